@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS VERSION HEADRACE_VERSION)
+project(headrace VERSION ${HEADRACE_VERSION} LANGUAGES C)
+
+set(HEADRACE_CUDA AUTO CACHE STRING "Build the GPU kernels: ON, OFF, or AUTO where nvcc is found")
+set(HEADRACE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
+    "Compute capabilities to compile for; the lowest also gives the PTX")
+option(HEADRACE_PYTHON "Build the Python extension" OFF)
+option(HEADRACE_TESTS "Build the C tests, the examples and the GPU emulator" OFF)
+option(HEADRACE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Contraction would make float results depend on the processor.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wvla
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                    $<$<BOOL:${HEADRACE_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+include(cmake/Simd.cmake)
+include(cmake/Registry.cmake)
+include(cmake/Kernels.cmake)
+
+# The C tests link these objects, to reach functions that the shared library hides.
+add_library(headrace_objects OBJECT ${sources} ${registry_source} ${kernel_table_source})
+target_include_directories(headrace_objects PUBLIC include src)
+target_compile_definitions(headrace_objects PUBLIC _GNU_SOURCE HR_VERSION="${PROJECT_VERSION}")
+find_package(Threads REQUIRED)
+target_link_libraries(headrace_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+include(cmake/Codecs.cmake)
+
+add_library(headrace SHARED)
+target_link_libraries(headrace PRIVATE headrace_objects)
+target_include_directories(headrace PUBLIC include)
+
+if(HEADRACE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(HEADRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

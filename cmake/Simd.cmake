@@ -1,0 +1,12 @@
+# A file's name gives its instruction set. Callers choose among them with hr_cpu_features().
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_sources ${sources})
+  list(FILTER avx2_sources INCLUDE REGEX "_avx2\\.c$")
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mf16c")
+else()
+  list(FILTER sources EXCLUDE REGEX "_avx2\\.c$")
+endif()
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(FILTER sources EXCLUDE REGEX "_neon\\.c$")
+endif()

@@ -1,0 +1,53 @@
+/* Batches: samples that share a type, a rank and a layout, each with its own shape. */
+#ifndef HEADRACE_BATCH_H
+#define HEADRACE_BATCH_H
+
+#include "headrace/core.h"
+
+/* Immutable and counted. Its memory lasts while it is held, even after its pipeline is gone. */
+typedef struct hr_batch hr_batch;
+
+/* What all samples of a batch share. */
+typedef struct hr_spec {
+    hr_dtype dtype;
+    int ndim;
+    char layout[HR_MAX_DIMS + 1]; /* one letter an axis, such as "HWC"; or empty */
+} hr_spec;
+
+/* Where memory is. gpu_id and stream matter for HR_GPU alone. */
+typedef struct hr_place {
+    hr_device device;
+    int gpu_id;
+    hr_stream stream; /* the copy is ordered after the work queued here */
+} hr_place;
+
+/* Copies `count` row-major samples into a new batch in the same place, and waits for the copy.
+ * `shapes` holds spec->ndim extents for each sample in turn. */
+HR_API hr_status hr_batch_create(const hr_spec *spec, int count, const void *const *samples,
+                                 const int64_t *shapes, hr_place place, hr_batch **batch);
+
+/* Gives a copy on `device`, complete when the call returns. */
+HR_API hr_status hr_batch_copy_to(const hr_batch *batch, hr_device device, int gpu_id,
+                                  hr_batch **copy);
+
+HR_API hr_batch *hr_batch_retain(hr_batch *batch);
+HR_API void hr_batch_release(hr_batch *batch);
+
+HR_API const hr_spec *hr_batch_spec(const hr_batch *batch);
+HR_API int hr_batch_size(const hr_batch *batch);
+HR_API hr_device hr_batch_device(const hr_batch *batch);
+HR_API int hr_batch_gpu_id(const hr_batch *batch);
+
+/* `sample` must be below hr_batch_size(). The source is a file's name, or empty. */
+HR_API const int64_t *hr_batch_shape(const hr_batch *batch, int sample);
+HR_API void *hr_batch_data(const hr_batch *batch, int sample);
+HR_API const char *hr_batch_source(const hr_batch *batch, int sample);
+
+/* Whether all shapes are equal. The samples are then one dense array, starting at sample 0. */
+HR_API bool hr_batch_is_uniform(const hr_batch *batch);
+
+/* Declares that work on `stream` uses a GPU batch. Its memory is reused only after the work
+ * that is queued there at its last release. The stream must exist until then. */
+HR_API hr_status hr_batch_use_on_stream(hr_batch *batch, hr_stream stream);
+
+#endif

@@ -1,0 +1,57 @@
+/* Graphs: the description that a pipeline is built from. No call here touches a file or a GPU. */
+#ifndef HEADRACE_GRAPH_H
+#define HEADRACE_GRAPH_H
+
+#include "headrace/core.h"
+
+typedef struct hr_graph hr_graph;
+
+/* One output of one node. Data is copied to whichever device its user runs on. */
+typedef struct hr_edge {
+    int node;
+    int output;
+} hr_edge;
+
+/* A named argument: `count` values behind one of the three pointers, or else `edge`, which gives
+ * each sample its own value. Booleans and enumerations are integers. */
+typedef struct hr_arg {
+    const char *name;
+    size_t count;
+    const int64_t *ints;
+    const double *floats;
+    const char *const *strings;
+    bool per_sample;
+    hr_edge edge;
+} hr_arg;
+
+/* Initialisers for an hr_arg array, in C. */
+#define HR_LIST_(type, member, ...)                                                                \
+    .count = sizeof((type[]){__VA_ARGS__}) / sizeof(type), .member = (type[]){__VA_ARGS__}
+#define HR_INTS(arg, ...) {.name = (arg), HR_LIST_(int64_t, ints, __VA_ARGS__)}
+#define HR_FLOATS(arg, ...) {.name = (arg), HR_LIST_(double, floats, __VA_ARGS__)}
+#define HR_STRINGS(arg, ...) {.name = (arg), HR_LIST_(const char *, strings, __VA_ARGS__)}
+#define HR_PER_SAMPLE(arg, source) {.name = (arg), .per_sample = true, .edge = (source)}
+
+typedef struct hr_call {
+    const char *op;
+    const char *name; /* for feeding it or asking about it; may be NULL */
+    hr_device device;
+    const hr_edge *inputs;
+    int input_count;
+    const hr_arg *args;
+    int arg_count;
+} hr_call;
+
+HR_API hr_status hr_graph_create(hr_graph **graph);
+HR_API void hr_graph_destroy(hr_graph *graph);
+
+/* Checks a call's names and values without a graph, so its edges are not looked at. */
+HR_API hr_status hr_call_check(const hr_call *call, int *output_count);
+
+/* Adds a node, copying all of `call`. `first` is its output 0; the others share first->node. */
+HR_API hr_status hr_graph_add(hr_graph *graph, const hr_call *call, hr_edge *first);
+
+/* Appends an output of the pipeline, to be delivered on `device`. */
+HR_API hr_status hr_graph_add_output(hr_graph *graph, hr_edge edge, hr_device device);
+
+#endif

@@ -1,0 +1,11 @@
+/* The Headrace C API. It needs no CUDA header; examples/train_loader.c shows the usual calls. */
+#ifndef HEADRACE_HEADRACE_H
+#define HEADRACE_HEADRACE_H
+
+#include "headrace/batch.h"
+#include "headrace/core.h"
+#include "headrace/graph.h"
+#include "headrace/operators.h"
+#include "headrace/pipeline.h"
+
+#endif

@@ -1,0 +1,69 @@
+/* Pipelines: a graph that runs ahead of its consumer, on threads of its own. */
+#ifndef HEADRACE_PIPELINE_H
+#define HEADRACE_PIPELINE_H
+
+#include "headrace/batch.h"
+#include "headrace/graph.h"
+
+typedef struct hr_pipeline hr_pipeline;
+
+/* Start from HR_PIPELINE_DEFAULTS, so that later versions can add members. */
+typedef struct hr_pipeline_options {
+    size_t struct_size;
+    int batch_size;
+    int threads;        /* 0: one for each core that the process may use */
+    int gpu_id;         /* -1: the graph may not use a GPU */
+    int prefetch_depth; /* batches kept ready; a GPU pipeline has two more under way */
+    int64_t seed;       /* negative: another one for each build */
+    unsigned disabled_rewrites;
+} hr_pipeline_options;
+
+#define HR_PIPELINE_DEFAULTS {sizeof(hr_pipeline_options), 1, 0, 0, 2, -1, 0}
+
+/* Rewrites save work and never change an output byte. */
+enum {
+    HR_REWRITE_REGIONS = 1 << 0, /* an operator computes only the region that the next one reads */
+    HR_REWRITE_STORES = 1 << 1,  /* mirror, normalise, cast and layout fold into the step before */
+};
+
+typedef struct hr_reader_meta {
+    int64_t epoch_size;
+    int64_t epoch_size_padded;
+    int64_t shard_count;
+    int64_t shard_id;
+    bool pad_last_batch;
+    bool stick_to_shard;
+} hr_reader_meta;
+
+/* Lists files, opens the GPU and starts threads. The graph may be destroyed afterwards. */
+HR_API hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *options,
+                                   hr_pipeline **pipeline);
+HR_API void hr_pipeline_destroy(hr_pipeline *pipeline);
+
+HR_API int hr_pipeline_output_count(const hr_pipeline *pipeline);
+
+/* The type is HR_NO_TYPE where it follows from data that has yet to be fed. */
+HR_API hr_status hr_pipeline_output_spec(const hr_pipeline *pipeline, int output, hr_spec *spec);
+
+/* Queues a batch for the external_source of that name, taking a reference of its own. */
+HR_API hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *batch);
+
+/* Starts work without waiting for it. The first hr_pipeline_next() does so too. */
+HR_API hr_status hr_pipeline_prefetch(hr_pipeline *pipeline);
+
+/* Gives one complete batch for each output; the caller releases them. A negative timeout waits
+ * without limit. A batch that fails is skipped, and the next call gives the next one. */
+HR_API hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs);
+
+/* The name of the index-th reader, or NULL past the last. Unnamed readers get a name. */
+HR_API const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index);
+HR_API hr_status hr_pipeline_reader_meta(const hr_pipeline *pipeline, const char *name,
+                                         hr_reader_meta *meta);
+
+/* Writes the entry-point index of each decoder that was given a path for one. */
+HR_API hr_status hr_pipeline_save_index(hr_pipeline *pipeline);
+
+/* The index-th warning that building raised, or NULL past the last. */
+HR_API const char *hr_pipeline_warning(const hr_pipeline *pipeline, int index);
+
+#endif

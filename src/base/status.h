@@ -1,0 +1,30 @@
+/* Failure: a status is returned, and its message is kept for the calling thread. */
+#ifndef HR_BASE_STATUS_H
+#define HR_BASE_STATUS_H
+
+#include "headrace/core.h"
+
+/* Room for a path of the longest kind, with its operator and cause. */
+#define HR_MESSAGE_SIZE 5120
+
+#define HR_PRINTF(text, values) __attribute__((format(printf, text, values)))
+
+void hr_set_message(const char *format, ...) HR_PRINTF(1, 2);
+void hr_prefix_message(const char *format, ...) HR_PRINTF(1, 2);
+
+/* `return hr_fail(HR_INVALID, "...")` sets the message. Macros, so that analysers see the value. */
+#define hr_fail(status, ...) (hr_set_message(__VA_ARGS__), (status))
+#define hr_fail_no_memory() hr_fail(HR_NO_MEMORY, "out of host memory")
+
+/* Puts "<text>: " before the message of a failure that is being passed on. */
+#define hr_annotate(status, ...) (hr_prefix_message(__VA_ARGS__), (status))
+
+#define HR_TRY(call)                                                                               \
+    do {                                                                                           \
+        hr_status try_status = (call);                                                             \
+        if (try_status != HR_OK) {                                                                 \
+            return try_status;                                                                     \
+        }                                                                                          \
+    } while (0)
+
+#endif

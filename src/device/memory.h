@@ -1,0 +1,53 @@
+/* Blocks of host, pinned and GPU memory, and pools that keep them for reuse. */
+#ifndef HR_DEVICE_MEMORY_H
+#define HR_DEVICE_MEMORY_H
+
+#include "device/gpu.h"
+
+/* Blocks start on such a boundary and have this many more bytes than their size, so a vector
+ * load may begin at any element, or at the aligned address below it. */
+#define HR_MEMORY_SLACK 64
+
+typedef enum hr_memory_kind {
+    HR_MEMORY_HOST,
+    HR_MEMORY_PINNED,
+    HR_MEMORY_GPU,
+} hr_memory_kind;
+
+typedef struct hr_pool hr_pool;
+
+typedef struct hr_fence {
+    void *event;
+    struct hr_fence *next;
+} hr_fence;
+
+typedef struct hr_block {
+    char *data;
+    size_t size;
+    size_t used; /* for the holder to keep */
+    struct hr_block *next;
+    hr_pool *pool;
+    hr_fence *fences;     /* GPU work that may still touch it */
+    uint64_t released_at; /* on the pool's clock */
+} hr_block;
+
+/* `gpu` may be NULL for HR_MEMORY_HOST. */
+hr_status hr_pool_create(hr_memory_kind kind, hr_gpu *gpu, hr_pool **pool);
+
+/* Frees the idle blocks. Blocks in use stay valid, and the last one takes the pool with it. */
+void hr_pool_close(hr_pool *pool);
+
+/* Advances the pool's clock by one batch, and frees blocks that have long been idle. */
+void hr_pool_tick(hr_pool *pool);
+
+hr_memory_kind hr_pool_kind(const hr_pool *pool);
+hr_gpu *hr_pool_gpu(const hr_pool *pool);
+
+/* GPU memory is ready for work that is queued on `stream` after this call. */
+hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block **block);
+
+/* Delays a GPU block's next use until the work now queued on `stream` has ended. */
+void hr_block_fence(hr_block *block, hr_stream stream);
+void hr_block_release(hr_block *block);
+
+#endif

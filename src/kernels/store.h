@@ -1,0 +1,36 @@
+/* A last step for 8-bit HWC pixels: crop, mirror, normalise, cast and change of layout. An
+ * operator that can be put this way may be folded into the one before it. */
+#ifndef HR_KERNELS_STORE_H
+#define HR_KERNELS_STORE_H
+
+#include "kernels/convert.h"
+
+#define HR_STORE_MAX_CHANNELS 4
+
+typedef struct hr_store {
+    hr_region window; /* inside the source image, and not empty */
+    bool mirror;
+    bool planar;             /* the output is CHW; otherwise HWC */
+    int32_t channels;        /* of the source */
+    int32_t output_channels; /* those past the source's are zero */
+    hr_dtype dtype;
+    float multiply[HR_STORE_MAX_CHANNELS];
+    float add[HR_STORE_MAX_CHANNELS];
+} hr_store;
+
+/* The definition of a store, for the value at (y, x) of the window. */
+HR_INLINE void hr_store_value(const hr_store *store, void *output, int32_t y, int32_t x,
+                              int32_t channel, uint8_t value) {
+    int64_t width = store->window.width;
+    int64_t pixel = y * width + (store->mirror ? width - 1 - x : x);
+    int64_t index = store->planar ? channel * width * store->window.height + pixel
+                                  : pixel * store->output_channels + channel;
+    bool padding = channel >= store->channels;
+    float result = padding ? 0 : (float)value * store->multiply[channel] + store->add[channel];
+    hr_store_float(output, store->dtype, index, result);
+}
+
+/* Stores row y of the window on the host, with SIMD where it can. `pixels` is its first pixel. */
+void hr_store_row(const hr_store *store, void *output, int32_t y, const uint8_t *pixels);
+
+#endif

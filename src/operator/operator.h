@@ -1,0 +1,134 @@
+/* The contract between an operator and the executor.
+ *
+ *   setup   once, when the pipeline is built: files are listed, constant arguments are checked
+ *   infer   types, ranks and layouts; at build time, or with each batch where data is fed
+ *   plan    for each sample, on a worker: checks, random draws and output shapes
+ *   run     on the CPU, for each sample; or launch on the GPU, once for the batch
+ *
+ * Both devices share plan. Samples run at once and in any order, so only setup changes the state
+ * (a cache that it points to has a lock of its own).
+ * A failure's message gives the cause; the executor adds the operator and the file. */
+#ifndef HR_OPERATOR_OPERATOR_H
+#define HR_OPERATOR_OPERATOR_H
+
+#include "base/random.h"
+#include "device/queue.h"
+#include "headrace/pipeline.h"
+#include "kernels/store.h"
+#include "operator/arguments.h"
+#include "tensor/tensor.h"
+
+#define HR_MAX_INPUTS 16
+#define HR_MAX_OUTPUTS 8
+#define HR_MAX_ARG_GROUPS 4
+#define HR_RANK_FROM_PLAN (-1)
+
+typedef struct hr_setup {
+    const void *args; /* per-sample arguments hold their defaults; lasts as long as the state */
+    void *state;      /* state_size bytes, zeroed */
+    int input_count;
+    int batch_size;
+    int threads;
+    uint64_t key; /* of a random operator: from its own seed, or the pipeline's and its identity */
+    const struct hr_arguments *arguments;
+    struct hr_warnings *warnings;
+} hr_setup;
+
+/* Whether the user gave the argument, as a constant or for each sample. */
+bool hr_setup_given(const hr_setup *setup, const char *name);
+bool hr_setup_per_sample(const hr_setup *setup, const char *name);
+hr_status hr_setup_warn(const hr_setup *setup, const char *format, ...) HR_PRINTF(2, 3);
+
+typedef struct hr_inference {
+    const void *args;
+    const void *state;
+    int input_count;
+    hr_spec inputs[HR_MAX_INPUTS];
+    /* An ndim of HR_RANK_FROM_PLAN leaves the rank to plan, which sets outputs[k]->spec.ndim.
+     * It must come out the same for all samples of a batch. */
+    hr_spec outputs[HR_MAX_OUTPUTS];
+} hr_inference;
+
+typedef struct hr_sample {
+    const void *args; /* with this sample's own values, in plan and run */
+    const void *state;
+    void *plan; /* plan_size bytes, zeroed before plan */
+    int input_count;
+    const hr_tensor *inputs[HR_MAX_INPUTS]; /* plan sees data only with HR_OP_HOST_INPUT */
+    hr_tensor *outputs[HR_MAX_OUTPUTS];     /* spec and origin are set; plan sets the shape */
+    hr_device device;
+    int64_t position;  /* the number of samples before this one in the pipeline's stream */
+    hr_rng rng;        /* a function of the operator's key and the position */
+    hr_arena *scratch; /* host memory that lasts until the worker is done with this sample */
+    const struct hr_sample_memory *memory;
+} hr_sample;
+
+/* For an operator with no plan, whose run learns the shape: set it, then call this for the data. */
+hr_status hr_sample_allocate(hr_sample *sample, int output);
+
+/* Host memory that lasts until the batch is complete, so a plan may point to it. Pinned where the
+ * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
+void *hr_sample_keep(hr_sample *sample, size_t size);
+
+typedef struct hr_launch {
+    const void *args;
+    const void *state;
+    int count; /* of samples; at least one */
+    int input_count;
+    const hr_tensor *inputs[HR_MAX_INPUTS];   /* [input][sample], in GPU memory */
+    const hr_tensor *outputs[HR_MAX_OUTPUTS]; /* [output][sample], allocated */
+    void *plans;                              /* an array of the operator's plan struct */
+    hr_queue *queue;
+    void *report; /* for verify: launch may leave the host side of a table here */
+} hr_launch;
+
+typedef struct hr_operator {
+    hr_operator_info info;
+    hr_arg_group arg_groups[HR_MAX_ARG_GROUPS];
+    size_t args_size, state_size, plan_size;
+
+    /* Optional, where arguments change info.outputs. */
+    int (*count_outputs)(const void *args);
+
+    /* Optional. teardown also follows a setup that failed. */
+    hr_status (*setup)(const hr_setup *setup);
+    void (*teardown)(void *state);
+
+    hr_status (*infer)(hr_inference *inference);
+    hr_status (*plan)(hr_sample *sample);
+    hr_status (*run)(hr_sample *sample);
+
+    /* Optional: without it, a GPU node runs on the host and its outputs are copied. */
+    hr_status (*launch)(hr_launch *launch);
+
+    /* Optional, for kernels that may decline a sample. prepare does a GPU node's host work for
+     * one sample, from its plan alone. verify is called once the kernels have ended; to have
+     * prepare and launch repeated, it changes some plans and returns false. */
+    hr_status (*prepare)(hr_sample *sample);
+    bool (*verify)(const void *state, void *plans, int count, const void *report);
+
+    /* Optional, for HR_REWRITE_REGIONS. They are called between plan and run, on samples of three
+     * axes, with regions that are not empty. narrow: only this region of the first two axes of
+     * output 0 will be read, so the rest may stay unwritten. input_region: which part of input 0
+     * does run depend on, after any narrowing? False means all of it. */
+    void (*narrow)(hr_sample *sample, hr_region needed);
+    bool (*input_region)(const hr_sample *sample, hr_region *region);
+
+    /* Optional, for HR_REWRITE_STORES; called between plan and run, before narrow. as_store: is
+     * this sample's work exactly such a store of input 0? fold_store: take that store over, or
+     * return false. If it is taken, output 0 keeps its shape but its data is the store's output,
+     * and the next operator never sees the sample. One launch may have samples of both kinds. */
+    bool (*as_store)(const hr_sample *sample, hr_store *store);
+    bool (*fold_store)(hr_sample *sample, const hr_store *store);
+
+    /* Optional: writes what the operator has learnt of its files, while samples may be running. */
+    hr_status (*save_index)(const void *state);
+
+    /* Readers alone. */
+    void (*describe_reader)(const void *state, hr_reader_meta *meta);
+} hr_operator;
+
+/* Opens a descriptor, at the start of a line of a file under src/ops. The build finds it there. */
+#define HR_OPERATOR(identifier) const hr_operator hr_operator_##identifier
+
+#endif

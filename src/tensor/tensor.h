@@ -1,0 +1,51 @@
+/* One sample: a dense row-major array, and where it came from. */
+#ifndef HR_TENSOR_TENSOR_H
+#define HR_TENSOR_TENSOR_H
+
+#include "base/common.h"
+#include "base/status.h"
+#include "headrace/batch.h"
+
+/* No sample is larger, so sums of sizes and products with small numbers cannot overflow. */
+#define HR_MAX_SAMPLE_BYTES ((int64_t)1 << 36)
+
+/* Follows a sample from each operator's first input to its outputs. */
+typedef struct hr_origin {
+    const char *folder; /* what `name` is relative to, or NULL */
+    const char *name;   /* NULL for data that came from no file */
+} hr_origin;
+
+/* `data` is aligned to its element size, and no further. See HR_MEMORY_SLACK for vector loads. */
+typedef struct hr_tensor {
+    void *data;
+    hr_spec spec;
+    int64_t shape[HR_MAX_DIMS];
+    hr_origin origin;
+} hr_tensor;
+
+bool hr_dtype_is_float(hr_dtype dtype);
+bool hr_dtype_is_signed(hr_dtype dtype);
+
+/* `layout` may be empty; otherwise it has `ndim` letters. */
+hr_spec hr_spec_of(hr_dtype dtype, int ndim, const char *layout);
+hr_status hr_spec_check(const hr_spec *spec);
+
+/* The index of the axis with that letter, or -1. */
+int hr_spec_axis(const hr_spec *spec, char letter);
+
+/* The product of the extents from axis `begin` up to `end`. */
+int64_t hr_shape_volume(const int64_t *shape, int begin, int end);
+
+int64_t hr_tensor_elements(const hr_tensor *tensor);
+size_t hr_tensor_bytes(const hr_tensor *tensor);
+
+/* Refuses negative extents, and sizes past HR_MAX_SAMPLE_BYTES. */
+hr_status hr_tensor_check_shape(const hr_tensor *tensor);
+
+/* A shape as "(3, 224, 224)", for messages. */
+typedef struct hr_shape_text {
+    char text[HR_MAX_DIMS * 22 + 4];
+} hr_shape_text;
+hr_shape_text hr_format_shape(const int64_t *shape, int ndim);
+
+#endif
