@@ -1,0 +1,28 @@
+/* The markers that divide a JPEG file. Each follows one or more bytes of HR_JPEG_MARK. */
+#ifndef HR_CODECS_JPEG_MARKERS_H
+#define HR_CODECS_JPEG_MARKERS_H
+
+#include "base/common.h"
+
+enum {
+    HR_JPEG_SOF_BASELINE = 0xC0,
+    HR_JPEG_SOF_EXTENDED = 0xC1,
+    HR_JPEG_DHT = 0xC4,
+    HR_JPEG_RST0 = 0xD0,
+    HR_JPEG_RST7 = 0xD7,
+    HR_JPEG_SOI = 0xD8,
+    HR_JPEG_EOI = 0xD9,
+    HR_JPEG_SOS = 0xDA,
+    HR_JPEG_DQT = 0xDB,
+    HR_JPEG_DRI = 0xDD,
+    HR_JPEG_APP0 = 0xE0,
+    HR_JPEG_APP14 = 0xEE,
+    HR_JPEG_APP15 = 0xEF,
+    HR_JPEG_COM = 0xFE,
+    HR_JPEG_MARK = 0xFF,
+};
+
+/* The offset of the last end marker that lies at `begin` or later, or 0 where there is none. */
+size_t hr_jpeg_find_end(const uint8_t *file, size_t begin, size_t size);
+
+#endif
