@@ -9,6 +9,10 @@
 #include "base/common.h"
 #include "headrace/core.h"
 
+/* Adding this to a positive float and truncating rounds it half up, exactly. Adding 0.5 would
+ * carry this very number, the float just below 0.5, up to 1. */
+#define HR_ALMOST_HALF 0.49999997F
+
 HR_INLINE uint32_t hr_float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -83,6 +87,12 @@ HR_INLINE uint64_t hr_round_uint64(double value) {
 /* For limits that a float holds exactly. fmaxf would turn NaN into the lower limit. */
 HR_INLINE int32_t hr_round_narrow(float value, float low, float high) {
     return isnan(value) ? 0 : (int32_t)roundf(HR_CLAMP(value, low, high));
+}
+
+/* With no branch or call, so that loops over it are vectorised. */
+HR_INLINE uint8_t hr_round_uint8(float value) {
+    float positive = value > 0 ? value : 0;
+    return (uint8_t)(int32_t)(HR_MIN(positive, (float)UINT8_MAX) + HR_ALMOST_HALF);
 }
 
 HR_INLINE double hr_load_double(const void *data, hr_dtype dtype, int64_t index) {
@@ -173,7 +183,7 @@ HR_INLINE void hr_store_double(void *data, hr_dtype dtype, int64_t index, double
 HR_INLINE void hr_store_float(void *data, hr_dtype dtype, int64_t index, float value) {
     switch (dtype) {
     case HR_UINT8:
-        ((uint8_t *)data)[index] = (uint8_t)hr_round_narrow(value, 0, UINT8_MAX);
+        ((uint8_t *)data)[index] = hr_round_uint8(value);
         break;
     case HR_FLOAT16:
         ((uint16_t *)data)[index] = hr_float_to_half(value);

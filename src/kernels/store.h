@@ -14,7 +14,7 @@ typedef struct hr_store {
     int32_t channels;        /* of the source */
     int32_t output_channels; /* those past the source's are zero */
     hr_dtype dtype;
-    float multiply[HR_STORE_MAX_CHANNELS];
+    float multiply[HR_STORE_MAX_CHANNELS]; /* finite, as are the next */
     float add[HR_STORE_MAX_CHANNELS];
 } hr_store;
 
@@ -32,5 +32,6 @@ HR_INLINE void hr_store_value(const hr_store *store, void *output, int32_t y, in
 
 /* Stores row y of the window on the host, with SIMD where it can. `pixels` is its first pixel. */
 void hr_store_row(const hr_store *store, void *output, int32_t y, const uint8_t *pixels);
+void hr_store_row_reference(const hr_store *store, void *output, int32_t y, const uint8_t *pixels);
 
 #endif
