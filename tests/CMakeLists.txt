@@ -6,3 +6,5 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE headrace_objects)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(emulator)
