@@ -6,12 +6,10 @@
 #include <sys/mman.h>
 
 /* These are present only under AddressSanitizer, which must be told of each change of stack. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void **state, const void *stack, size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void *state, const void **stack, size_t *size);
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 /* Pushes the registers that a call must keep, stores the stack pointer in `save`, then pops the
  * same registers from `restore` and returns on that stack. */
