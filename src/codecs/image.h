@@ -1,0 +1,45 @@
+/* Image files in memory. The content decides the format, and a fault is HR_BAD_SAMPLE. */
+#ifndef HR_CODECS_IMAGE_H
+#define HR_CODECS_IMAGE_H
+
+#include "base/status.h"
+#include "codecs/jpeg/header.h"
+#include "device/arena.h"
+
+#define HR_IMAGE_MAX_PIXELS (1 << 28)
+#define HR_IMAGE_MAX_EXTENT (1 << 20)
+
+typedef struct hr_image {
+    const uint8_t *file;
+    size_t size;
+    const struct hr_codec *codec;
+    int32_t height, width;
+    int32_t channels;      /* 1: grey; 3: colour; 4: colour and alpha */
+    bool lacks_end_marker; /* of a JPEG */
+    bool is_baseline_jpeg; /* our own decoders take it, and `jpeg` is set */
+    hr_jpeg_header jpeg;
+} hr_image;
+
+/* Which pixels to decode, and where they go. */
+typedef struct hr_image_target {
+    hr_region region;   /* inside the image, and not empty */
+    hr_color color;     /* from hr_image_color(), so HR_COLOR_ANY means RGB and alpha */
+    uint8_t *pixels;    /* where the region's first pixel goes */
+    int64_t row_stride; /* in bytes */
+} hr_image_target;
+
+/* Reads the headers alone. The image points into `file`. */
+hr_status hr_image_open(const uint8_t *file, size_t size, hr_image *image);
+
+/* Refuses an image that is too large to be decoded. */
+hr_status hr_image_check_limits(const hr_image *image);
+
+/* Settles what HR_COLOR_ANY means for this image. */
+hr_color hr_image_color(const hr_image *image, hr_color wanted);
+int hr_image_color_channels(hr_color color);
+
+/* Decodes an image within the limits, through its format's library. The pixels are Pillow's.
+ * Neither they nor a failure depend on the region. */
+hr_status hr_image_decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch);
+
+#endif
