@@ -1,0 +1,51 @@
+/* Most of DALI's decoder arguments tune nvJPEG, and are accepted so that programs run unchanged. */
+#include "ops/decoders/decode.h"
+
+#define NO_EFFECT(what) .help = "Has no effect. In DALI: " what "."
+#define RETIRED(hint_name)                                                                         \
+    .name = (hint_name), .type = HR_ARG_BOOL, .flags = HR_ARG_HINT | HR_ARG_DEPRECATED,            \
+    HR_DEFAULT(false), .help = "Has no effect."
+
+const hr_arg_info hr_decode_rows[] = {
+    {HR_FIELD(hr_decode_args, output_type, HR_ARG_COLOR), HR_DEFAULT(HR_COLOR_RGB),
+     .help = "The colour space of the result. GRAY has one channel, and YCbCr has BT.601's limited "
+             "range. ANY_DATA follows the file: grey, RGB, or RGB and alpha."},
+    {HR_HINT("jpeg_fancy_upsampling", HR_ARG_BOOL), HR_DEFAULT(false),
+     .help = "Has no effect: chroma is always interpolated, on both devices."},
+    {HR_HINT("use_fast_idct", HR_ARG_BOOL), HR_DEFAULT(false),
+     .help = "Has no effect: the accurate inverse transform is always used."},
+    {HR_HINT("affine", HR_ARG_BOOL), HR_DEFAULT(true), NO_EFFECT("pins threads to cores")},
+    {HR_HINT("device_memory_padding", HR_ARG_INT), HR_DEFAULT(16777216),
+     NO_EFFECT("GPU memory set aside for JPEG")},
+    {HR_HINT("device_memory_padding_jpeg2k", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("GPU memory set aside for JPEG 2000")},
+    {HR_HINT("host_memory_padding", HR_ARG_INT), HR_DEFAULT(8388608),
+     NO_EFFECT("host memory set aside for JPEG")},
+    {HR_HINT("host_memory_padding_jpeg2k", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("host memory set aside for JPEG 2000")},
+    {HR_HINT("hw_decoder_load", HR_ARG_FLOAT), HR_DEFAULT(0.65),
+     NO_EFFECT("the share of files sent to the fixed JPEG engines")},
+    {HR_HINT("hybrid_huffman_threshold", HR_ARG_INT), HR_DEFAULT(1000000),
+     NO_EFFECT("the image size at which Huffman decoding moves to the GPU")},
+    {HR_HINT("memory_stats", HR_ARG_BOOL), HR_DEFAULT(false), NO_EFFECT("prints memory use")},
+    {HR_HINT("preallocate_height_hint", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("the image height that the fixed JPEG engines prepare for")},
+    {HR_HINT("preallocate_width_hint", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("the image width that the fixed JPEG engines prepare for")},
+    {RETIRED("split_stages")},
+    {RETIRED("use_chunk_allocator")},
+    {0},
+};
+
+const hr_arg_info hr_decode_cache_rows[] = {
+    {HR_HINT("cache_batch_copy", HR_ARG_BOOL), HR_DEFAULT(true),
+     NO_EFFECT("copies cached images in one launch")},
+    {HR_HINT("cache_debug", HR_ARG_BOOL), HR_DEFAULT(false), NO_EFFECT("reports on the cache")},
+    {HR_HINT("cache_size", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("megabytes of decoded images to keep")},
+    {HR_HINT("cache_threshold", HR_ARG_INT), HR_DEFAULT(0),
+     NO_EFFECT("the smallest decoded image to keep")},
+    {HR_HINT("cache_type", HR_ARG_STRING), .default_text = "",
+     NO_EFFECT("which decoded images to keep")},
+    {0},
+};

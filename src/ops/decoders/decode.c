@@ -1,0 +1,54 @@
+#include "ops/decoders/decode.h"
+
+hr_status hr_decode_check_input(const hr_spec *input) {
+    if (input->dtype != HR_UINT8 || input->ndim != 1) {
+        return hr_fail(HR_INVALID,
+                       "the input must be a file's bytes, uint8 with one axis, but is %s with %d",
+                       hr_dtype_name(input->dtype), input->ndim);
+    }
+    return HR_OK;
+}
+
+hr_status hr_decode_infer(hr_inference *inference) {
+    inference->outputs[0] = hr_spec_of(HR_UINT8, 3, "HWC");
+    return hr_decode_check_input(&inference->inputs[0]);
+}
+
+hr_status hr_decode_open(hr_sample *sample) {
+    hr_decode_plan *plan = sample->plan;
+    const hr_tensor *file = sample->inputs[0];
+    HR_TRY(hr_image_open(file->data, file->shape[0], &plan->image));
+    return hr_image_check_limits(&plan->image);
+}
+
+void hr_decode_set_window(hr_sample *sample, const hr_decode_args *args, hr_region window) {
+    hr_decode_plan *plan = sample->plan;
+    plan->color = hr_image_color(&plan->image, args->output_type);
+    plan->region = window;
+    plan->on_gpu = sample->device == HR_GPU && plan->image.is_baseline_jpeg;
+    int64_t *shape = sample->outputs[0]->shape;
+    shape[0] = window.height;
+    shape[1] = window.width;
+    shape[2] = hr_image_color_channels(plan->color);
+    plan->row_stride = shape[1] * shape[2];
+}
+
+void hr_decode_narrow(hr_sample *sample, hr_region needed) {
+    hr_decode_plan *plan = sample->plan;
+    int64_t channels = hr_image_color_channels(plan->color);
+    plan->offset = needed.y * plan->row_stride + needed.x * channels;
+    needed.y += plan->region.y;
+    needed.x += plan->region.x;
+    plan->region = needed;
+}
+
+hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
+    const hr_decode_plan *plan = sample->plan;
+    hr_image_target target = {plan->region, plan->color, pixels, plan->row_stride};
+    return hr_image_decode(&plan->image, &target, sample->scratch);
+}
+
+hr_status hr_decode_run(hr_sample *sample) {
+    const hr_decode_plan *plan = sample->plan;
+    return hr_decode_on_host(sample, (uint8_t *)sample->outputs[0]->data + plan->offset);
+}

@@ -1,0 +1,46 @@
+/* What the image decoders share: all but the choice of the window. */
+#ifndef HR_OPS_DECODERS_DECODE_H
+#define HR_OPS_DECODERS_DECODE_H
+
+#include "codecs/image.h"
+#include "codecs/jpeg/gpu.h"
+#include "operator/operator.h"
+
+typedef struct hr_decode_args {
+    hr_color output_type;
+} hr_decode_args;
+
+extern const hr_arg_info hr_decode_rows[];
+extern const hr_arg_info hr_decode_cache_rows[];
+
+typedef struct hr_decode_plan {
+    hr_image image;
+    hr_color color;
+    hr_region region;   /* of the image: the window, or the part of it that will be read */
+    int64_t offset;     /* of the region's first pixel, in the output */
+    int64_t row_stride; /* of the output */
+
+    /* For a GPU node. */
+    bool on_gpu;          /* the kernels decode it; otherwise prepare does */
+    uint8_t *host_pixels; /* what prepare has decoded, laid out as the output from `offset` on */
+    const hr_jpeg_outcome *outcome; /* of the kernels, for verify */
+} hr_decode_plan;
+
+hr_status hr_decode_check_input(const hr_spec *input);
+hr_status hr_decode_infer(hr_inference *inference);
+
+/* An operator's plan opens the image, chooses a window inside it, and sets that. */
+hr_status hr_decode_open(hr_sample *sample);
+void hr_decode_set_window(hr_sample *sample, const hr_decode_args *args, hr_region window);
+
+void hr_decode_narrow(hr_sample *sample, hr_region needed);
+
+/* Decodes the plan's region, whose first pixel goes to `pixels`. */
+hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels);
+hr_status hr_decode_run(hr_sample *sample);
+
+hr_status hr_decode_prepare(hr_sample *sample);
+hr_status hr_decode_launch(hr_launch *batch);
+bool hr_decode_verify(const void *state, void *plans, int count, const void *report);
+
+#endif

@@ -1,0 +1,96 @@
+/* On the GPU, kernels decode the baseline JPEG files of a batch, and workers decode the rest. */
+#include "ops/decoders/decode.h"
+
+/* The bytes of the output from the region's first pixel to its last. */
+static size_t region_span(const hr_decode_plan *plan) {
+    int64_t row_bytes = (int64_t)plan->region.width * hr_image_color_channels(plan->color);
+    return (plan->region.height - 1) * plan->row_stride + row_bytes;
+}
+
+hr_status hr_decode_prepare(hr_sample *sample) {
+    hr_decode_plan *plan = sample->plan;
+    if (plan->on_gpu || plan->host_pixels) {
+        return HR_OK;
+    }
+    plan->host_pixels = hr_sample_keep(sample, region_span(plan));
+    if (!plan->host_pixels) {
+        return HR_NO_MEMORY;
+    }
+    return hr_decode_on_host(sample, plan->host_pixels);
+}
+
+static uint8_t *first_pixel(const hr_launch *batch, int sample) {
+    const hr_decode_plan *plans = batch->plans;
+    return (uint8_t *)batch->outputs[0][sample].data + plans[sample].offset;
+}
+
+static hr_jpeg_request request_for(const hr_launch *batch, int sample) {
+    const hr_decode_plan *plan = (const hr_decode_plan *)batch->plans + sample;
+    return (hr_jpeg_request){
+        .header = &plan->image.jpeg,
+        .file = batch->inputs[0][sample].data,
+        .region = plan->region,
+        .pixels = first_pixel(batch, sample),
+        .row_stride = plan->row_stride,
+    };
+}
+
+static bool is_for_kernels(const hr_decode_plan *plan, hr_color color) {
+    return plan->on_gpu && plan->color == color;
+}
+
+/* Queues the kernels for all the samples of one colour. */
+static hr_status launch_kernels(hr_launch *batch, hr_color color) {
+    hr_decode_plan *plans = batch->plans;
+    hr_jpeg_request *requests = hr_queue_table(batch->queue, batch->count * sizeof *requests).host;
+    if (!requests) {
+        return HR_NO_MEMORY;
+    }
+    int count = 0;
+    for (int i = 0; i < batch->count; i++) {
+        if (is_for_kernels(&plans[i], color)) {
+            requests[count++] = request_for(batch, i);
+        }
+    }
+    hr_jpeg_outcome *outcomes;
+    HR_TRY(hr_jpeg_decode_on_gpu(batch->queue, requests, count, color, &outcomes));
+    batch->report = outcomes;
+    for (int i = 0; i < batch->count; i++) {
+        if (is_for_kernels(&plans[i], color)) {
+            plans[i].outcome = outcomes++;
+        }
+    }
+    return HR_OK;
+}
+
+/* A batch has one colour, but for ANY_DATA, where grey and RGB may meet. */
+hr_status hr_decode_launch(hr_launch *batch) {
+    const hr_decode_plan *plans = batch->plans;
+    unsigned launched_colors = 0;
+    for (int i = 0; i < batch->count; i++) {
+        const hr_decode_plan *plan = &plans[i];
+        unsigned color_bit = 1U << plan->color;
+        if (!plan->on_gpu) {
+            hr_queue_copy(batch->queue, first_pixel(batch, i), plan->host_pixels,
+                          region_span(plan));
+        } else if (!(launched_colors & color_bit)) {
+            launched_colors |= color_bit;
+            HR_TRY(launch_kernels(batch, plan->color));
+        }
+    }
+    return HR_OK;
+}
+
+bool hr_decode_verify(const void *state, void *plans, int count, const void *report) {
+    (void)state;
+    (void)report;
+    bool all_decoded = true;
+    for (int i = 0; i < count; i++) {
+        hr_decode_plan *plan = (hr_decode_plan *)plans + i;
+        if (plan->on_gpu && plan->outcome->flags & HR_JPEG_DECLINED) {
+            plan->on_gpu = false;
+            all_decoded = false;
+        }
+    }
+    return all_decoded;
+}
