@@ -12,6 +12,17 @@ endif()
 
 if(HEADRACE_CUDA AND HEADRACE_NVCC)
   set(architectures ${HEADRACE_CUDA_ARCHITECTURES})
+  # A GPU that is newer than this nvcc runs the PTX, which the driver compiles on first use.
+  execute_process(COMMAND ${HEADRACE_NVCC} --list-gpu-code OUTPUT_VARIABLE known_codes)
+  foreach(architecture IN LISTS HEADRACE_CUDA_ARCHITECTURES)
+    if(NOT known_codes MATCHES "sm_${architecture}\n")
+      message(NOTICE "${HEADRACE_NVCC} does not know sm_${architecture}; leaving it out")
+      list(REMOVE_ITEM architectures ${architecture})
+    endif()
+  endforeach()
+  if(NOT architectures)
+    set(architectures 75)
+  endif()
   list(SORT architectures COMPARE NATURAL)
   list(GET architectures 0 lowest)
   set(nvcc_flags -fatbin -Xfatbin -compress-all -std=c++17 -fmad=false
