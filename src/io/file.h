@@ -1,0 +1,27 @@
+/* Reading whole files, in four system calls each. Messages give the cause, but not the name. */
+#ifndef HR_IO_FILE_H
+#define HR_IO_FILE_H
+
+#include "base/common.h"
+#include "base/status.h"
+
+#define HR_MAX_FILE_BYTES ((int64_t)4 << 30)
+
+typedef struct hr_file {
+    int descriptor;
+    int64_t size;
+} hr_file;
+
+/* Gives a descriptor that names can be relative to, whatever the working directory becomes. */
+hr_status hr_folder_open(const char *path, int *folder);
+
+/* `folder` may be AT_FDCWD. A file that is missing, forbidden, empty, too large or not a regular
+ * file is HR_BAD_SAMPLE; other failures are HR_IO_ERROR. */
+hr_status hr_file_open(int folder, const char *name, hr_file *file);
+
+/* Reads file->size bytes. */
+hr_status hr_file_read(const hr_file *file, void *data);
+
+void hr_file_close(const hr_file *file);
+
+#endif

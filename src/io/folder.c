@@ -1,0 +1,87 @@
+#include "io/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct reading {
+    DIR *stream;
+    hr_file_entry folder;
+    const hr_name_filter *filter;
+    hr_folder_contents *contents;
+} reading;
+
+/* Data sets are often made of a million links, and following each would be most of the work. */
+static bool is_surely_a_file(const char *name) {
+    static const char *const images[] = {"*.jpg", "*.jpeg", "*.png", "*.webp"};
+    const hr_name_filter filter = {images, HR_COUNT(images), false};
+    return hr_name_filter_find(&filter, name) >= 0;
+}
+
+static int type_of(DIR *stream, const struct dirent *entry) {
+    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) {
+        return entry->d_type;
+    }
+    struct stat info;
+    if (is_surely_a_file(entry->d_name) || fstatat(dirfd(stream), entry->d_name, &info, 0) != 0) {
+        return DT_REG;
+    }
+    return IFTODT(info.st_mode);
+}
+
+static hr_status add_entry(const reading *in, const struct dirent *entry) {
+    const char *name = entry->d_name;
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
+        return HR_OK;
+    }
+    int type = type_of(in->stream, entry);
+    if (type == DT_DIR) {
+        return hr_file_set_add(&in->contents->folders, in->folder.name, name, in->folder.label);
+    }
+    if (type != DT_REG || hr_name_filter_find(in->filter, name) < 0) {
+        return HR_OK;
+    }
+    if (hr_name_is_hidden(name)) {
+        in->contents->hidden_files++;
+        return HR_OK;
+    }
+    return hr_file_set_add(&in->contents->files, in->folder.name, name, in->folder.label);
+}
+
+static hr_status add_entries(const reading *in) {
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(in->stream);
+        if (!entry) {
+            return errno == 0 ? HR_OK : hr_fail(HR_IO_ERROR, "%m");
+        }
+        HR_TRY(add_entry(in, entry));
+    }
+}
+
+hr_status hr_folder_read(int root, hr_file_entry folder, const hr_name_filter *filter,
+                         hr_folder_contents *contents) {
+    const char *path = *folder.name ? folder.name : ".";
+    int descriptor = TEMP_FAILURE_RETRY(openat(root, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (descriptor < 0) {
+        return hr_fail(HR_IO_ERROR, "%m");
+    }
+    reading in = {fdopendir(descriptor), folder, filter, contents};
+    if (!in.stream) {
+        close(descriptor);
+        return hr_fail_no_memory();
+    }
+    hr_status status = add_entries(&in);
+    closedir(in.stream);
+    hr_file_set_sort(&contents->files);
+    hr_file_set_sort(&contents->folders);
+    return status;
+}
+
+void hr_folder_contents_free(hr_folder_contents *contents) {
+    hr_file_set_free(&contents->files);
+    hr_file_set_free(&contents->folders);
+}

@@ -1,0 +1,122 @@
+#include "io/list_file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/text.h"
+
+#define BLANKS " \t"
+#define SEPARATORS BLANKS ",;"
+#define DIGITS "0123456789"
+
+/* The most of a line that a message repeats. */
+#define SHOWN "%.200s"
+
+typedef struct row {
+    char *name; /* empty if the line has one field */
+    char *label;
+} row;
+
+static bool is_one_of(char letter, const char *letters) {
+    return strchr(letters, letter) != NULL;
+}
+
+static void trim_end(char *text, const char *letters) {
+    size_t length = strlen(text);
+    while (length > 0 && is_one_of(text[length - 1], letters)) {
+        length--;
+    }
+    text[length] = '\0';
+}
+
+/* Undoes CSV's quoting, in which "" stands for one quotation mark. */
+static char *unquote(char *field) {
+    size_t length = strlen(field);
+    if (length < 2 || field[0] != '"' || field[length - 1] != '"') {
+        return field;
+    }
+    field[length - 1] = '\0';
+    char *out = field;
+    for (const char *in = field + 1; *in; in++) {
+        in += in[0] == '"' && in[1] == '"';
+        *out++ = *in;
+    }
+    *out = '\0';
+    return field;
+}
+
+/* The label is the last field. All before it is the name, so that names may hold separators. */
+static row split(char *line) {
+    line += strspn(line, BLANKS);
+    trim_end(line, SEPARATORS);
+    char *end = line + strlen(line);
+    char *label = end;
+    while (label > line && !is_one_of(label[-1], SEPARATORS)) {
+        label--;
+    }
+    if (label == line) {
+        return (row){end, line};
+    }
+    label[-1] = '\0';
+    trim_end(line, SEPARATORS);
+    return (row){unquote(line), unquote(label)};
+}
+
+/* Column titles, such as "file name,label": no path, and then no number. */
+static bool is_header(row fields) {
+    return *fields.name && !strpbrk(fields.name, "./") && !strpbrk(fields.label, DIGITS "./");
+}
+
+static hr_status parse_label(const char *text, int32_t *label) {
+    char *end = NULL;
+    long long value = strtoll(text, &end, 10);
+    if (end == text || *end != '\0') {
+        return hr_fail(HR_INVALID, "the line must end in an integer label, not \"" SHOWN "\"",
+                       text);
+    }
+    if (value < INT32_MIN || value > INT32_MAX) {
+        return hr_fail(HR_INVALID, "the label " SHOWN " does not fit in int32", text);
+    }
+    *label = (int32_t)value;
+    return HR_OK;
+}
+
+static hr_status add_row(row fields, hr_file_set *files) {
+    if (!*fields.name) {
+        return hr_fail(HR_INVALID, "expected a file name and a label, but found only \"" SHOWN "\"",
+                       fields.label);
+    }
+    int32_t label = 0;
+    HR_TRY(parse_label(fields.label, &label));
+    return hr_file_set_add(files, "", fields.name, label);
+}
+
+static hr_status parse(const char *path, char *text, hr_file_set *files) {
+    int64_t line_number = 0;
+    int64_t rows = 0;
+    for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
+        line_number++;
+        row fields = split(line);
+        if (!*fields.name && !*fields.label) {
+            continue;
+        }
+        rows++;
+        hr_status status = rows == 1 && is_header(fields) ? HR_OK : add_row(fields, files);
+        if (status != HR_OK) {
+            return hr_annotate(status, "file_list \"%s\", line %" PRId64, path, line_number);
+        }
+    }
+    return HR_OK;
+}
+
+hr_status hr_list_file_read(const char *path, hr_file_set *files) {
+    char *text = NULL;
+    hr_status status = hr_text_read(path, &text);
+    if (status != HR_OK) {
+        return hr_annotate(status, "file_list \"%s\"", path);
+    }
+    status = parse(path, text, files);
+    free(text);
+    return status;
+}

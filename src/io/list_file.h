@@ -1,0 +1,11 @@
+/* List files: a file name and an integer label on each line, as text editors, scripts and
+ * spreadsheets save them. docs/readers.md gives the forms. */
+#ifndef HR_IO_LIST_FILE_H
+#define HR_IO_LIST_FILE_H
+
+#include "io/file_set.h"
+
+/* Appends the list's entries. A failure names the list, and the line where there is one. */
+hr_status hr_list_file_read(const char *path, hr_file_set *files);
+
+#endif

@@ -1,0 +1,98 @@
+#include "io/file.h"
+#include "ops/readers/file_source.h"
+#include "ops/readers/sampler.h"
+
+enum {
+    BYTES_OUTPUT,
+    LABEL_OUTPUT,
+    OUTPUT_COUNT,
+};
+
+typedef struct reader_args {
+    hr_file_source_args source;
+    hr_sampler_args sampler;
+} reader_args;
+
+typedef struct reader_state {
+    hr_file_source source;
+    hr_sampler sampler;
+} reader_state;
+
+static hr_status setup(const hr_setup *context) {
+    const reader_args *args = context->args;
+    reader_state *state = context->state;
+    HR_TRY(hr_sampler_check(&args->sampler));
+    HR_TRY(hr_file_source_open(&state->source, &args->source, context));
+    return hr_sampler_init(&state->sampler, &args->sampler, state->source.files.count,
+                           context->batch_size, context->key);
+}
+
+static void teardown(void *state) {
+    hr_file_source_close(&((reader_state *)state)->source);
+}
+
+static void describe_reader(const void *state, hr_reader_meta *meta) {
+    hr_sampler_describe(&((const reader_state *)state)->sampler, meta);
+}
+
+static hr_status infer(hr_inference *inference) {
+    inference->outputs[BYTES_OUTPUT] = hr_spec_of(HR_UINT8, 1, "");
+    inference->outputs[LABEL_OUTPUT] = hr_spec_of(HR_INT32, 1, "");
+    return HR_OK;
+}
+
+static hr_status put_bytes(hr_sample *sample, const hr_file *file) {
+    sample->outputs[BYTES_OUTPUT]->shape[0] = file->size;
+    HR_TRY(hr_sample_allocate(sample, BYTES_OUTPUT));
+    return hr_file_read(file, sample->outputs[BYTES_OUTPUT]->data);
+}
+
+static hr_status put_label(hr_sample *sample, int32_t label) {
+    sample->outputs[LABEL_OUTPUT]->shape[0] = 1;
+    HR_TRY(hr_sample_allocate(sample, LABEL_OUTPUT));
+    *(int32_t *)sample->outputs[LABEL_OUTPUT]->data = label;
+    return HR_OK;
+}
+
+static hr_status run(hr_sample *sample) {
+    const reader_state *state = sample->state;
+    const hr_file_source *source = &state->source;
+    hr_file_entry entry =
+        source->files.entries[hr_sampler_index(&state->sampler, sample->position)];
+
+    /* Set first, so that a failure names the file. */
+    hr_origin origin = {entry.name[0] == '/' ? NULL : source->root_path, entry.name};
+    sample->outputs[BYTES_OUTPUT]->origin = origin;
+    sample->outputs[LABEL_OUTPUT]->origin = origin;
+
+    hr_file file;
+    HR_TRY(hr_file_open(source->root, entry.name, &file));
+    hr_status status = put_bytes(sample, &file);
+    hr_file_close(&file);
+    return status == HR_OK ? put_label(sample, entry.label) : status;
+}
+
+HR_OPERATOR(readers_file) = {
+    .info =
+        {
+            .name = "readers.file",
+            .help = "Reads whole files, and gives each one's bytes and its int32 label, of shape "
+                    "(1,).\n\n"
+                    "The files come from a folder of classes (file_root), a list file (file_list) "
+                    "or a list of names (files). The reader never ends: one epoch follows another.",
+            .outputs = OUTPUT_COUNT,
+            .flags = HR_OP_RANDOM,
+        },
+    .arg_groups =
+        {
+            {hr_file_source_rows, offsetof(reader_args, source)},
+            {hr_sampler_rows, offsetof(reader_args, sampler)},
+        },
+    .args_size = sizeof(reader_args),
+    .state_size = sizeof(reader_state),
+    .setup = setup,
+    .teardown = teardown,
+    .infer = infer,
+    .run = run,
+    .describe_reader = describe_reader,
+};
