@@ -1,0 +1,1 @@
+"""Measures Headrace beside other loaders. See README.md in this folder."""
