@@ -25,7 +25,9 @@ const hr_arg_info hr_sampler_rows[] = {
              "not which samples a shard holds."},
     {HR_FIELD(hr_sampler_args, shuffle_after_epoch, HR_ARG_BOOL), HR_DEFAULT(false),
      .help = "Shuffle all the data before each epoch, then cut the shards. The order ignores "
-             "seeds, so ranks never overlap. Excludes random_shuffle and stick_to_shard."},
+             "seed, so ranks never overlap. Excludes random_shuffle and stick_to_shard."},
+    {HR_FIELD(hr_sampler_args, shuffle_after_epoch_seed, HR_ARG_INT),
+     .help = "Selects another series of orders for shuffle_after_epoch. Give all ranks the same."},
     {HR_HINT("initial_fill", HR_ARG_INT), HR_DEFAULT(1024),
      .help = "Has no effect: a shuffle covers the whole shard."},
     {HR_HINT("lazy_init", HR_ARG_BOOL), HR_DEFAULT(false),
@@ -96,7 +98,8 @@ int64_t hr_sampler_index(const hr_sampler *sampler, int64_t position) {
     place at = locate(sampler, position);
     int64_t start = shard_start(sampler, at.shard);
     if (sampler->args.shuffle_after_epoch) {
-        return hr_permute(hr_mix(COMMON_KEY, at.pass), sampler->size, start + at.offset);
+        uint64_t series_key = hr_mix(COMMON_KEY, sampler->args.shuffle_after_epoch_seed);
+        return hr_permute(hr_mix(series_key, at.pass), sampler->size, start + at.offset);
     }
     if (sampler->args.random_shuffle) {
         uint64_t pass_key = hr_mix(hr_mix(sampler->key, at.pass), at.shard);

@@ -15,6 +15,7 @@ typedef struct hr_sampler_args {
     bool pad_last_batch;
     bool random_shuffle;
     bool shuffle_after_epoch;
+    int64_t shuffle_after_epoch_seed;
 } hr_sampler_args;
 
 /* The arguments and hints that all readers share. */
