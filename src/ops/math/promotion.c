@@ -1,0 +1,111 @@
+#include "ops/math/promotion.h"
+
+/* Unless its rule says otherwise, a function's result has the common type of its operands. */
+typedef enum type_rule {
+    RULE_ANY,
+    RULE_NUMERIC,    /* not bools alone */
+    RULE_REAL,       /* likewise, and integers become float32 */
+    RULE_BITWISE,    /* no floats */
+    RULE_INTEGER,    /* no floats, and not bools alone */
+    RULE_COMPARISON, /* gives bool */
+} type_rule;
+
+typedef struct signature {
+    int operand_count;
+    type_rule rule;
+} signature;
+
+#define NAME(id, name, operands, rule) name,
+#define SIGNATURE(id, name, operands, rule) {operands, RULE_##rule},
+
+const char *const hr_math_names[] = {HR_MATH_FUNCTIONS(NAME) NULL};
+static const signature signatures[] = {HR_MATH_FUNCTIONS(SIGNATURE)};
+
+static hr_dtype wider(hr_dtype a, hr_dtype b) {
+    return hr_dtype_size(a) >= hr_dtype_size(b) ? a : b;
+}
+
+/* The narrowest signed type that holds all of an integer type; int64 for uint64. */
+static hr_dtype signed_cover(hr_dtype dtype) {
+    switch (dtype) {
+    case HR_UINT8:
+        return HR_INT16;
+    case HR_UINT16:
+        return HR_INT32;
+    case HR_UINT32:
+    case HR_UINT64:
+        return HR_INT64;
+    default:
+        return dtype;
+    }
+}
+
+static hr_dtype common_type(hr_dtype a, hr_dtype b) {
+    if (a == b || b == HR_BOOL) {
+        return a;
+    }
+    if (a == HR_BOOL) {
+        return b;
+    }
+    if (hr_dtype_is_float(a) != hr_dtype_is_float(b)) {
+        return hr_dtype_is_float(a) ? a : b;
+    }
+    if (hr_dtype_is_float(a)) {
+        return wider(HR_FLOAT32, wider(a, b)); /* float16 and bfloat16 meet in float32 */
+    }
+    if (hr_dtype_is_signed(a) != hr_dtype_is_signed(b)) {
+        return wider(signed_cover(a), signed_cover(b));
+    }
+    return wider(a, b);
+}
+
+static hr_status check_common_type(hr_math_function function, hr_dtype common) {
+    type_rule rule = signatures[function].rule;
+    if (common == HR_BOOL && (rule == RULE_NUMERIC || rule == RULE_REAL || rule == RULE_INTEGER)) {
+        return hr_fail(HR_INVALID, "%s does not take bools alone: cast one, or use &, |, ^ or ~",
+                       hr_math_names[function]);
+    }
+    if (hr_dtype_is_float(common) && (rule == RULE_BITWISE || rule == RULE_INTEGER)) {
+        return hr_fail(HR_INVALID, "\"%s\" works on the bits of integers, but was given %s",
+                       hr_math_names[function], hr_dtype_name(common));
+    }
+    return HR_OK;
+}
+
+static hr_domain domain_of(hr_dtype dtype) {
+    if (dtype == HR_FLOAT64) {
+        return HR_DOMAIN_DOUBLE;
+    }
+    return hr_dtype_is_float(dtype) ? HR_DOMAIN_FLOAT : HR_DOMAIN_INTEGER;
+}
+
+hr_status hr_expression_of(hr_math_function function, const hr_dtype *types, int count,
+                           hr_expression *expression) {
+    signature wanted = signatures[function];
+    if (count != wanted.operand_count) {
+        return hr_fail(HR_INVALID, "%s takes %d operands, not %d", hr_math_names[function],
+                       wanted.operand_count, count);
+    }
+    hr_dtype common = HR_BOOL;
+    for (int k = 0; k < count; k++) {
+        common = common_type(common, types[k]);
+    }
+    HR_TRY(check_common_type(function, common));
+    if (wanted.rule == RULE_REAL && !hr_dtype_is_float(common)) {
+        common = HR_FLOAT32;
+    }
+
+    bool compares = wanted.rule == RULE_COMPARISON;
+    *expression = (hr_expression){
+        .function = function,
+        .domain = domain_of(common),
+        .operand_count = count,
+        .result = compares ? HR_BOOL : common,
+    };
+    for (int k = 0; k < count; k++) {
+        expression->types[k] = types[k];
+        /* Comparisons are exact even between uint64 and a signed type, which share no type. */
+        expression->is_signed[k] = hr_dtype_is_signed(compares ? types[k] : common);
+    }
+    return HR_OK;
+}
