@@ -40,13 +40,19 @@ static void assign_lanes(const hr_store *store, int32_t y, hr_store_lanes *lanes
     }
 }
 
-static bool only_copies(const hr_store *store) {
-    bool copies = store->dtype == HR_UINT8 && !store->mirror && !store->planar &&
-                  store->output_channels == store->channels;
-    for (int channel = 0; copies && channel < store->channels; channel++) {
-        copies = store->multiply[channel] == 1 && store->add[channel] == 0;
-    }
-    return copies;
+hr_store hr_store_copy(int32_t height, int32_t width, int32_t channels) {
+    return (hr_store){
+        .window = {.height = height, .width = width},
+        .channels = channels,
+        .output_channels = channels,
+        .dtype = HR_UINT8,
+        .multiply = {1, 1, 1, 1},
+    };
+}
+
+bool hr_store_only_copies(const hr_store *store) {
+    return store->dtype == HR_UINT8 && !store->mirror && !store->planar &&
+           store->output_channels == store->channels && hr_store_keeps_values(store);
 }
 
 void hr_store_row_reference(const hr_store *store, void *output, int32_t y, const uint8_t *pixels) {
@@ -60,7 +66,7 @@ void hr_store_row_reference(const hr_store *store, void *output, int32_t y, cons
 }
 
 void hr_store_row(const hr_store *store, void *output, int32_t y, const uint8_t *pixels) {
-    if (only_copies(store)) {
+    if (hr_store_only_copies(store)) {
         size_t row_size = (size_t)store->window.width * store->channels;
         memcpy((uint8_t *)output + y * row_size, pixels, row_size);
         return;

@@ -6,6 +6,7 @@
 #include "kernels/convert.h"
 
 #define HR_STORE_MAX_CHANNELS 4
+#define HR_STORE_MAX_PIXELS (1 << 30)
 
 typedef struct hr_store {
     hr_region window; /* inside the source image, and not empty */
@@ -17,6 +18,27 @@ typedef struct hr_store {
     float multiply[HR_STORE_MAX_CHANNELS]; /* finite, as are the next */
     float add[HR_STORE_MAX_CHANNELS];
 } hr_store;
+
+/* Whether a window of this shape can be stored. */
+HR_INLINE bool hr_store_fits(int64_t height, int64_t width, int64_t channels) {
+    return height > 0 && width > 0 && height <= HR_STORE_MAX_PIXELS / width && channels > 0 &&
+           channels <= HR_STORE_MAX_CHANNELS;
+}
+
+HR_INLINE bool hr_store_keeps_values(const hr_store *store) {
+    bool keeps = true;
+    for (int channel = 0; channel < HR_STORE_MAX_CHANNELS; channel++) {
+        bool scaled = store->multiply[channel] != 1 || store->add[channel] != 0;
+        keeps = keeps && (channel >= store->channels || !scaled);
+    }
+    return keeps;
+}
+
+/* The store of a whole image that changes nothing. */
+hr_store hr_store_copy(int32_t height, int32_t width, int32_t channels);
+
+/* Whether the output is the window's pixels, as they are. */
+bool hr_store_only_copies(const hr_store *store);
 
 /* The definition of a store, for the value at (y, x) of the window. */
 HR_INLINE void hr_store_value(const hr_store *store, void *output, int32_t y, int32_t x,

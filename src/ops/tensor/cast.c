@@ -73,6 +73,17 @@ static hr_status launch(hr_launch *batch) {
     return HR_OK;
 }
 
+static bool as_store(const hr_sample *sample, hr_store *store) {
+    const hr_tensor *in = sample->inputs[0];
+    if (in->spec.dtype != HR_UINT8 || in->spec.ndim != 3 ||
+        !hr_store_fits(in->shape[0], in->shape[1], in->shape[2])) {
+        return false;
+    }
+    *store = hr_store_copy((int32_t)in->shape[0], (int32_t)in->shape[1], (int32_t)in->shape[2]);
+    store->dtype = sample->outputs[0]->spec.dtype;
+    return true;
+}
+
 HR_OPERATOR(cast) = {
     .info =
         {
@@ -89,4 +100,5 @@ HR_OPERATOR(cast) = {
     .plan = plan,
     .run = run,
     .launch = launch,
+    .as_store = as_store,
 };
