@@ -1,0 +1,23 @@
+set(HEADRACE_PYTHON_DIR ${CMAKE_CURRENT_SOURCE_DIR}/headrace CACHE PATH
+    "Where a plain build puts the extension and libheadrace")
+
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+
+file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
+Python_add_library(_native MODULE ${extension_sources})
+target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x03090000 PY_SSIZE_T_CLEAN)
+target_link_libraries(_native PRIVATE headrace)
+set_target_properties(_native PROPERTIES SUFFIX .abi3.so INSTALL_RPATH $ORIGIN
+                                         BUILD_WITH_INSTALL_RPATH ON)
+
+if(SKBUILD)
+  install(TARGETS _native headrace LIBRARY DESTINATION headrace COMPONENT python)
+else()
+  # Runs with every build, as another build folder may have put its own files there.
+  add_custom_target(python_package ALL
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${HEADRACE_PYTHON_DIR}
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:_native>
+            $<TARGET_SONAME_FILE:headrace> ${HEADRACE_PYTHON_DIR}
+    COMMENT "Copying the extension to ${HEADRACE_PYTHON_DIR}")
+  add_dependencies(python_package _native)
+endif()

@@ -1,0 +1,82 @@
+#include "native.h"
+
+static PyObject *exception_for(hr_status status) {
+    switch (status) {
+    case HR_UNKNOWN_NAME:
+        return PyExc_KeyError;
+    case HR_NO_MEMORY:
+        return PyExc_MemoryError;
+    default:
+        return PyExc_RuntimeError;
+    }
+}
+
+PyObject *native_raise(hr_status status) {
+    PyObject *message = PyUnicode_DecodeFSDefault(hr_last_error());
+    if (message) {
+        PyErr_SetObject(exception_for(status), message);
+        Py_DECREF(message);
+    }
+    return NULL;
+}
+
+bool native_append(PyObject *list, PyObject *item) {
+    bool appended = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return appended;
+}
+
+void native_free(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    PyObject_Free(self);
+    Py_DECREF(type);
+}
+
+static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return PyUnicode_FromString(hr_version());
+}
+
+static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyThreadState *thread = PyEval_SaveThread();
+    int count = hr_gpu_count();
+    PyEval_RestoreThread(thread);
+    return PyLong_FromLong(count);
+}
+
+static PyMethodDef functions[] = {
+    {"version", version, METH_NOARGS, NULL},
+    {"gpu_count", gpu_count, METH_NOARGS, NULL},
+    {"operators", native_operators, METH_NOARGS, NULL},
+    {"check_call", native_check_call, METH_O, NULL},
+    {"export_dlpack", native_export_dlpack, METH_VARARGS, NULL},
+    {"describe_dlpack", native_describe_dlpack, METH_O, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "headrace._native",
+    .m_size = -1,
+    .m_methods = functions,
+};
+
+/* The reference that this returns is never dropped. */
+static PyTypeObject *add_type(PyObject *module, const char *name, PyType_Spec *spec) {
+    PyObject *type = PyType_FromSpec(spec);
+    if (type && PyObject_SetAttrString(module, name, type) < 0) {
+        Py_CLEAR(type);
+    }
+    return (PyTypeObject *)type;
+}
+
+PyMODINIT_FUNC PyInit__native(void) {
+    PyObject *module = PyModule_Create(&definition);
+    if (!module) {
+        return NULL;
+    }
+    native_batch_type = add_type(module, "Batch", &native_batch_spec);
+    if (!native_batch_type || !add_type(module, "Pipeline", &native_pipeline_spec)) {
+        Py_CLEAR(module);
+    }
+    return module;
+}

@@ -1,0 +1,46 @@
+/* headrace._native: the public C API as Python objects. _native.pyi gives the signatures.
+ * Functions that return a pointer give NULL, and the others false, with an exception set. */
+#ifndef HR_PYTHON_NATIVE_H
+#define HR_PYTHON_NATIVE_H
+
+#include <Python.h>
+
+#include "headrace/headrace.h"
+
+/* module.c */
+
+/* Sets the exception for a failed call on this thread, and returns NULL. */
+PyObject *native_raise(hr_status status);
+
+/* Appends `item`, which may be NULL after a failure, and drops the caller's reference to it. */
+bool native_append(PyObject *list, PyObject *item);
+
+/* The last step of a tp_dealloc. */
+void native_free(PyObject *self);
+
+/* operators.c */
+PyObject *native_operators(PyObject *module, PyObject *unused);
+
+/* graph.c */
+PyObject *native_check_call(PyObject *module, PyObject *call);
+hr_graph *native_graph(PyObject *calls, PyObject *outputs);
+
+/* batch.c */
+extern PyType_Spec native_batch_spec;
+extern PyTypeObject *native_batch_type;
+
+/* Takes over the caller's reference, even when it fails. */
+PyObject *native_batch_wrap(hr_batch *batch);
+hr_batch *native_batch_unwrap(PyObject *object);
+
+PyObject *native_extents_tuple(const int64_t *extents, int count);
+bool native_read_extents(PyObject *tuple, int count, int64_t *extents);
+
+/* dlpack.c */
+PyObject *native_export_dlpack(PyObject *module, PyObject *args);
+PyObject *native_describe_dlpack(PyObject *module, PyObject *capsule);
+
+/* pipeline.c */
+extern PyType_Spec native_pipeline_spec;
+
+#endif

@@ -1,0 +1,150 @@
+"""Copies the arrays of NumPy and of other frameworks into batches."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native, types
+from ._schema import CPU, GPU
+
+DLPACK_CPU = 1
+DLPACK_CUDA = 2
+DLPACK_PINNED = 3
+
+# DLPack and the CUDA array interface give the default streams numbers of their own.
+NO_STREAM = -1
+LEGACY_STREAM = 1
+PER_THREAD_STREAM = 2
+
+
+class Array(NamedTuple):
+    """Row-major memory that lasts as long as ``owner``."""
+
+    address: int
+    shape: tuple[int, ...]
+    dtype: types.DALIDataType
+    owner: object
+    gpu_id: int | None = None
+    stream: int = 0  # whose work must end before the memory is read
+
+
+def item_size(dtype: types.DALIDataType) -> int:
+    return np.dtype(np.uint16 if dtype == types.BFLOAT16 else types.to_numpy_type(dtype)).itemsize
+
+
+def stream_handle(stream: Any) -> int:
+    """The CUstream behind an integer, a ctypes pointer, or a framework's stream."""
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
+    for attribute in ("cuda_stream", "ptr", "value"):
+        if hasattr(stream, attribute):
+            return int(getattr(stream, attribute) or 0)
+    return int(stream or 0)
+
+
+def _check_row_major(shape: Sequence[int], strides: Sequence[int] | None, step: int) -> None:
+    if not strides or 0 in shape:
+        return
+    for extent, stride in zip(reversed(shape), reversed(strides)):
+        if extent != 1 and stride != step:
+            raise RuntimeError(f"a GPU array must be contiguous, but its strides are {strides}")
+        step *= extent
+
+
+def _from_numpy(value: Any, dtype: types.DALIDataType | None = None) -> Array:
+    array = np.asarray(value)
+    if dtype is None:
+        dtype = types.to_dali_type(array.dtype)
+    array = np.asarray(array, array.dtype.newbyteorder("="), order="C")
+    return Array(array.__array_interface__["data"][0], array.shape, dtype, array)
+
+
+def _from_capsule(capsule: object, stream: int) -> Array:
+    address, shape, strides, number, device_type, device_id = _native.describe_dlpack(capsule)
+    dtype = types.DALIDataType(number)
+    if device_type == DLPACK_CUDA:
+        _check_row_major(shape, strides, 1)
+        return Array(address, shape, dtype, capsule, device_id, stream)
+    if device_type not in (DLPACK_CPU, DLPACK_PINNED):
+        raise TypeError(f"DLPack's device type {device_type} is neither the host nor CUDA")
+    if 0 in shape:
+        return Array(address, shape, dtype, capsule)
+    # NumPy gathers strided data. It sees unsigned integers, as it lacks bfloat16.
+    size = item_size(dtype)
+    interface = {
+        "version": 3,
+        "data": (address, True),
+        "shape": shape,
+        "strides": tuple(stride * size for stride in strides) or None,
+        "typestr": f"u{size}",
+    }
+    return _from_numpy(SimpleNamespace(__array_interface__=interface, owner=capsule), dtype)
+
+
+def _from_cuda_interface(value: Any, gpu_id: int, stream: int) -> Array:
+    interface = value.__cuda_array_interface__
+    dtype = np.dtype(interface["typestr"])
+    shape = tuple(interface["shape"])
+    _check_row_major(shape, interface.get("strides"), dtype.itemsize)
+    stream = stream or interface.get("stream") or 0
+    return Array(interface["data"][0], shape, types.to_dali_type(dtype), value, gpu_id, stream)
+
+
+def read_array(value: Any, gpu_id: int = 0, stream: int = 0) -> Array:
+    """``gpu_id`` serves the CUDA array interface, which does not say where its memory is."""
+    if isinstance(value, (np.ndarray, np.generic)):
+        return _from_numpy(value)
+    if isinstance(value, bytes):
+        return _from_numpy(np.frombuffer(value, np.uint8))
+    if hasattr(value, "__dlpack__"):
+        if value.__dlpack_device__()[0] == DLPACK_CUDA:
+            return _from_capsule(value.__dlpack__(stream=stream or LEGACY_STREAM), stream)
+        return _from_capsule(value.__dlpack__(), 0)
+    if hasattr(value, "__cuda_array_interface__"):
+        return _from_cuda_interface(value, gpu_id, stream)
+    if type(value).__name__ == "PyCapsule":
+        return _from_capsule(value, stream)
+    return _from_numpy(value)
+
+
+def _copy(like: Array, samples: list[tuple[int, tuple[int, ...]]], layout: str) -> _native.Batch:
+    ndim = len(like.shape)
+    if layout and len(layout) != ndim:
+        raise RuntimeError(f"the layout {layout!r} does not suit samples of {ndim} axes")
+    place = (CPU, 0, 0) if like.gpu_id is None else (GPU, like.gpu_id, like.stream)
+    return _native.Batch((like.dtype, ndim, layout), samples, place)
+
+
+def copy_samples(arrays: Sequence[Array], layout: str) -> _native.Batch:
+    """A batch with one sample for each array."""
+    if not arrays:
+        raise RuntimeError("an empty list has no element type, so it cannot be a batch")
+    first = arrays[0]
+    for index, array in enumerate(arrays):
+        if (array.dtype, len(array.shape)) != (first.dtype, len(first.shape)):
+            raise RuntimeError(
+                f"the samples of a batch must share a type and a number of axes, but sample 0 is "
+                f"{first.dtype.name} {first.shape} and sample {index} is "
+                f"{array.dtype.name} {array.shape}"
+            )
+        if (array.gpu_id, array.stream) != (first.gpu_id, first.stream):
+            raise RuntimeError("the samples of a batch must be on one device and one stream")
+    return _copy(first, [(array.address, array.shape) for array in arrays], layout)
+
+
+def copy_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> _native.Batch:
+    """A batch from a list of arrays, or from one array whose first axis counts the samples."""
+    if isinstance(value, (list, tuple)):
+        return copy_samples([read_array(item, gpu_id, stream) for item in value], layout)
+    array = read_array(value, gpu_id, stream)
+    if not array.shape:
+        raise RuntimeError("a batch needs an axis that counts its samples, and a scalar has none")
+    count, shape = array.shape[0], array.shape[1:]
+    step = math.prod(shape) * item_size(array.dtype)
+    samples = [(array.address + index * step, shape) for index in range(count)]
+    return _copy(array._replace(shape=shape), samples, layout)

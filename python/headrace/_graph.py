@@ -1,0 +1,160 @@
+"""Records operator calls as nodes, and lists those that a pipeline's outputs need."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _native, types
+from ._notices import warn
+from ._schema import CPU, GPU, OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
+from .data_node import DataNode
+
+if TYPE_CHECKING:
+    from ._feeding import Feed
+
+_serials = itertools.count()
+
+
+@dataclass(eq=False)
+class Node:
+    operator: Operator
+    name: str | None
+    on_gpu: bool
+    inputs: list[DataNode]
+    constants: list[tuple[str, type | None, Any]] = field(default_factory=list)
+    per_sample: dict[str, DataNode] = field(default_factory=dict)
+    serial: int = field(default_factory=_serials.__next__)
+    feed: Feed | None = None
+
+    def parents(self) -> list[Node]:
+        return [data._node for data in (*self.inputs, *self.per_sample.values())]
+
+    def describe(self, places: Mapping[Node, int]) -> _native._Call:
+        """The call as the extension takes it. ``places`` numbers the nodes."""
+        inputs = [edge(data, places) for data in self.inputs]
+        per_sample = [(name, None, edge(data, places)) for name, data in self.per_sample.items()]
+        device = GPU if self.on_gpu else CPU
+        return self.operator.name, self.name, device, inputs, [*self.constants, *per_sample]
+
+
+def edge(data: DataNode, places: Mapping[Node, int]) -> tuple[int, int]:
+    return places[data._node], data._output
+
+
+def needed_nodes(outputs: Iterable[DataNode]) -> list[Node]:
+    """In the order of their creation, from which random operators take their identity."""
+    needed: set[Node] = set()
+    waiting = [output._node for output in outputs]
+    while waiting:
+        node = waiting.pop()
+        if node not in needed:
+            needed.add(node)
+            waiting.extend(node.parents())
+    return sorted(needed, key=lambda node: node.serial)
+
+
+def holds_nodes(value: Any) -> bool:
+    return isinstance(value, (list, tuple)) and any(isinstance(item, DataNode) for item in value)
+
+
+def _runs_on_gpu(operator: Operator, device: str | None, inputs: Sequence[DataNode]) -> bool:
+    if device is None:
+        return any(data.device == "gpu" for data in inputs)
+    devices = ["cpu", "gpu"] + (["mixed"] if OperatorFlag.HOST_INPUT in operator.flags else [])
+    if device not in devices:
+        raise ValueError(f"{operator.name}: device must be one of {devices}, not {device!r}")
+    return device != "cpu"
+
+
+def _find_argument(operator: Operator, name: str) -> Argument:
+    argument = operator.argument(name)
+    if argument is None:
+        raise KeyError(f"{operator.name} has no argument {name!r}")
+    if name == argument.alias:
+        warn(f"{operator.name}: {name} is deprecated; use {argument.name}", DeprecationWarning)
+    elif ArgumentFlag.DEPRECATED in argument.flags:
+        warn(f"{operator.name}: {name} is deprecated", DeprecationWarning)
+    return argument
+
+
+def _add_argument(node: Node, name: str, value: Any) -> None:
+    argument = _find_argument(node.operator, name)
+    subject = f"{node.operator.name}: {name}"
+    if isinstance(value, DataNode):
+        if ArgumentFlag.PER_SAMPLE not in argument.flags:
+            raise TypeError(f"{subject} is the same for all samples, so it cannot be a DataNode")
+        node.per_sample[name] = value
+    elif holds_nodes(value):
+        raise TypeError(f"{subject} cannot be a list of DataNodes; give one that holds all values")
+    else:
+        try:
+            node.constants.append((name, argument.kind.stored_as, argument.convert(value)))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise TypeError(f"{subject} must be {argument.kind.description}: {error}") from None
+
+
+def add_node(
+    operator: Operator,
+    inputs: Sequence[Any],
+    device: str | None,
+    name: str | None,
+    arguments: Mapping[str, Any],
+) -> list[DataNode]:
+    """Checks one call and gives its outputs. An argument that is None counts as absent."""
+    low, high = operator.min_inputs, operator.max_inputs
+    if not low <= len(inputs) <= high:
+        expected = f"{low}" if low == high else f"{low} to {high}"
+        raise ValueError(f"{operator.name} takes {expected} input(s), not {len(inputs)}")
+    nodes = [as_data_node(value) for value in inputs]
+    node = Node(operator, name, _runs_on_gpu(operator, device, nodes), nodes)
+    for key, value in arguments.items():
+        if value is not None:
+            _add_argument(node, key, value)
+    count = _native.check_call(node.describe(dict.fromkeys(node.parents(), 0)))
+    return [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
+
+
+def call_operator(
+    operator: str,
+    /,
+    *inputs: Any,
+    device: str | None = None,
+    name: str | None = None,
+    **arguments: Any,
+) -> DataNode:
+    """Calls an operator that has one output, even an internal one, by its name.
+
+    Inputs that are numbers or arrays become constants. The node runs on the GPU if an input is
+    there, unless ``device`` says otherwise.
+    """
+    (output,) = add_node(OPERATORS[operator], inputs, device, name, arguments)
+    return output
+
+
+def constant(
+    value: Any, dtype: types.DALIDataType | None = None, *, shape: Any = None, **arguments: Any
+) -> DataNode:
+    """A node that gives every sample the same number or array."""
+    if isinstance(value, types.ScalarConstant):
+        value, dtype = value.value, value.dtype if dtype is None else dtype
+    array = np.asarray(value)
+    if array.dtype.kind not in "buif":
+        raise TypeError(f"expected a DataNode, a number or an array of numbers, not {value!r}")
+    arguments["fdata" if array.dtype.kind == "f" else "idata"] = array
+    return call_operator(
+        "constant",
+        dtype=types._narrowed_type(array) if dtype is None else dtype,
+        shape=array.shape if shape is None else shape,
+        **arguments,
+    )
+
+
+def as_data_node(value: Any) -> DataNode:
+    if holds_nodes(value):
+        raise TypeError("expected one DataNode, not a list of them; unpack the list with *")
+    return value if isinstance(value, DataNode) else constant(value)

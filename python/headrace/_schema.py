@@ -1,0 +1,149 @@
+"""The library's operators and their arguments, read from its descriptors."""
+
+from __future__ import annotations
+
+import enum
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _native, types
+
+# The values of hr_device.
+CPU = 0
+GPU = 1
+
+
+class ArgumentType(enum.IntEnum):
+    BOOL = 0
+    INT = 1
+    FLOAT = 2
+    STRING = 3
+    INTS = 4
+    FLOATS = 5
+    STRINGS = 6
+    CHOICE = 7
+    DTYPE = 8
+    INTERP = 9
+    COLOR = 10
+
+
+class ArgumentFlag(enum.IntFlag):
+    REQUIRED = 1 << 0
+    PER_SAMPLE = 1 << 1
+    HINT = 1 << 2
+    DEPRECATED = 1 << 3
+
+
+class OperatorFlag(enum.IntFlag):
+    RANDOM = 1 << 0
+    HOST_INPUT = 1 << 1
+    SHAPE_INPUT = 1 << 2
+    FED = 1 << 3
+    INTERNAL = 1 << 4
+
+
+def _encode(text: Any) -> bytes:
+    encoded = os.fsencode(text)
+    if b"\0" in encoded:
+        raise ValueError(f"{text!r} holds a null character")
+    return encoded
+
+
+@dataclass(frozen=True)
+class ValueKind:
+    """How the values of one argument type look in Python, and how they reach the library."""
+
+    description: str
+    stored_as: type
+    convert: Callable[[Any], Any]
+    is_list: bool = False
+
+
+_KINDS = {
+    ArgumentType.BOOL: ValueKind("bool", int, bool),
+    ArgumentType.INT: ValueKind("int", int, int),
+    ArgumentType.FLOAT: ValueKind("float", float, float),
+    ArgumentType.STRING: ValueKind("str", bytes, _encode),
+    ArgumentType.INTS: ValueKind("int or list of int", int, int, is_list=True),
+    ArgumentType.FLOATS: ValueKind("float or list of float", float, float, is_list=True),
+    ArgumentType.STRINGS: ValueKind("str or list of str", bytes, _encode, is_list=True),
+    ArgumentType.CHOICE: ValueKind("str", bytes, _encode),
+    ArgumentType.DTYPE: ValueKind("DALIDataType", int, types.to_dali_type),
+    ArgumentType.INTERP: ValueKind("DALIInterpType", int, types.DALIInterpType),
+    ArgumentType.COLOR: ValueKind("DALIImageType", int, types.DALIImageType),
+}
+
+
+def _flatten(value: Any) -> Iterator[Any]:
+    if isinstance(value, (str, bytes, int, float, type)):
+        yield value
+    elif isinstance(value, types.ScalarConstant):
+        yield value.value
+    elif hasattr(value, "__array__"):
+        yield from np.asarray(value).ravel().tolist()
+    elif isinstance(value, Iterable):
+        for item in value:
+            yield from _flatten(item)
+    else:
+        yield value
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    kind: ValueKind
+    flags: ArgumentFlag
+    help: str
+    alias: str | None
+    default: Any
+    choices: list[str]
+
+    def convert(self, value: Any) -> list[Any]:
+        """The value as a flat list of ``kind.stored_as``. Arrays give all their elements."""
+        items = list(_flatten(value))
+        if self.kind.stored_as is not bytes and any(isinstance(item, str) for item in items):
+            raise TypeError("it is text")
+        return [self.kind.convert(item) for item in items]
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    help: str
+    min_inputs: int
+    max_inputs: int
+    outputs: int
+    flags: OperatorFlag
+    arguments: dict[str, Argument]
+
+    def argument(self, name: str) -> Argument | None:
+        """The argument with that name, or with that deprecated spelling."""
+        by_alias = (argument for argument in self.arguments.values() if argument.alias == name)
+        return self.arguments.get(name) or next(by_alias, None)
+
+
+def _read_argument(row: tuple[Any, ...]) -> Argument:
+    name, arg_type, flags, help_text, alias, numbers, default_text, choices = row
+    kind = _KINDS[arg_type]
+    default = choices[0] if choices else default_text
+    if numbers:
+        values = [kind.convert(kind.stored_as(number)) for number in numbers]
+        default = values if kind.is_list else values[0]
+    elif arg_type == ArgumentType.BOOL and ArgumentFlag.HINT not in ArgumentFlag(flags):
+        default = False
+    return Argument(name, kind, ArgumentFlag(flags), help_text or "", alias, default, choices)
+
+
+def _read_operator(row: tuple[Any, ...]) -> Operator:
+    name, help_text, min_inputs, max_inputs, outputs, flags, rows = row
+    arguments = {argument.name: argument for argument in map(_read_argument, rows)}
+    return Operator(
+        name, help_text or "", min_inputs, max_inputs, outputs, OperatorFlag(flags), arguments
+    )
+
+
+OPERATORS = {operator.name: operator for operator in map(_read_operator, _native.operators())}

@@ -1,0 +1,11 @@
+"""The names that DALI programs take from its ``backend`` module."""
+
+from . import _native
+from .tensors import TensorCPU, TensorGPU, TensorListCPU, TensorListGPU
+
+__all__ = ["GetCUDADeviceCount", "TensorCPU", "TensorGPU", "TensorListCPU", "TensorListGPU"]
+
+
+def GetCUDADeviceCount() -> int:
+    """The number of GPUs that Headrace can use: 0 without a driver. Opens the driver."""
+    return _native.gpu_count()

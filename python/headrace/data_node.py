@@ -1,0 +1,41 @@
+"""The values that a graph definition passes from one operator to the next."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._graph import Node
+
+__all__ = ["DataNode"]
+
+
+class DataNode:
+    """One output of an operator. It stands for the batches to come, and holds no data."""
+
+    def __init__(self, node: Node, output: int, device: str) -> None:
+        self._node = node
+        self._output = output
+        self.device = device
+
+    @property
+    def name(self) -> str:
+        name = self._node.name or f"__{self._node.operator.name}_{self._node.serial}"
+        return f"{name}[{self._output}]" if self._output else name
+
+    def gpu(self) -> DataNode:
+        """The same data, copied to the GPU if it is not there."""
+        return DataNode(self._node, self._output, "gpu")
+
+    def cpu(self) -> DataNode:
+        """The same data, copied to the host if it is not there."""
+        return DataNode(self._node, self._output, "cpu")
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "a DataNode has no value while the graph is defined, so it cannot decide an 'if', "
+            "'and', 'or' or 'not'; use the operators & | ^ on it"
+        )
+
+    def __repr__(self) -> str:
+        return f"DataNode(name={self.name!r}, device={self.device!r})"

@@ -1,0 +1,12 @@
+"""The operators as classes, such as ``ops.Resize`` and ``ops.decoders.Image``."""
+
+import typing as _typing
+
+from . import _namespaces
+from ._external_source import ExternalSource as ExternalSource
+
+_namespaces.add_classes(__name__)
+
+if _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.Any: ...
