@@ -9,15 +9,13 @@ typedef struct hr_arena {
     hr_stream stream;  /* orders the use of GPU memory */
     size_t block_size; /* the least that is taken from the pool */
     hr_block *blocks;  /* newest first */
-    size_t in_use;
-    size_t peak;      /* of in_use, since the last reset */
-    int roomy_resets; /* resets in a row at which most of the memory had gone unused */
+    hr_block *spare;   /* emptied by a rewind or a reset */
+    uint64_t resets;
 } hr_arena;
 
 typedef struct hr_arena_mark {
     hr_block *block;
     size_t used;
-    size_t in_use;
 } hr_arena_mark;
 
 /* Uninitialised memory on a 64-byte boundary, or NULL with the thread's message set. */
@@ -27,7 +25,7 @@ void *hr_arena_allocate(hr_arena *arena, size_t size);
 hr_arena_mark hr_arena_tell(const hr_arena *arena);
 void hr_arena_rewind(hr_arena *arena, hr_arena_mark mark);
 
-/* Frees everything, but keeps room for as much again in one block. */
+/* Frees everything, but keeps the blocks that have been used lately. */
 void hr_arena_reset(hr_arena *arena);
 
 /* Gives all blocks back to the pool. */

@@ -2,6 +2,7 @@
 #ifndef HR_DEVICE_DRIVER_H
 #define HR_DEVICE_DRIVER_H
 
+#include "base/common.h"
 #include "base/status.h"
 
 /* The driver's handles and device addresses are all one pointer wide, so void * stands for each.

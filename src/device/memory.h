@@ -28,7 +28,7 @@ typedef struct hr_block {
     struct hr_block *next;
     hr_pool *pool;
     hr_fence *fences;     /* GPU work that may still touch it */
-    uint64_t released_at; /* on the pool's clock */
+    uint64_t released_at; /* on the clock of the pool or arena that keeps it idle */
 } hr_block;
 
 /* `gpu` may be NULL for HR_MEMORY_HOST. */
@@ -45,6 +45,9 @@ hr_gpu *hr_pool_gpu(const hr_pool *pool);
 
 /* GPU memory is ready for work that is queued on `stream` after this call. */
 hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block **block);
+
+/* Unlinks the smallest block of the list whose size is in that range, if there is one. */
+hr_block *hr_block_take_best(hr_block **list, size_t least, size_t most);
 
 /* Delays a GPU block's next use until the work now queued on `stream` has ended. */
 void hr_block_fence(hr_block *block, hr_stream stream);

@@ -29,6 +29,9 @@ hr_table hr_queue_table(hr_queue *queue, size_t size);
 /* Uninitialised GPU memory, for this operator's kernels alone. */
 void *hr_queue_scratch(hr_queue *queue, size_t size);
 
+/* Uninitialised pinned memory, which lasts until the batch is complete. */
+void *hr_queue_host_scratch(hr_queue *queue, size_t size);
+
 hr_status hr_tiling_start(hr_tiling *tiling, hr_queue *queue, int max_jobs);
 void hr_tiling_add(hr_tiling *tiling, int64_t tile_count);
 

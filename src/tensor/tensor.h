@@ -29,6 +29,7 @@ bool hr_dtype_is_signed(hr_dtype dtype);
 /* `layout` may be empty; otherwise it has `ndim` letters. */
 hr_spec hr_spec_of(hr_dtype dtype, int ndim, const char *layout);
 hr_status hr_spec_check(const hr_spec *spec);
+bool hr_spec_equal(const hr_spec *first, const hr_spec *second);
 
 /* The index of the axis with that letter, or -1. */
 int hr_spec_axis(const hr_spec *spec, char letter);

@@ -1,0 +1,76 @@
+#include "device/arena.h"
+
+#include "base/common.h"
+
+#define SPARE_RESETS 256
+
+static hr_status add_block(hr_arena *arena, size_t size) {
+    hr_block *block = hr_block_take_best(&arena->spare, size, SIZE_MAX);
+    if (!block) {
+        size_t wanted = HR_MAX(size, arena->block_size);
+        HR_TRY(hr_pool_acquire(arena->pool, wanted, arena->stream, &block));
+    }
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return HR_OK;
+}
+
+void *hr_arena_allocate(hr_arena *arena, size_t size) {
+    if (size > SIZE_MAX / 4) {
+        hr_set_message("%zu bytes cannot be allocated", size);
+        return NULL;
+    }
+    size = HR_ROUND_UP(size, HR_MEMORY_SLACK);
+    bool fits = arena->blocks && arena->blocks->size - arena->blocks->used >= size;
+    if (!fits && add_block(arena, size) != HR_OK) {
+        return NULL;
+    }
+    hr_block *block = arena->blocks;
+    void *piece = block->data + block->used;
+    block->used += size;
+    return piece;
+}
+
+hr_arena_mark hr_arena_tell(const hr_arena *arena) {
+    return (hr_arena_mark){arena->blocks, arena->blocks ? arena->blocks->used : 0};
+}
+
+void hr_arena_rewind(hr_arena *arena, hr_arena_mark mark) {
+    while (arena->blocks != mark.block) {
+        hr_block *block = arena->blocks;
+        arena->blocks = block->next;
+        block->released_at = arena->resets;
+        block->next = arena->spare;
+        arena->spare = block;
+    }
+    if (mark.block) {
+        mark.block->used = mark.used;
+    }
+}
+
+/* Empties the arena, and gives back the blocks that have lain unused for `resets` or more. */
+static void empty(hr_arena *arena, uint64_t resets) {
+    hr_arena_rewind(arena, (hr_arena_mark){0});
+    hr_block **link = &arena->spare;
+    while (*link) {
+        hr_block *block = *link;
+        if (arena->resets - block->released_at < resets) {
+            link = &block->next;
+            continue;
+        }
+        *link = block->next;
+        if (hr_pool_kind(arena->pool) == HR_MEMORY_GPU) {
+            hr_block_fence(block, arena->stream);
+        }
+        hr_block_release(block);
+    }
+}
+
+void hr_arena_reset(hr_arena *arena) {
+    arena->resets++;
+    empty(arena, SPARE_RESETS);
+}
+
+void hr_arena_release(hr_arena *arena) {
+    empty(arena, 0);
+}

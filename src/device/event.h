@@ -1,0 +1,11 @@
+/* Events that a host thread sleeps on until GPU work has ended. */
+#ifndef HR_DEVICE_EVENT_H
+#define HR_DEVICE_EVENT_H
+
+#include "device/gpu.h"
+
+hr_status hr_event_create(hr_gpu *gpu, void **event);
+void hr_event_destroy(hr_gpu *gpu, void *event);
+hr_status hr_event_wait(hr_gpu *gpu, void *event);
+
+#endif

@@ -1,0 +1,239 @@
+#include "device/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "device/driver.h"
+
+/* Freeing GPU or pinned memory stalls the device, so a block is kept for this many batches. */
+#define IDLE_TICKS 256
+#define SMALLEST_BLOCK 4096
+
+struct hr_pool {
+    hr_memory_kind kind;
+    hr_gpu *gpu;
+    pthread_mutex_t lock;
+    hr_block *idle; /* newest first */
+    int64_t blocks_in_use;
+    uint64_t clock;
+    bool closed;
+};
+
+hr_status hr_pool_create(hr_memory_kind kind, hr_gpu *gpu, hr_pool **pool) {
+    *pool = malloc(sizeof **pool);
+    if (!*pool) {
+        return hr_fail_no_memory();
+    }
+    **pool = (hr_pool){.kind = kind, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return HR_OK;
+}
+
+hr_memory_kind hr_pool_kind(const hr_pool *pool) {
+    return pool->kind;
+}
+
+hr_gpu *hr_pool_gpu(const hr_pool *pool) {
+    return pool->gpu;
+}
+
+/* Sixteen sizes for each power of two, so that a block suits the next request of about its size. */
+static size_t size_class(size_t size) {
+    size_t step = SMALLEST_BLOCK;
+    while (step * 32 <= size) {
+        step *= 2;
+    }
+    return HR_ROUND_UP(HR_MAX(size, 1), step);
+}
+
+static hr_status allocate_data(const hr_pool *pool, size_t size, void **data) {
+    if (pool->kind == HR_MEMORY_HOST) {
+        *data = aligned_alloc(HR_MEMORY_SLACK, size);
+        return *data ? HR_OK : hr_fail_no_memory();
+    }
+    HR_TRY(hr_gpu_enter(pool->gpu));
+    hr_status status = pool->kind == HR_MEMORY_GPU
+                           ? HR_CU(allocate, data, size)
+                           : HR_CU(allocate_pinned, data, size, HR_CU_PINNED_PORTABLE);
+    hr_gpu_leave();
+    return status;
+}
+
+static void drop_fence(hr_block *block) {
+    hr_fence *fence = block->fences;
+    block->fences = fence->next;
+    hr_cu.event_destroy(fence->event);
+    free(fence);
+}
+
+static void free_data(hr_block *block) {
+    const hr_pool *pool = block->pool;
+    if (pool->kind == HR_MEMORY_HOST) {
+        free(block->data);
+    } else if (hr_gpu_enter(pool->gpu) == HR_OK) {
+        while (block->fences) {
+            hr_cu.event_synchronize(block->fences->event);
+            drop_fence(block);
+        }
+        (pool->kind == HR_MEMORY_GPU ? hr_cu.free : hr_cu.free_pinned)(block->data);
+        hr_gpu_leave();
+    }
+}
+
+static void free_block(hr_block *block) {
+    free_data(block);
+    free(block);
+}
+
+/* Frees the blocks that have been idle for at least `ticks`. */
+static void free_idle(hr_pool *pool, uint64_t ticks) {
+    pthread_mutex_lock(&pool->lock);
+    hr_block **link = &pool->idle;
+    while (*link && pool->clock - (*link)->released_at < ticks) {
+        link = &(*link)->next;
+    }
+    hr_block *stale = *link;
+    *link = NULL;
+    pthread_mutex_unlock(&pool->lock);
+    while (stale) {
+        hr_block *next = stale->next;
+        free_block(stale);
+        stale = next;
+    }
+}
+
+static hr_status new_block(hr_pool *pool, size_t size, hr_block **block) {
+    void *data = NULL;
+    hr_status status = allocate_data(pool, size + HR_MEMORY_SLACK, &data);
+    if (status == HR_NO_MEMORY) {
+        free_idle(pool, 0);
+        status = allocate_data(pool, size + HR_MEMORY_SLACK, &data);
+    }
+    if (status != HR_OK) {
+        return hr_annotate(status, "allocating %zu bytes", size);
+    }
+    hr_block allocated = {.data = data, .size = size, .pool = pool};
+    *block = malloc(sizeof **block);
+    if (!*block) {
+        free_data(&allocated);
+        return hr_fail_no_memory();
+    }
+    **block = allocated;
+    return HR_OK;
+}
+
+hr_block *hr_block_take_best(hr_block **list, size_t least, size_t most) {
+    hr_block **best = NULL;
+    for (hr_block **link = list; *link; link = &(*link)->next) {
+        size_t size = (*link)->size;
+        if (size >= least && size <= most && (!best || size < (*best)->size)) {
+            best = link;
+        }
+    }
+    if (!best) {
+        return NULL;
+    }
+    hr_block *block = *best;
+    *best = block->next;
+    block->next = NULL;
+    block->used = 0;
+    return block;
+}
+
+static hr_status wait_for_fences(hr_block *block, hr_stream stream) {
+    HR_TRY(hr_gpu_enter(block->pool->gpu));
+    hr_status status = HR_OK;
+    while (block->fences && status == HR_OK) {
+        status = HR_CU(stream_wait, stream, block->fences->event, 0);
+        if (status == HR_OK) {
+            drop_fence(block);
+        }
+    }
+    hr_gpu_leave();
+    return status;
+}
+
+hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block **block) {
+    size_t rounded = size_class(size);
+    pthread_mutex_lock(&pool->lock);
+    hr_block *found = hr_block_take_best(&pool->idle, size, 2 * rounded);
+    pthread_mutex_unlock(&pool->lock);
+    if (!found) {
+        HR_TRY(new_block(pool, rounded, &found));
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->blocks_in_use++;
+    pthread_mutex_unlock(&pool->lock);
+
+    hr_status status = found->fences ? wait_for_fences(found, stream) : HR_OK;
+    if (status != HR_OK) {
+        hr_block_release(found);
+        return status;
+    }
+    *block = found;
+    return HR_OK;
+}
+
+void hr_block_fence(hr_block *block, hr_stream stream) {
+    if (hr_gpu_enter(block->pool->gpu) != HR_OK) {
+        return;
+    }
+    hr_fence *fence = malloc(sizeof *fence);
+    bool fenced = fence && hr_cu.event_create(&fence->event, HR_CU_EVENT_DISABLE_TIMING) == 0;
+    if (fenced) {
+        fence->next = block->fences;
+        block->fences = fence;
+        fenced = hr_cu.event_record(fence->event, stream) == 0;
+    } else {
+        free(fence);
+    }
+    if (!fenced) {
+        hr_cu.stream_synchronize(stream);
+    }
+    hr_gpu_leave();
+}
+
+/* Counts one holder out of a closed pool, which the last one frees. */
+static void leave_closed(hr_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    bool last = --pool->blocks_in_use == 0;
+    pthread_mutex_unlock(&pool->lock);
+    if (last) {
+        free(pool);
+    }
+}
+
+void hr_block_release(hr_block *block) {
+    hr_pool *pool = block->pool;
+    pthread_mutex_lock(&pool->lock);
+    bool closed = pool->closed;
+    if (!closed) {
+        block->released_at = pool->clock;
+        block->next = pool->idle;
+        pool->idle = block;
+        pool->blocks_in_use--;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    if (closed) {
+        free_block(block);
+        leave_closed(pool);
+    }
+}
+
+void hr_pool_tick(hr_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->clock++;
+    pthread_mutex_unlock(&pool->lock);
+    free_idle(pool, IDLE_TICKS);
+}
+
+void hr_pool_close(hr_pool *pool) {
+    if (!pool) {
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->closed = true;
+    pool->blocks_in_use++; /* keeps the pool until its idle blocks are freed */
+    pthread_mutex_unlock(&pool->lock);
+    free_idle(pool, 0);
+    leave_closed(pool);
+}

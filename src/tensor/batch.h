@@ -1,0 +1,24 @@
+/* How batches are made. The samples of a batch lie end to end in one block. */
+#ifndef HR_TENSOR_BATCH_H
+#define HR_TENSOR_BATCH_H
+
+#include "device/memory.h"
+#include "tensor/tensor.h"
+
+/* Makes a batch with the spec, shapes and names of `samples`, of which there is at least one.
+ * Its data is uninitialised, and GPU memory is ready for work on `stream`. */
+hr_status hr_batch_allocate(const hr_tensor *samples, int count, hr_pool *pool, hr_stream stream,
+                            hr_batch **batch);
+
+/* The same, around a block that holds the data already. The batch takes it, even on failure. */
+hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, hr_batch **batch);
+
+size_t hr_batch_bytes(const hr_batch *batch);
+
+/* A view, which lasts as long as the batch. */
+hr_tensor hr_batch_sample(const hr_batch *batch, int sample);
+
+/* NULL for a batch in host memory. */
+hr_gpu *hr_batch_gpu(const hr_batch *batch);
+
+#endif
