@@ -1,7 +1,7 @@
 /* The contract between an operator and the executor.
  *
  *   setup   once, when the pipeline is built: files are listed, constant arguments are checked
- *   infer   types, ranks and layouts; at build time, or with each batch where data is fed
+ *   infer   types, ranks and layouts; at build time, or for each sample where data is fed
  *   plan    for each sample, on a worker: checks, random draws and output shapes
  *   run     on the CPU, for each sample; or launch on the GPU, once for the batch
  *
@@ -45,7 +45,8 @@ typedef struct hr_inference {
     int input_count;
     hr_spec inputs[HR_MAX_INPUTS];
     /* An ndim of HR_RANK_FROM_PLAN leaves the rank to plan, which sets outputs[k]->spec.ndim.
-     * It must come out the same for all samples of a batch. */
+     * It must come out the same for all samples of a batch. With HR_OP_FED, output 0 comes in as
+     * the fed batch's spec, to be checked and completed; at build time its type is HR_NO_TYPE. */
     hr_spec outputs[HR_MAX_OUTPUTS];
 } hr_inference;
 

@@ -1,0 +1,58 @@
+#include "operator/registry.h"
+
+#include <string.h>
+
+const hr_arg_info hr_seed_row = {
+    .name = "seed",
+    .type = HR_ARG_INT,
+    HR_DEFAULT(-1),
+    .help = "Replaces the pipeline's seed: operators with equal seeds draw equal numbers. "
+            "Negative means none.",
+};
+
+static const hr_arg_info unused_seed_row = {HR_HINT("seed", HR_ARG_INT), HR_DEFAULT(-1)};
+
+static const hr_arg_info common_rows[] = {
+    {HR_HINT("bytes_per_sample_hint", HR_ARG_INTS), HR_DEFAULT(0)},
+    {HR_HINT("preserve", HR_ARG_BOOL)},
+};
+
+hr_status hr_operator_find(const char *name, const hr_operator **op) {
+    for (const hr_operator *const *entry = hr_operators; *entry; entry++) {
+        if (strcmp((*entry)->info.name, name) == 0) {
+            *op = *entry;
+            return HR_OK;
+        }
+    }
+    return hr_fail(HR_UNKNOWN_NAME, "there is no operator \"%s\"", name);
+}
+
+hr_arg_slot hr_operator_slot(const hr_operator *op, int index) {
+    for (int i = 0; i < HR_MAX_ARG_GROUPS && op->arg_groups[i].rows; i++) {
+        const hr_arg_group *group = &op->arg_groups[i];
+        for (const hr_arg_info *row = group->rows; row->name; row++) {
+            if (index-- == 0) {
+                return (hr_arg_slot){row, group->offset + row->offset};
+            }
+        }
+    }
+    if (index-- == 0) {
+        return (hr_arg_slot){op->info.flags & HR_OP_RANDOM ? &hr_seed_row : &unused_seed_row, 0};
+    }
+    bool is_common = index >= 0 && index < HR_COUNT(common_rows);
+    return (hr_arg_slot){is_common ? &common_rows[index] : NULL, 0};
+}
+
+const hr_operator_info *hr_operator_at(int index) {
+    for (const hr_operator *const *entry = hr_operators; *entry; entry++) {
+        if (index-- == 0) {
+            return &(*entry)->info;
+        }
+    }
+    return NULL;
+}
+
+const hr_arg_info *hr_operator_arg_at(const hr_operator_info *info, int index) {
+    /* The info is the descriptor's first member. */
+    return hr_operator_slot((const hr_operator *)info, index).row;
+}
