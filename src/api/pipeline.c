@@ -1,0 +1,197 @@
+#include <stdlib.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/cpu.h"
+#include "exec/scheduler.h"
+
+#define MAX_BATCH_SIZE (1 << 20)
+#define MAX_THREADS 4096
+#define MAX_PREFETCH_DEPTH 1024
+#define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES)
+
+struct hr_pipeline {
+    pid_t owner; /* a forked child has none of the threads */
+    hr_program program;
+    hr_resources resources;
+    hr_scheduler *scheduler;
+};
+
+const char *hr_version(void) {
+    return HR_VERSION;
+}
+
+static hr_status check_range(const char *name, int value, int low, int high) {
+    if (value < low || value > high) {
+        return hr_fail(HR_INVALID, "the %s must be from %d to %d, but is %d", name, low, high,
+                       value);
+    }
+    return HR_OK;
+}
+
+/* Checks the caller's options, and makes the choices that they leave open. */
+static hr_status settle_options(const hr_pipeline_options *given, hr_pipeline_options *options) {
+    if (given->struct_size < offsetof(hr_pipeline_options, threads) ||
+        given->struct_size > sizeof *options) {
+        return hr_fail(HR_INVALID, "the options do not start from this library's "
+                                   "HR_PIPELINE_DEFAULTS, or from an earlier version's");
+    }
+    *options = (hr_pipeline_options)HR_PIPELINE_DEFAULTS;
+    memcpy(options, given, given->struct_size);
+    HR_TRY(check_range("batch size", options->batch_size, 1, MAX_BATCH_SIZE));
+    HR_TRY(check_range("thread count", options->threads, 0, MAX_THREADS));
+    HR_TRY(check_range("prefetch depth", options->prefetch_depth, 1, MAX_PREFETCH_DEPTH));
+    if (options->disabled_rewrites & ~(unsigned)ALL_REWRITES) {
+        return hr_fail(HR_INVALID, "disabled_rewrites has a flag that names no rewrite");
+    }
+    if (options->threads == 0) {
+        options->threads = hr_cpu_count();
+    }
+    if (options->seed < 0 && getentropy(&options->seed, sizeof options->seed) != 0) {
+        return hr_fail(HR_IO_ERROR, "the system gives no random seed");
+    }
+    return HR_OK;
+}
+
+static hr_status open_gpu(const hr_graph *graph, int gpu_id, hr_gpu **gpu) {
+    const char *user = hr_graph_gpu_user(graph);
+    if (!user) {
+        return HR_OK;
+    }
+    hr_status status = gpu_id < 0 ? hr_fail(HR_INVALID, "the pipeline's device_id names none")
+                                  : hr_gpu_open(gpu_id, gpu);
+    if (status == HR_OK) {
+        return HR_OK;
+    }
+    return hr_fail(status,
+                   "%s needs a GPU, but %s. To run on the CPU, give each operator device=\"cpu\" "
+                   "and call .gpu() nowhere",
+                   user, hr_last_error());
+}
+
+static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
+    hr_resources *resources = &pipeline->resources;
+    hr_gpu *gpu = resources->gpu;
+    resources->program = &pipeline->program;
+    resources->batch_size = batch_size;
+    resources->usual_bytes = calloc(pipeline->program.value_count, sizeof *resources->usual_bytes);
+    if (!resources->usual_bytes) {
+        return hr_fail_no_memory();
+    }
+    HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->scratch_pool));
+    HR_TRY(hr_pool_create(gpu ? HR_MEMORY_PINNED : HR_MEMORY_HOST, gpu, &resources->host_pool));
+    return gpu ? hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool) : HR_OK;
+}
+
+static hr_status build(const hr_graph *graph, const hr_pipeline_options *options,
+                       hr_pipeline *pipeline) {
+    HR_TRY(open_gpu(graph, options->gpu_id, &pipeline->resources.gpu));
+    HR_TRY(hr_program_compile(graph, options, &pipeline->program));
+    HR_TRY(create_resources(pipeline, options->batch_size));
+    return hr_scheduler_create(&pipeline->resources, options->threads, options->prefetch_depth,
+                               &pipeline->scheduler);
+}
+
+hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *options,
+                            hr_pipeline **pipeline) {
+    hr_pipeline_options settled;
+    HR_TRY(settle_options(options, &settled));
+    hr_pipeline *built = calloc(1, sizeof *built);
+    if (!built) {
+        return hr_fail_no_memory();
+    }
+    built->owner = getpid();
+    hr_status status = build(graph, &settled, built);
+    if (status != HR_OK) {
+        hr_pipeline_destroy(built);
+        return status;
+    }
+    *pipeline = built;
+    return HR_OK;
+}
+
+void hr_pipeline_destroy(hr_pipeline *pipeline) {
+    if (!pipeline || pipeline->owner != getpid()) {
+        return;
+    }
+    hr_scheduler_destroy(pipeline->scheduler);
+    hr_pool_close(pipeline->resources.scratch_pool);
+    hr_pool_close(pipeline->resources.host_pool);
+    hr_pool_close(pipeline->resources.gpu_pool);
+    free(pipeline->resources.usual_bytes);
+    hr_program_free(&pipeline->program);
+    free(pipeline);
+}
+
+static hr_status check_owner(const hr_pipeline *pipeline) {
+    if (pipeline->owner != getpid()) {
+        return hr_fail(HR_INVALID,
+                       "the pipeline was built before a fork: build one in this process");
+    }
+    return HR_OK;
+}
+
+int hr_pipeline_output_count(const hr_pipeline *pipeline) {
+    return pipeline->program.output_count;
+}
+
+hr_status hr_pipeline_output_spec(const hr_pipeline *pipeline, int output, hr_spec *spec) {
+    HR_TRY(check_range("output's index", output, 0, pipeline->program.output_count - 1));
+    *spec = pipeline->program.outputs[output].value->spec;
+    return HR_OK;
+}
+
+hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *batch) {
+    HR_TRY(check_owner(pipeline));
+    return hr_scheduler_feed(pipeline->scheduler, name, batch);
+}
+
+hr_status hr_pipeline_prefetch(hr_pipeline *pipeline) {
+    HR_TRY(check_owner(pipeline));
+    hr_scheduler_prefetch(pipeline->scheduler);
+    return HR_OK;
+}
+
+hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs) {
+    HR_TRY(check_owner(pipeline));
+    return hr_scheduler_next(pipeline->scheduler, timeout_ms, outputs);
+}
+
+const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index) {
+    for (int i = 0; i < pipeline->program.step_count; i++) {
+        const hr_step *step = &pipeline->program.steps[i];
+        if (step->op->describe_reader && index-- == 0) {
+            return step->node->name;
+        }
+    }
+    return NULL;
+}
+
+hr_status hr_pipeline_reader_meta(const hr_pipeline *pipeline, const char *name,
+                                  hr_reader_meta *meta) {
+    for (int i = 0; i < pipeline->program.step_count; i++) {
+        const hr_step *step = &pipeline->program.steps[i];
+        if (step->op->describe_reader && strcmp(step->node->name, name) == 0) {
+            step->op->describe_reader(step->state, meta);
+            return HR_OK;
+        }
+    }
+    return hr_fail(HR_UNKNOWN_NAME, "the pipeline has no reader named \"%s\"", name);
+}
+
+hr_status hr_pipeline_save_index(hr_pipeline *pipeline) {
+    HR_TRY(check_owner(pipeline));
+    for (int i = 0; i < pipeline->program.step_count; i++) {
+        const hr_step *step = &pipeline->program.steps[i];
+        hr_status status = step->op->save_index ? step->op->save_index(step->state) : HR_OK;
+        if (status != HR_OK) {
+            return hr_annotate(status, "%s", step->op->info.name);
+        }
+    }
+    return HR_OK;
+}
+
+const char *hr_pipeline_warning(const hr_pipeline *pipeline, int index) {
+    const hr_warnings *warnings = &pipeline->program.warnings;
+    return index >= 0 && index < warnings->count ? warnings->texts[index] : NULL;
+}

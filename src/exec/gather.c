@@ -1,0 +1,82 @@
+#include "exec/gather.h"
+
+#include "tensor/batch.h"
+
+static hr_status check_specs(const hr_iteration *iteration, const hr_value *value) {
+    if (value->spec.dtype != HR_NO_TYPE && value->spec.ndim != HR_RANK_FROM_PLAN) {
+        return HR_OK;
+    }
+    const hr_tensor *samples = hr_iteration_samples(iteration, value);
+    for (int i = 1; i < iteration->count; i++) {
+        const hr_spec *spec = &samples[i].spec;
+        if (!hr_spec_equal(spec, &samples->spec)) {
+            return hr_fail(HR_INVALID, "sample %d is %s with %d axes, but sample 0 is %s with %d",
+                           i, hr_dtype_name(spec->dtype), spec->ndim,
+                           hr_dtype_name(samples->spec.dtype), samples->spec.ndim);
+        }
+    }
+    return HR_OK;
+}
+
+/* The size that all samples have, or 0. */
+static size_t common_bytes(const hr_tensor *samples, int count) {
+    size_t bytes = hr_tensor_bytes(samples);
+    for (int i = 1; i < count; i++) {
+        if (hr_tensor_bytes(&samples[i]) != bytes) {
+            return 0;
+        }
+    }
+    return bytes;
+}
+
+static bool are_in_place(const hr_column *column, int count) {
+    if (!column->slots) {
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        if (column->samples[HR_CPU][i].data != column->slots->data + i * column->slot_bytes) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
+    const hr_resources *resources = iteration->resources;
+    hr_column *column = &iteration->columns[value->index];
+    const hr_tensor *samples = column->samples[HR_CPU];
+    hr_batch **batch = &column->batches[HR_CPU];
+    int count = iteration->count;
+    resources->usual_bytes[value->index] = common_bytes(samples, count);
+    if (are_in_place(column, count)) {
+        hr_block *block = column->slots;
+        column->slots = NULL;
+        return hr_batch_adopt(samples, count, block, batch);
+    }
+    HR_TRY(hr_batch_allocate(samples, count, resources->host_pool, NULL, batch));
+    for (int i = 0; i < count; i++) {
+        memcpy(hr_batch_data(*batch, i), samples[i].data, hr_tensor_bytes(&samples[i]));
+    }
+    return HR_OK;
+}
+
+static hr_status gather_value(hr_iteration *iteration, const hr_value *value) {
+    HR_TRY(check_specs(iteration, value));
+    bool is_output = value->output_on[HR_CPU] || value->output_on[HR_GPU];
+    return is_output && value->producer->device == HR_CPU ? gather_output(iteration, value) : HR_OK;
+}
+
+hr_status hr_gather_stage(hr_iteration *iteration) {
+    const hr_program *program = iteration->resources->program;
+    for (int i = 0; i < program->value_count; i++) {
+        const hr_value *value = &program->values[i];
+        if (value->producer->stage != iteration->stage) {
+            continue;
+        }
+        hr_status status = gather_value(iteration, value);
+        if (status != HR_OK) {
+            return hr_annotate(status, "%s", value->producer->op->info.name);
+        }
+    }
+    return HR_OK;
+}

@@ -1,0 +1,167 @@
+#include "exec/iteration.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "device/event.h"
+
+/* Arenas take blocks of one size, so that the pool reuses them whatever a batch holds. */
+#define BLOCK_BYTES_PER_SAMPLE ((size_t)32 << 10)
+#define SMALLEST_BLOCK_BYTES ((size_t)1 << 20)
+#define LARGEST_BLOCK_BYTES ((size_t)8 << 20)
+
+static hr_status allocate_arrays(hr_iteration *iteration) {
+    const hr_program *program = iteration->resources->program;
+    int batch_size = iteration->resources->batch_size;
+    iteration->columns = calloc(program->value_count, sizeof *iteration->columns);
+    iteration->works = calloc(program->step_count, sizeof *iteration->works);
+    bool complete = iteration->columns && iteration->works;
+    for (int i = 0; complete && i < program->value_count; i++) {
+        hr_column *column = &iteration->columns[i];
+        column->samples[HR_CPU] = calloc(batch_size, sizeof(hr_tensor));
+        column->samples[HR_GPU] = calloc(batch_size, sizeof(hr_tensor));
+        complete = column->samples[HR_CPU] && column->samples[HR_GPU];
+    }
+    for (int i = 0; complete && i < program->step_count; i++) {
+        hr_step_work *work = &iteration->works[i];
+        work->plans = calloc(batch_size, HR_MAX(program->steps[i].op->plan_size, 1));
+        work->folded = calloc(batch_size, sizeof *work->folded);
+        complete = work->plans && work->folded;
+    }
+    return complete ? HR_OK : hr_fail_no_memory();
+}
+
+hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resources) {
+    size_t upload_block = HR_CLAMP(resources->batch_size * BLOCK_BYTES_PER_SAMPLE,
+                                   SMALLEST_BLOCK_BYTES, LARGEST_BLOCK_BYTES);
+    *iteration = (hr_iteration){
+        .resources = resources,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .kept = {.pool = resources->host_pool, .block_size = SMALLEST_BLOCK_BYTES},
+        .uploads = {.pool = resources->host_pool, .block_size = upload_block},
+    };
+    HR_TRY(allocate_arrays(iteration));
+    return resources->gpu ? hr_event_create(resources->gpu, &iteration->gpu_done) : HR_OK;
+}
+
+static void release_columns(hr_iteration *iteration, bool keep_outputs) {
+    const hr_program *program = iteration->resources->program;
+    for (int i = 0; i < program->value_count; i++) {
+        hr_column *column = &iteration->columns[i];
+        for (int device = 0; device < HR_DEVICE_KINDS; device++) {
+            if (!keep_outputs || !program->values[i].output_on[device]) {
+                hr_batch_release(column->batches[device]);
+                column->batches[device] = NULL;
+            }
+        }
+        if (column->slots) {
+            hr_block_release(column->slots);
+            column->slots = NULL;
+        }
+    }
+}
+
+void hr_iteration_end(hr_iteration *iteration) {
+    const hr_program *program = iteration->resources->program;
+    release_columns(iteration, iteration->status == HR_OK);
+    for (int i = 0; i < program->step_count; i++) {
+        hr_batch_release(iteration->works[i].fed);
+        iteration->works[i].fed = NULL;
+    }
+    hr_arena_release(&iteration->kept);
+    hr_arena_release(&iteration->uploads);
+}
+
+void hr_iteration_free(hr_iteration *iteration) {
+    if (iteration->columns && iteration->works) {
+        const hr_program *program = iteration->resources->program;
+        hr_iteration_end(iteration);
+        release_columns(iteration, false);
+        for (int i = 0; i < program->value_count; i++) {
+            free(iteration->columns[i].samples[HR_CPU]);
+            free(iteration->columns[i].samples[HR_GPU]);
+        }
+        for (int i = 0; i < program->step_count; i++) {
+            free(iteration->works[i].plans);
+            free(iteration->works[i].folded);
+        }
+        hr_event_destroy(iteration->resources->gpu, iteration->gpu_done);
+    }
+    free(iteration->columns);
+    free(iteration->works);
+}
+
+void hr_iteration_begin(hr_iteration *iteration, int count, int64_t position) {
+    iteration->count = count;
+    iteration->position = position;
+    iteration->stage = 0;
+    iteration->repeating = false;
+    iteration->status = HR_OK;
+    iteration->failed_sample = INT_MAX;
+}
+
+hr_status hr_iteration_deliver(hr_iteration *iteration, hr_batch **outputs) {
+    if (iteration->status != HR_OK) {
+        return hr_fail(iteration->status, "%s", iteration->message);
+    }
+    const hr_program *program = iteration->resources->program;
+    for (int i = 0; i < program->output_count; i++) {
+        const hr_program_output *output = &program->outputs[i];
+        outputs[i] =
+            hr_batch_retain(iteration->columns[output->value->index].batches[output->device]);
+    }
+    release_columns(iteration, false);
+    return HR_OK;
+}
+
+void hr_iteration_fail(hr_iteration *iteration, int sample, hr_status status) {
+    pthread_mutex_lock(&iteration->lock);
+    if (sample < iteration->failed_sample) {
+        iteration->failed_sample = sample;
+        iteration->status = status;
+        snprintf(iteration->message, sizeof iteration->message, "%s", hr_last_error());
+    }
+    pthread_mutex_unlock(&iteration->lock);
+}
+
+void *hr_iteration_allocate(hr_iteration *iteration, hr_arena *arena, size_t size) {
+    pthread_mutex_lock(&iteration->lock);
+    void *memory = hr_arena_allocate(arena, size);
+    pthread_mutex_unlock(&iteration->lock);
+    return memory;
+}
+
+/* The sample's place in the output's own block, or else memory that it is gathered from. */
+static void *place_output(hr_iteration *iteration, const hr_value *value, int sample, size_t size) {
+    const hr_resources *resources = iteration->resources;
+    hr_column *column = &iteration->columns[value->index];
+    hr_status status = HR_OK;
+    if (!column->slots && size > 0 && size == resources->usual_bytes[value->index]) {
+        column->slot_bytes = size;
+        status =
+            hr_pool_acquire(resources->host_pool, size * iteration->count, NULL, &column->slots);
+    }
+    if (status != HR_OK) {
+        return NULL;
+    }
+    if (column->slots && size == column->slot_bytes) {
+        return column->slots->data + sample * size;
+    }
+    return hr_arena_allocate(&iteration->kept, size);
+}
+
+void *hr_iteration_place(hr_iteration *iteration, const hr_value *value, int sample, size_t size,
+                         hr_arena *scratch) {
+    if (value->read_on[HR_GPU]) {
+        return hr_iteration_allocate(iteration, &iteration->uploads, size);
+    }
+    if (value->output_on[HR_CPU] || value->output_on[HR_GPU]) {
+        pthread_mutex_lock(&iteration->lock);
+        void *memory = place_output(iteration, value, sample, size);
+        pthread_mutex_unlock(&iteration->lock);
+        return memory;
+    }
+    return value->outlives_stage ? hr_iteration_allocate(iteration, &iteration->kept, size)
+                                 : hr_arena_allocate(scratch, size);
+}

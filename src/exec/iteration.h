@@ -1,0 +1,87 @@
+/* The work and the memory of one batch, on its way through a program. */
+#ifndef HR_EXEC_ITERATION_H
+#define HR_EXEC_ITERATION_H
+
+#include <pthread.h>
+
+#include "graph/program.h"
+
+/* What all iterations of a pipeline share. */
+typedef struct hr_resources {
+    const hr_program *program;
+    int batch_size;
+    hr_gpu *gpu;           /* NULL where the program uses none */
+    hr_pool *scratch_pool; /* for workers */
+    hr_pool *host_pool;    /* for what outlasts one sample's turn; pinned where there is a GPU */
+    hr_pool *gpu_pool;
+    /* For each host value that is an output: the size of each sample in its latest batch, or 0
+     * where they differed. The next batch is written in place on the guess that it is alike. */
+    atomic_size_t *usual_bytes;
+} hr_resources;
+
+/* One value, for all samples. Arrays are indexed by hr_device; the producer's entry has the
+ * shapes, and the other is filled in where the value is copied. */
+typedef struct hr_column {
+    hr_tensor *samples[HR_DEVICE_KINDS];
+    hr_batch *batches[HR_DEVICE_KINDS];
+    hr_block *slots; /* an output being written in place, at slot_bytes for each sample */
+    size_t slot_bytes;
+} hr_column;
+
+/* One step, for all samples. */
+typedef struct hr_step_work {
+    char *plans;
+    bool *folded;
+    hr_batch *fed;
+    hr_spec fed_spec;
+    void *report;
+} hr_step_work;
+
+typedef struct hr_iteration {
+    const hr_resources *resources;
+    hr_column *columns;  /* by value */
+    hr_step_work *works; /* by step */
+    void *gpu_done;      /* an event */
+
+    int count;
+    int64_t position; /* of the first sample */
+    int stage;
+    bool repeating; /* the stage's kernels declined samples, so only prepare runs again */
+
+    pthread_mutex_t lock; /* guards the arenas, the slots and the failure while workers run */
+    hr_arena kept;
+    hr_arena uploads; /* all of it is copied to the GPU */
+
+    /* The failure of the lowest sample, so that it does not depend on the threads' timing. */
+    atomic_int failed_sample;
+    hr_status status;
+    char message[HR_MESSAGE_SIZE];
+} hr_iteration;
+
+/* hr_iteration_free() follows, even on failure. */
+hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resources);
+void hr_iteration_free(hr_iteration *iteration);
+
+void hr_iteration_begin(hr_iteration *iteration, int count, int64_t position);
+
+/* Releases all but the outputs, and those too if the iteration has failed. */
+void hr_iteration_end(hr_iteration *iteration);
+
+/* Hands the outputs over, or reports the failure. */
+hr_status hr_iteration_deliver(hr_iteration *iteration, hr_batch **outputs);
+
+/* Records this thread's message. A failure of the whole batch is given as sample 0's. */
+void hr_iteration_fail(hr_iteration *iteration, int sample, hr_status status);
+
+/* For workers: memory from one of the iteration's arenas, and memory for one sample of a value. */
+void *hr_iteration_allocate(hr_iteration *iteration, hr_arena *arena, size_t size);
+void *hr_iteration_place(hr_iteration *iteration, const hr_value *value, int sample, size_t size,
+                         hr_arena *scratch);
+
+/* A value's samples where they are made. */
+static inline hr_tensor *hr_iteration_samples(const hr_iteration *iteration,
+                                              const hr_value *value) {
+    return iteration->columns[value->index].samples[value->producer->device];
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* What the workers and the watcher do. */
+#include "device/event.h"
+#include "exec/gather.h"
+#include "exec/launch.h"
+#include "exec/scheduler_state.h"
+
+void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase) {
+    flight->phase = phase;
+    if (phase == HR_PHASE_SAMPLES) {
+        flight->next_sample = 0;
+        bool one_sample = flight->iteration.count == 1;
+        (one_sample ? pthread_cond_signal : pthread_cond_broadcast)(&scheduler->samples_ready);
+    } else if (phase == HR_PHASE_GPU) {
+        flight->launch_number = scheduler->launches++;
+        pthread_cond_signal(&scheduler->gpu_launched);
+    } else if (phase == HR_PHASE_DONE) {
+        pthread_cond_broadcast(&scheduler->batch_done);
+    }
+}
+
+/* Gives the phase that follows a stage. */
+static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
+    const hr_resources *resources = iteration->resources;
+    if (status != HR_OK) {
+        hr_iteration_fail(iteration, 0, status);
+    }
+    iteration->repeating = false;
+    if (iteration->status == HR_OK && ++iteration->stage < resources->program->stage_count) {
+        return HR_PHASE_SAMPLES;
+    }
+    hr_iteration_end(iteration);
+    hr_pool_tick(resources->scratch_pool);
+    hr_pool_tick(resources->host_pool);
+    if (resources->gpu_pool) {
+        hr_pool_tick(resources->gpu_pool);
+    }
+    return HR_PHASE_DONE;
+}
+
+static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) {
+    if (iteration->status != HR_OK) {
+        return end_stage(iteration, HR_OK);
+    }
+    hr_status status = iteration->repeating ? HR_OK : hr_gather_stage(iteration);
+    if (status != HR_OK || !hr_stage_uses_gpu(iteration->resources->program, iteration->stage)) {
+        return end_stage(iteration, status);
+    }
+    hr_lane *lane = &scheduler->lanes[atomic_fetch_add(&scheduler->next_lane, 1) % HR_LANES];
+    pthread_mutex_lock(&lane->lock);
+    status = hr_launch_stage(iteration, lane->queue);
+    pthread_mutex_unlock(&lane->lock);
+    return status == HR_OK ? HR_PHASE_GPU : end_stage(iteration, status);
+}
+
+static hr_phase after_gpu(hr_iteration *iteration) {
+    hr_status status = hr_event_wait(iteration->resources->gpu, iteration->gpu_done);
+    if (status == HR_OK && !hr_verify_stage(iteration)) {
+        iteration->repeating = true;
+        return HR_PHASE_SAMPLES;
+    }
+    return end_stage(iteration, status);
+}
+
+static hr_flight *find_samples(const hr_scheduler *scheduler) {
+    for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
+        hr_flight *flight = hr_flight_of(scheduler, number);
+        if (flight->phase == HR_PHASE_SAMPLES && flight->next_sample < flight->iteration.count) {
+            return flight;
+        }
+    }
+    return NULL;
+}
+
+static void take_samples(hr_worker *worker, hr_flight *flight) {
+    hr_iteration *iteration = &flight->iteration;
+    while (!worker->scheduler->stopping) {
+        int sample = atomic_fetch_add(&flight->next_sample, 1);
+        if (sample >= iteration->count) {
+            return;
+        }
+        if (sample < iteration->failed_sample) {
+            hr_process_sample(iteration, sample, &worker->workspace);
+        }
+    }
+}
+
+void *hr_worker_main(void *worker) {
+    hr_scheduler *scheduler = ((hr_worker *)worker)->scheduler;
+    pthread_mutex_lock(&scheduler->lock);
+    while (!scheduler->stopping) {
+        hr_flight *flight = find_samples(scheduler);
+        if (!flight) {
+            pthread_cond_wait(&scheduler->samples_ready, &scheduler->lock);
+            continue;
+        }
+        flight->busy_workers++;
+        pthread_mutex_unlock(&scheduler->lock);
+        take_samples(worker, flight);
+        pthread_mutex_lock(&scheduler->lock);
+        if (--flight->busy_workers == 0 && !scheduler->stopping) {
+            flight->phase = HR_PHASE_HELD;
+            pthread_mutex_unlock(&scheduler->lock);
+            hr_phase next = after_samples(scheduler, &flight->iteration);
+            pthread_mutex_lock(&scheduler->lock);
+            hr_flight_enter(scheduler, flight, next);
+        }
+    }
+    pthread_mutex_unlock(&scheduler->lock);
+    return NULL;
+}
+
+static hr_flight *find_first_launched(const hr_scheduler *scheduler) {
+    hr_flight *first = NULL;
+    for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
+        hr_flight *flight = hr_flight_of(scheduler, number);
+        if (flight->phase == HR_PHASE_GPU &&
+            (!first || flight->launch_number < first->launch_number)) {
+            first = flight;
+        }
+    }
+    return first;
+}
+
+/* Ends only when no GPU work is left, so that all memory can then be freed. */
+void *hr_watcher_main(void *scheduler) {
+    hr_scheduler *shared = scheduler;
+    pthread_mutex_lock(&shared->lock);
+    for (;;) {
+        hr_flight *flight = find_first_launched(shared);
+        if (flight) {
+            pthread_mutex_unlock(&shared->lock);
+            hr_phase next = after_gpu(&flight->iteration);
+            pthread_mutex_lock(&shared->lock);
+            hr_flight_enter(shared, flight, next);
+        } else if (shared->workers_stopped) {
+            break;
+        } else {
+            pthread_cond_wait(&shared->gpu_launched, &shared->lock);
+        }
+    }
+    pthread_mutex_unlock(&shared->lock);
+    return NULL;
+}

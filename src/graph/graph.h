@@ -1,0 +1,36 @@
+/* A graph as its user wrote it. Each node's edges come from earlier nodes. */
+#ifndef HR_GRAPH_GRAPH_H
+#define HR_GRAPH_GRAPH_H
+
+#include <stdatomic.h>
+
+#include "operator/call.h"
+
+/* Immutable, and shared by the graph and the pipelines built from it. */
+typedef struct hr_node {
+    atomic_int references;
+    const hr_operator *op;
+    char *name; /* the user's, or one made from the operator and the node's index */
+    hr_device device;
+    int input_count;
+    int output_count;
+    hr_edge inputs[HR_MAX_INPUTS];
+    hr_arguments arguments;
+} hr_node;
+
+typedef struct hr_graph_output {
+    hr_edge edge;
+    hr_device device;
+} hr_graph_output;
+
+struct hr_graph {
+    hr_node **nodes;
+    int node_count;
+    hr_graph_output *outputs;
+    int output_count;
+};
+
+hr_node *hr_node_retain(hr_node *node);
+void hr_node_release(hr_node *node);
+
+#endif
