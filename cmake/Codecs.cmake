@@ -11,3 +11,7 @@ find_library(WEBP_DEMUX_LIBRARY webpdemux REQUIRED)
 target_include_directories(headrace_objects SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(headrace_objects PUBLIC JPEG::JPEG PNG::PNG GIF::GIF
                                               ${WEBP_DEMUX_LIBRARY} ${WEBP_LIBRARY})
+
+# xxHash is compiled in from its header, once for each instruction set.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(headrace_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

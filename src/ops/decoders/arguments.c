@@ -1,6 +1,10 @@
 /* Most of DALI's decoder arguments tune nvJPEG, and are accepted so that programs run unchanged. */
 #include "ops/decoders/decode.h"
 
+/* Enough for ImageNet. */
+#define DEFAULT_INDEX_LIMIT ((int64_t)4 << 30)
+#define MAX_INDEX_LIMIT ((int64_t)1 << 50)
+
 #define NO_EFFECT(what) .help = "Has no effect. In DALI: " what "."
 #define RETIRED(hint_name)                                                                         \
     .name = (hint_name), .type = HR_ARG_BOOL, .flags = HR_ARG_HINT | HR_ARG_DEPRECATED,            \
@@ -10,6 +14,14 @@ const hr_arg_info hr_decode_rows[] = {
     {HR_FIELD(hr_decode_args, output_type, HR_ARG_COLOR), HR_DEFAULT(HR_COLOR_RGB),
      .help = "The colour space of the result. GRAY has one channel, and YCbCr has BT.601's limited "
              "range. ANY_DATA follows the file: grey, RGB, or RGB and alpha."},
+    {HR_FIELD(hr_decode_args, index_limit, HR_ARG_INT), HR_DEFAULT(DEFAULT_INDEX_LIMIT),
+     HR_RANGE(0, MAX_INDEX_LIMIT),
+     .help = "The most bytes of host memory for the entry-point index, which makes a JPEG file "
+             "quicker to decode from its second time on. It takes at most 4% of each file's size, "
+             "and never changes a pixel. 0 switches it off."},
+    {HR_FIELD(hr_decode_args, index_path, HR_ARG_STRING),
+     .help = "A file for the entry-point index, which ranks and runs may share. It is loaded when "
+             "the pipeline is built, if it exists, and written by the pipeline's save_index()."},
     {HR_HINT("jpeg_fancy_upsampling", HR_ARG_BOOL), HR_DEFAULT(false),
      .help = "Has no effect: chroma is always interpolated, on both devices."},
     {HR_HINT("use_fast_idct", HR_ARG_BOOL), HR_DEFAULT(false),

@@ -1,5 +1,7 @@
 #include "ops/decoders/decode.h"
 
+#include "codecs/jpeg/cpu.h"
+
 hr_status hr_decode_check_input(const hr_spec *input) {
     if (input->dtype != HR_UINT8 || input->ndim != 1) {
         return hr_fail(HR_INVALID,
@@ -18,7 +20,13 @@ hr_status hr_decode_open(hr_sample *sample) {
     hr_decode_plan *plan = sample->plan;
     const hr_tensor *file = sample->inputs[0];
     HR_TRY(hr_image_open(file->data, file->shape[0], &plan->image));
-    return hr_image_check_limits(&plan->image);
+    HR_TRY(hr_image_check_limits(&plan->image));
+    const hr_decode_state *state = sample->state;
+    if (state->index && plan->image.is_baseline_jpeg) {
+        plan->indexed = hr_jpeg_index_look_up(state->index, file->origin, plan->image.file,
+                                              plan->image.size, &plan->image.jpeg);
+    }
+    return HR_OK;
 }
 
 void hr_decode_set_window(hr_sample *sample, const hr_decode_args *args, hr_region window) {
@@ -42,10 +50,34 @@ void hr_decode_narrow(hr_sample *sample, hr_region needed) {
     plan->region = needed;
 }
 
+static hr_status try_own_decoder(hr_sample *sample, hr_image_target target, bool *decoded) {
+    const hr_decode_state *state = sample->state;
+    const hr_decode_plan *plan = sample->plan;
+    const hr_jpeg_lookup *indexed = &plan->indexed;
+    hr_jpeg_job job = {&plan->image.jpeg, plan->image.file, target, indexed->entries, NULL};
+    if (indexed->wants_entries) {
+        size_t size = indexed->identity.entry_count * sizeof *job.found;
+        job.found = hr_arena_allocate(sample->scratch, size);
+        if (!job.found) {
+            return HR_NO_MEMORY;
+        }
+    }
+    HR_TRY(hr_jpeg_decode_on_cpu(&job, sample->scratch, decoded));
+    if (*decoded && job.found) {
+        hr_jpeg_index_add(state->index, &indexed->identity, job.found);
+    }
+    return HR_OK;
+}
+
 hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     const hr_decode_plan *plan = sample->plan;
     hr_image_target target = {plan->region, plan->color, pixels, plan->row_stride};
-    return hr_image_decode(&plan->image, &target, sample->scratch);
+    bool decoded = false;
+    /* What the kernels have declined goes straight to the library. */
+    if (plan->image.is_baseline_jpeg && sample->device == HR_CPU) {
+        HR_TRY(try_own_decoder(sample, target, &decoded));
+    }
+    return decoded ? HR_OK : hr_image_decode(&plan->image, &target, sample->scratch);
 }
 
 hr_status hr_decode_run(hr_sample *sample) {

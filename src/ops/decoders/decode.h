@@ -4,11 +4,20 @@
 
 #include "codecs/image.h"
 #include "codecs/jpeg/gpu.h"
+#include "codecs/jpeg/index.h"
 #include "operator/operator.h"
 
+/* Every decoder's arguments begin with these. */
 typedef struct hr_decode_args {
     hr_color output_type;
+    int64_t index_limit;
+    const char *index_path;
 } hr_decode_args;
+
+typedef struct hr_decode_state {
+    hr_jpeg_index *index; /* NULL where it is switched off */
+    char *index_path;     /* absolute, or NULL */
+} hr_decode_state;
 
 extern const hr_arg_info hr_decode_rows[];
 extern const hr_arg_info hr_decode_cache_rows[];
@@ -19,12 +28,17 @@ typedef struct hr_decode_plan {
     hr_region region;   /* of the image: the window, or the part of it that will be read */
     int64_t offset;     /* of the region's first pixel, in the output */
     int64_t row_stride; /* of the output */
+    hr_jpeg_lookup indexed;
 
     /* For a GPU node. */
     bool on_gpu;          /* the kernels decode it; otherwise prepare does */
     uint8_t *host_pixels; /* what prepare has decoded, laid out as the output from `offset` on */
     const hr_jpeg_outcome *outcome; /* of the kernels, for verify */
 } hr_decode_plan;
+
+hr_status hr_decode_setup(const hr_setup *setup);
+void hr_decode_teardown(void *state);
+hr_status hr_decode_save_index(const void *state);
 
 hr_status hr_decode_check_input(const hr_spec *input);
 hr_status hr_decode_infer(hr_inference *inference);

@@ -32,6 +32,8 @@ static hr_jpeg_request request_for(const hr_launch *batch, int sample) {
         .region = plan->region,
         .pixels = first_pixel(batch, sample),
         .row_stride = plan->row_stride,
+        .entries = plan->indexed.entries,
+        .wants_entries = plan->indexed.wants_entries,
     };
 }
 
@@ -82,7 +84,7 @@ hr_status hr_decode_launch(hr_launch *batch) {
 }
 
 bool hr_decode_verify(const void *state, void *plans, int count, const void *report) {
-    (void)state;
+    hr_jpeg_index *index = ((const hr_decode_state *)state)->index;
     (void)report;
     bool all_decoded = true;
     for (int i = 0; i < count; i++) {
@@ -90,6 +92,8 @@ bool hr_decode_verify(const void *state, void *plans, int count, const void *rep
         if (plan->on_gpu && plan->outcome->flags & HR_JPEG_DECLINED) {
             plan->on_gpu = false;
             all_decoded = false;
+        } else if (plan->on_gpu && plan->indexed.wants_entries && plan->outcome->flags == 0) {
+            hr_jpeg_index_add(index, &plan->indexed.identity, plan->outcome->entries);
         }
     }
     return all_decoded;

@@ -5,9 +5,10 @@
 
 #define DECODER_INFO .min_inputs = 1, .max_inputs = 1, .outputs = 1
 #define DECODER_STEPS                                                                              \
-    .plan_size = sizeof(hr_decode_plan), .infer = hr_decode_infer, .narrow = hr_decode_narrow,     \
-    .run = hr_decode_run, .prepare = hr_decode_prepare, .launch = hr_decode_launch,                \
-    .verify = hr_decode_verify
+    .state_size = sizeof(hr_decode_state), .teardown = hr_decode_teardown,                         \
+    .save_index = hr_decode_save_index, .plan_size = sizeof(hr_decode_plan),                       \
+    .infer = hr_decode_infer, .narrow = hr_decode_narrow, .run = hr_decode_run,                    \
+    .prepare = hr_decode_prepare, .launch = hr_decode_launch, .verify = hr_decode_verify
 
 static const hr_image *image_of(const hr_sample *sample) {
     const hr_decode_plan *plan = sample->plan;
@@ -33,6 +34,7 @@ HR_OPERATOR(decoders_image) = {
         },
     .arg_groups = {{hr_decode_rows, 0}, {hr_decode_cache_rows, 0}},
     .args_size = sizeof(hr_decode_args),
+    .setup = hr_decode_setup,
     .plan = plan_whole,
     DECODER_STEPS,
 };
@@ -44,7 +46,8 @@ typedef struct crop_args {
 
 static hr_status setup_crop(const hr_setup *setup) {
     const crop_args *args = setup->args;
-    return hr_crop_check(setup, &args->window);
+    HR_TRY(hr_crop_check(setup, &args->window));
+    return hr_decode_setup(setup);
 }
 
 static hr_status plan_crop(hr_sample *sample) {
@@ -81,7 +84,8 @@ typedef struct random_crop_args {
 
 static hr_status setup_random_crop(const hr_setup *setup) {
     const random_crop_args *args = setup->args;
-    return hr_random_window_check(&args->window);
+    HR_TRY(hr_random_window_check(&args->window));
+    return hr_decode_setup(setup);
 }
 
 static hr_status plan_random_crop(hr_sample *sample) {

@@ -1,0 +1,13 @@
+/* XXH3, a 64-bit hash that runs at the speed of memory. */
+#ifndef HR_CODECS_DIGEST_H
+#define HR_CODECS_DIGEST_H
+
+#include "base/common.h"
+
+uint64_t hr_digest(const void *bytes, size_t size, uint64_t seed);
+
+/* The same function, as built for any processor and for AVX2. */
+uint64_t hr_digest_reference(const void *bytes, size_t size, uint64_t seed);
+uint64_t hr_digest_avx2(const void *bytes, size_t size, uint64_t seed);
+
+#endif
