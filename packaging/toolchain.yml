@@ -1,0 +1,25 @@
+# The toolchain of the portable wheel. Old enough that the wheel loads on glibc 2.28, a CUDA 12.0
+# driver and Python 3.9; auditwheel bundles the libraries.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-nvcc=12.9
+  - gcc_linux-64=13
+  - gxx_linux-64=13
+  - sysroot_linux-64=2.28
+  - python=3.9
+
+  - giflib
+  - libjpeg-turbo
+  - libpng
+  - libwebp-base
+  - xxhash
+  - zlib
+
+  - auditwheel
+  - cmake
+  - ninja
+  - patchelf
+  - pip
+  - scikit-build-core

@@ -1,0 +1,47 @@
+# What the scripts share. It leaves the shell in the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+VENV=$(realpath -ms "${VENV:-.venv}")
+TOOLCHAIN=$(realpath -ms "${TOOLCHAIN:-build/envs/toolchain}")
+
+say() {
+    echo "==> $*" >&2
+}
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+have() {
+    command -v "$1" > /dev/null
+}
+
+# Prints each distinct value that this machine's GPUs have for a numeric field of nvidia-smi.
+gpu_query() {
+    nvidia-smi --query-gpu="$1" --format=csv,noheader 2> /dev/null |
+        grep -E '^[0-9.]+$' | sort -u || true
+}
+
+have_gpu() {
+    [[ -n $(gpu_query compute_cap) ]]
+}
+
+# Points builds at the compilers and libraries of packaging/toolchain.yml. Activating that
+# environment would also bring conda's compiler flags.
+use_toolchain() {
+    scripts/conda-env "$TOOLCHAIN" packaging/toolchain.yml
+    export CC=$TOOLCHAIN/bin/x86_64-conda-linux-gnu-gcc
+    export CXX=$TOOLCHAIN/bin/x86_64-conda-linux-gnu-g++
+    export NVCC_CCBIN=$CXX CUDA_HOME=$TOOLCHAIN CMAKE_PREFIX_PATH=$TOOLCHAIN
+    export PATH=$TOOLCHAIN/bin:$PATH
+}
+
+# Points builds at the tools that scripts/setup chose.
+use_build_tools() {
+    if [[ -f $VENV/compilers.sh ]]; then
+        source "$VENV/compilers.sh"
+    fi
+    export PATH=$VENV/bin:$PATH
+}
