@@ -1,0 +1,71 @@
+# The everyday commands. Each installs what it needs; docs/building.md has the details.
+VENV ?= .venv
+TOOLCHAIN ?= build/envs/toolchain
+DALI_ENV ?= build/envs/dali
+TORCH_ENV ?= build/envs/torch
+
+export VENV TOOLCHAIN ARCHITECTURES CMAKE_ARGS
+export PYTHONPATH := $(CURDIR)/python
+
+BIN = $(VENV)/bin
+TESTING = scripts/with-gpu-or-emulator build/test
+C_FILES = $(shell find include src python examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
+
+.PHONY: help demo build test compare bench lint format check-all wheel stage clean
+.NOTPARALLEL:
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 17
+
+demo: ## Run the image training pipeline, on DATA=folder or on generated images
+	@scripts/setup
+	@scripts/build build/test python_package
+	$(BIN)/headrace demo $(if $(DATA),--data "$(DATA)")
+
+build: ## Build the library, the Python extension, the examples and the tests
+	@scripts/setup test
+	@scripts/build build/test
+
+test: build ## Run the C and Python tests
+	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
+	$(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
+
+compare: build ## Test against DALI and with PyTorch
+	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml
+	@scripts/conda-env $(TORCH_ENV) tests/frameworks/environment.yml
+	$(TESTING) $(DALI_ENV)/bin/python -m pytest -rs tests/dali
+	$(TESTING) $(TORCH_ENV)/bin/python -m pytest -rs tests/frameworks
+
+bench: build ## Time Headrace, DALI and PyTorch's DataLoader on DATA=folder
+	$(if $(DATA),,$(error Name a folder of JPEG files: make bench DATA=folder))
+	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml
+	@scripts/conda-env $(TORCH_ENV) tests/frameworks/environment.yml
+	$(TORCH_ENV)/bin/python -m bench --data "$(DATA)" --dali $(DALI_ENV)/bin/python
+
+lint: ## Check format, layers and types, and run the linters
+	@scripts/setup lint
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python scripts/check_layers.py
+	@scripts/build build/test python_package
+	@scripts/tidy $(filter %.c %.cu %.cpp,$(C_FILES))
+
+format: ## Format all code in place
+	@scripts/setup lint
+	@$(BIN)/clang-format -i $(C_FILES)
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+check-all: build ## Test the other configurations: sanitizers, no SIMD, NEON, no nvcc, wheels
+	scripts/check-all $(STEPS)
+
+wheel: ## Build the portable wheel, in dist/
+	@packaging/build-wheel
+
+stage: wheel ## Put what scripts/gpu-check needs in build/stage
+	@packaging/stage
+
+clean: ## Remove all that was built or downloaded, but the virtual environment
+	rm -rf build dist python/headrace/*.so

@@ -1,0 +1,12 @@
+# The frameworks that these tests and the benchmark use.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch
+  - torchvision
+  - pillow
+  - psutil
+  - pytest
+  - tqdm
