@@ -1,0 +1,1 @@
+"""Adapters to the deep-learning frameworks. Each imports its own framework."""
