@@ -1,5 +1,6 @@
 #include "device/kernel.cuh"
 
+#include "device/jobs.cuh"
 #include "kernels/store.cuh"
 
 template <int CHANNELS> HR_DEVICE void store_tile(const hr_store_job &job, uint32_t tile) {
@@ -8,7 +9,8 @@ template <int CHANNELS> HR_DEVICE void store_tile(const hr_store_job &job, uint3
 
 HR_KERNEL(store_images, HR_STORE_THREADS, hr_store_params) {
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
-    hr_store_job job = params.jobs[tile.job];
+    __shared__ hr_store_job job;
+    hr_share_job(&job, &params.jobs[tile.job]);
     switch (job.store.channels) {
     case 1:
         store_tile<1>(job, tile.index);

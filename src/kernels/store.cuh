@@ -15,16 +15,26 @@ HR_DEVICE uint32_t hr_byte(uint32_t word, int index) {
     return __byte_perm(word, 0, 0x4440 + index);
 }
 
-/* Joins the low bytes of four words. */
-HR_DEVICE uint32_t hr_pack_bytes(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-    return __byte_perm(__byte_perm(a, b, 0x40), __byte_perm(c, d, 0x40), 0x5410);
-}
-
 /* Four bytes of an array of words, by their indices in it, which must be constants. */
 HR_DEVICE uint32_t hr_pick_bytes(const uint32_t *words, int a, int b, int c, int d) {
     uint32_t low = __byte_perm(words[a / 4], words[b / 4], a % 4 | (4 + b % 4) << 4);
     uint32_t high = __byte_perm(words[c / 4], words[d / 4], c % 4 | (4 + d % 4) << 4);
     return __byte_perm(low, high, 0x5410);
+}
+
+/* The same byte of each of four words. */
+HR_DEVICE uint32_t hr_pack_bytes(const uint32_t *words, int byte) {
+    return hr_pick_bytes(words, byte, byte + 4, byte + 8, byte + 12);
+}
+
+/* Moves the rest up. A loop that is not unrolled can so go through an array in registers. */
+template <int COUNT, typename Item> HR_DEVICE Item hr_take_first(Item *items) {
+    Item first = items[0];
+#pragma unroll
+    for (int i = 1; i < COUNT; i++) {
+        items[i - 1] = items[i];
+    }
+    return first;
 }
 
 /* Takes any address, and reads only aligned words that hold some of the first `count` pixels. */
@@ -49,18 +59,24 @@ template <int CHANNELS> HR_DEVICE hr_quad<CHANNELS> hr_load_quad(const uint8_t *
     return quad;
 }
 
-/* Writes four neighbouring elements, with one instruction if they are aligned. */
-template <typename Element> HR_DEVICE void hr_write_four(Element *output, const Element *values) {
+/* Writes GROUPS groups of four neighbouring elements, `stride` apart. */
+template <int GROUPS, typename Element>
+HR_DEVICE void hr_write_groups(Element *output, int64_t stride, const Element *values,
+                               bool aligned) {
     struct alignas(HR_QUAD * sizeof(Element)) vector {
         Element values[HR_QUAD];
     };
-    if ((uintptr_t)output % sizeof(vector) == 0) {
-        *(vector *)output = {{values[0], values[1], values[2], values[3]}};
+    if (aligned) {
+#pragma unroll
+        for (int group = 0; group < GROUPS; group++) {
+            const Element *four = values + group * HR_QUAD;
+            *(vector *)(output + group * stride) = {{four[0], four[1], four[2], four[3]}};
+        }
         return;
     }
 #pragma unroll
-    for (int i = 0; i < HR_QUAD; i++) {
-        output[i] = values[i];
+    for (int i = 0; i < GROUPS * HR_QUAD; i++) {
+        output[i / HR_QUAD * stride + i % HR_QUAD] = values[i];
     }
 }
 
@@ -68,14 +84,11 @@ template <typename Element> HR_DEVICE void hr_write_four(Element *output, const 
 template <int CHANNELS, typename Element>
 HR_DEVICE void hr_write_quad(const hr_store &store, Element *output, int32_t y, int32_t x,
                              const Element *values) {
-    int32_t width = store.window.width;
-    int64_t pixel = y * width + (store.mirror ? width - HR_QUAD - x : x);
+    uint32_t width = store.window.width;
+    uint32_t pixel = y * width + (store.mirror ? width - HR_QUAD - x : x);
+    bool aligned = width % HR_QUAD == 0 && (uintptr_t)output % (HR_QUAD * sizeof(Element)) == 0;
     if (store.planar) {
-        int64_t plane_size = width * store.window.height;
-#pragma unroll
-        for (int channel = 0; channel < CHANNELS; channel++) {
-            hr_write_four(output + channel * plane_size + pixel, values + channel * HR_QUAD);
-        }
+        hr_write_groups<CHANNELS>(output + pixel, width * store.window.height, values, aligned);
         return;
     }
     Element interleaved[HR_QUAD * CHANNELS];
@@ -83,10 +96,7 @@ HR_DEVICE void hr_write_quad(const hr_store &store, Element *output, int32_t y, 
     for (int i = 0; i < HR_QUAD * CHANNELS; i++) {
         interleaved[i] = values[i % CHANNELS * HR_QUAD + i / CHANNELS];
     }
-#pragma unroll
-    for (int i = 0; i < HR_QUAD * CHANNELS; i += HR_QUAD) {
-        hr_write_four(output + pixel * CHANNELS + i, interleaved + i);
-    }
+    hr_write_groups<CHANNELS>(output + pixel * CHANNELS, HR_QUAD, interleaved, aligned);
 }
 
 template <hr_dtype DTYPE, typename Element, int OUTPUT_CHANNELS, int CHANNELS>
@@ -116,7 +126,7 @@ HR_DEVICE void hr_store_whole_quad(const hr_store &store, void *output, int32_t 
 
 /* For the ends of rows and the rarer types. Not inlined, as it holds every conversion. */
 template <int CHANNELS>
-static __device__ __noinline__ void hr_store_quad_by_element(hr_store store, void *output,
+static __device__ __noinline__ void hr_store_quad_by_element(const hr_store &store, void *output,
                                                              int32_t y, int32_t x,
                                                              hr_quad<CHANNELS> quad) {
     int count = min(HR_QUAD, store.window.width - x);
@@ -153,20 +163,28 @@ HR_DEVICE void hr_store_quad(const hr_store &store, void *output, int32_t y, int
 /* Does one block's share of a job, passing each quad through `change` on its way. */
 template <int CHANNELS, typename Change>
 HR_DEVICE void hr_store_tile(const hr_store_job &job, uint32_t tile, Change change) {
-    hr_region window = job.store.window;
     uint32_t image_tiles = hr_store_image_tiles(&job.store);
-    uint32_t image = tile / image_tiles;
-    void *output = hr_store_job_output(&job, image);
-    uint32_t row_quads = HR_DIVIDE_UP((uint32_t)window.width, HR_QUAD);
-    uint32_t begin = tile % image_tiles * HR_STORE_TILE_QUADS;
-    uint32_t end = min(begin + HR_STORE_TILE_QUADS, row_quads * window.height);
+    const uint8_t *pixels = hr_store_job_row(&job, tile / image_tiles, 0);
+    void *output = hr_store_job_output(&job, tile / image_tiles);
+    uint32_t width = job.store.window.width;
+    uint32_t row_quads = HR_DIVIDE_UP(width, HR_QUAD);
+    uint32_t first = tile % image_tiles * HR_STORE_TILE_QUADS + threadIdx.x;
+    uint32_t y = first / row_quads;
+    uint32_t x = first % row_quads * HR_QUAD;
+    /* Stepping saves a division for each quad. */
+    uint32_t y_step = HR_STORE_THREADS / row_quads;
+    uint32_t x_step = HR_STORE_THREADS % row_quads * HR_QUAD;
 #pragma unroll 1
-    for (uint32_t index = begin + threadIdx.x; index < end; index += HR_STORE_THREADS) {
-        int32_t y = (int32_t)(index / row_quads);
-        int32_t x = (int32_t)(index % row_quads * HR_QUAD);
-        const uint8_t *pixels = hr_store_job_row(&job, image, y) + (int64_t)x * CHANNELS;
-        hr_quad<CHANNELS> quad = hr_load_quad<CHANNELS>(pixels, min(HR_QUAD, window.width - x));
+    for (int i = 0; i < HR_STORE_THREAD_QUADS && y < (uint32_t)job.store.window.height; i++) {
+        const uint8_t *source = pixels + y * job.row_stride + x * CHANNELS;
+        hr_quad<CHANNELS> quad = hr_load_quad<CHANNELS>(source, min(HR_QUAD, (int)(width - x)));
         hr_store_quad(job.store, output, y, x, change(quad));
+        y += y_step;
+        x += x_step;
+        if (x >= width) {
+            x -= row_quads * HR_QUAD;
+            y++;
+        }
     }
 }
 

@@ -8,7 +8,8 @@
 /* A GPU thread handles a quad at a time: four pixels that lie side by side. */
 #define HR_QUAD 4
 #define HR_STORE_THREADS 256
-#define HR_STORE_TILE_QUADS (4 * HR_STORE_THREADS)
+#define HR_STORE_THREAD_QUADS 7 /* a 224 x 224 image makes seven full tiles */
+#define HR_STORE_TILE_QUADS (HR_STORE_THREAD_QUADS * HR_STORE_THREADS)
 
 typedef struct hr_store_job {
     const uint8_t *pixels; /* the first image's pixel (0, 0) */
