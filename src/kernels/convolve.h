@@ -1,0 +1,58 @@
+/* One pass of a symmetric filter along one axis, for any types, in single precision. */
+#ifndef HR_KERNELS_CONVOLVE_H
+#define HR_KERNELS_CONVOLVE_H
+
+#include "device/tiles.h"
+#include "kernels/convert.h"
+
+#define HR_CONVOLVE_THREADS 256
+#define HR_CONVOLVE_TILE 1024
+
+/* Both arrays have the shape (outer, length, inner), and are not empty. */
+typedef struct hr_convolve_job {
+    const void *in;
+    void *out;
+    hr_dtype from, to;
+    int64_t outer, length, inner;
+    const float *weights; /* by distance from the centre, up to the radius */
+    int32_t radius;
+} hr_convolve_job;
+
+typedef struct hr_convolve_params {
+    const hr_convolve_job *jobs;
+    hr_tiles tiles;
+} hr_convolve_params;
+
+/* Mirrors an index about the first and last elements, as often as it takes to land inside. */
+HR_INLINE int64_t hr_reflect(int64_t index, int64_t length) {
+    int64_t last = length - 1;
+    index = index < 0 ? -index : index;
+    if (index > 2 * last) {
+        index = last == 0 ? 0 : index % (2 * last);
+    }
+    return index > last ? 2 * last - index : index;
+}
+
+HR_INLINE int64_t hr_convolve_elements(const hr_convolve_job *job) {
+    return job->outer * job->length * job->inner;
+}
+
+/* The definition of a pass, for one element. Every device adds in this order. */
+HR_INLINE void hr_convolve_element(const hr_convolve_job *job, hr_dtype from, int64_t index) {
+    int64_t position = index / job->inner % job->length;
+    int64_t line = index - position * job->inner;
+    float sum = job->weights[0] * hr_load_float(job->in, from, index);
+    for (int32_t distance = 1; distance <= job->radius; distance++) {
+        int64_t before = line + hr_reflect(position - distance, job->length) * job->inner;
+        int64_t after = line + hr_reflect(position + distance, job->length) * job->inner;
+        sum += job->weights[distance] * hr_load_float(job->in, from, before);
+        sum += job->weights[distance] * hr_load_float(job->in, from, after);
+    }
+    hr_store_float(job->out, job->to, index, sum);
+}
+
+/* On the host, with that many bytes of scratch memory. */
+size_t hr_convolve_scratch_size(const hr_convolve_job *job);
+void hr_convolve_run(const hr_convolve_job *job, void *scratch);
+
+#endif

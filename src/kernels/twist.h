@@ -1,0 +1,92 @@
+/* An affine map of colours: each pixel's three channels times a matrix, plus an offset. */
+#ifndef HR_KERNELS_TWIST_H
+#define HR_KERNELS_TWIST_H
+
+#include "kernels/store_job.h"
+
+#define HR_TWIST_CHANNELS 3
+#define HR_TWIST_THREADS 256
+#define HR_TWIST_TILE 1024
+
+/* For any types, in single precision. */
+
+typedef struct hr_twist {
+    float matrix[HR_TWIST_CHANNELS][HR_TWIST_CHANNELS];
+    float offset;
+} hr_twist;
+
+typedef struct hr_twist_job {
+    const void *in;
+    void *out;
+    int64_t pixels;
+    hr_dtype from, to;
+    hr_twist twist;
+} hr_twist_job;
+
+typedef struct hr_twist_params {
+    const hr_twist_job *jobs;
+    hr_tiles tiles;
+} hr_twist_params;
+
+HR_INLINE void hr_twist_pixel(const hr_twist_job *job, hr_dtype from, hr_dtype to, int64_t pixel) {
+    int64_t index = pixel * HR_TWIST_CHANNELS;
+    float red = hr_load_float(job->in, from, index);
+    float green = hr_load_float(job->in, from, index + 1);
+    float blue = hr_load_float(job->in, from, index + 2);
+    for (int channel = 0; channel < HR_TWIST_CHANNELS; channel++) {
+        const float *row = job->twist.matrix[channel];
+        float value = row[0] * red + row[1] * green + row[2] * blue + job->twist.offset;
+        hr_store_float(job->out, to, index + channel, value);
+    }
+}
+
+void hr_twist_run(const hr_twist_job *job);
+
+/* From uint8 to uint8, in fixed point, which costs at most a tenth of a level. */
+
+#define HR_TWIST_FRACTION_BITS 12
+
+typedef struct hr_fixed_twist {
+    int16_t matrix[HR_TWIST_CHANNELS][HR_TWIST_CHANNELS];
+    int32_t offset; /* with the half that rounds the result */
+} hr_fixed_twist;
+
+typedef struct hr_fixed_twist_job {
+    hr_store_job images;
+    hr_fixed_twist twist;
+} hr_fixed_twist_job;
+
+typedef struct hr_fixed_twist_params {
+    const hr_fixed_twist_job *jobs;
+    hr_tiles tiles;
+} hr_fixed_twist_params;
+
+HR_INLINE uint8_t hr_fixed_twist_channel(const hr_fixed_twist *twist, int channel, int red,
+                                         int green, int blue) {
+    const int16_t *row = twist->matrix[channel];
+    int32_t sum = twist->offset + row[0] * red + row[1] * green + row[2] * blue;
+    int32_t level = sum >> HR_TWIST_FRACTION_BITS;
+    level = HR_MIN(level, UINT8_MAX);
+    return (uint8_t)HR_MAX(level, 0);
+}
+
+/* Compilers vectorise this loop, so each instruction set needs only a copy of its own. */
+HR_INLINE void hr_fixed_twist_row_reference(hr_fixed_twist twist, const uint8_t *__restrict in,
+                                            uint8_t *__restrict out, int64_t pixels) {
+    for (int64_t i = 0; i < pixels * HR_TWIST_CHANNELS; i += HR_TWIST_CHANNELS) {
+        out[i] = hr_fixed_twist_channel(&twist, 0, in[i], in[i + 1], in[i + 2]);
+        out[i + 1] = hr_fixed_twist_channel(&twist, 1, in[i], in[i + 1], in[i + 2]);
+        out[i + 2] = hr_fixed_twist_channel(&twist, 2, in[i], in[i + 1], in[i + 2]);
+    }
+}
+
+void hr_fixed_twist_row_avx2(const hr_fixed_twist *twist, const uint8_t *in, uint8_t *out,
+                             int64_t pixels);
+
+/* False if a number is too large for fixed point. */
+bool hr_fix_twist(const hr_twist *twist, hr_fixed_twist *fixed);
+
+/* `row` has room for one row of the window. */
+void hr_fixed_twist_run(const hr_fixed_twist_job *job, uint8_t *row);
+
+#endif
