@@ -140,7 +140,7 @@ HR_INLINE float hr_load_float(const void *data, hr_dtype dtype, int64_t index) {
 HR_INLINE void hr_store_double(void *data, hr_dtype dtype, int64_t index, double value) {
     switch (dtype) {
     case HR_BOOL:
-        ((uint8_t *)data)[index] = value != 0;
+        ((uint8_t *)data)[index] = round(value) != 0;
         break;
     case HR_UINT8:
         ((uint8_t *)data)[index] = (uint8_t)hr_round_signed(value, 0, UINT8_MAX);

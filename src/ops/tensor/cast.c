@@ -89,7 +89,8 @@ HR_OPERATOR(cast) = {
         {
             .name = "cast",
             .help = "Converts each element to another type.\n\n"
-                    "Integer results round half away from zero and saturate, and NaN gives 0.",
+                    "Integer results round half away from zero and saturate, and NaN gives 0. "
+                    "A bool is false for whatever rounds to 0.",
             .min_inputs = 1,
             .max_inputs = 1,
             .outputs = 1,
