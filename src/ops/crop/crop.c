@@ -168,7 +168,7 @@ static hr_status plan_channels(hr_sample *sample, hr_view *view) {
     HR_TRY(check_channel_list("std", args->std, axis));
     bool all_alike = fill.count <= 1 && args->mean.count <= 1 && args->std.count <= 1;
     int64_t count = all_alike ? 1 : axis->extent;
-    hr_gather_channel *channels = hr_sample_keep(sample, count * sizeof *channels);
+    hr_gather_channel *channels = hr_view_make_channels(sample, count);
     if (!channels) {
         return HR_NO_MEMORY;
     }
@@ -178,8 +178,6 @@ static hr_status plan_channels(hr_sample *sample, hr_view *view) {
             HR_TRY(set_normalization(args, number, &channels[number]));
         }
     }
-    view->channels = channels;
-    view->channel_count = count;
     return HR_OK;
 }
 

@@ -3,8 +3,6 @@
 #include "device/jobs.h"
 #include "kernels/store_job.h"
 
-static const hr_gather_channel unchanged_channel = {.multiply = 1};
-
 static const char *layout_of(const hr_spec *spec, hr_view_guess guess) {
     if (spec->layout[0] != '\0') {
         return spec->layout;
@@ -64,7 +62,7 @@ hr_view *hr_view_start(hr_sample *sample, hr_view_guess guess) {
             .stride = hr_shape_volume(in->shape, number + 1, in->spec.ndim),
         };
     }
-    view->channels = &unchanged_channel;
+    view->few_channels[0].multiply = 1;
     view->channel_count = 1;
     return view;
 }
@@ -75,6 +73,20 @@ void hr_view_finish(hr_sample *sample) {
     for (int number = 0; number < out->spec.ndim; number++) {
         out->shape[number] = view->axes[axis_number(view, out->spec.layout[number])].extent;
     }
+}
+
+hr_gather_channel *hr_view_make_channels(hr_sample *sample, int64_t count) {
+    hr_view *view = sample->plan;
+    view->channel_count = count;
+    if (count <= HR_COUNT(view->few_channels)) {
+        return view->few_channels;
+    }
+    view->many_channels = hr_sample_keep(sample, count * sizeof *view->many_channels);
+    return view->many_channels;
+}
+
+static const hr_gather_channel *channels_of(const hr_view *view) {
+    return view->many_channels ? view->many_channels : view->few_channels;
 }
 
 hr_gather_axis *hr_view_axis(hr_view *view, char letter) {
@@ -132,7 +144,7 @@ static bool find_store(const hr_view *view, const hr_tensor *in, const hr_tensor
         .dtype = out->spec.dtype,
     };
     for (int number = 0; number < store->output_channels; number++) {
-        const hr_gather_channel *channel = &view->channels[view->channel_count > 1 ? number : 0];
+        const hr_gather_channel *channel = &channels_of(view)[view->channel_count > 1 ? number : 0];
         if (number < store->channels) {
             store->multiply[number] = channel->multiply;
             store->add[number] = channel->add;
@@ -176,7 +188,7 @@ static hr_gather gather_for(const hr_view *view, const hr_tensor *in, const hr_t
         .normalize = view->normalize,
         .ndim = out->spec.ndim,
         .channel_axis = view->channel_count > 1 ? hr_spec_axis(&out->spec, 'C') : HR_GATHER_NO_AXIS,
-        .channels = view->channels,
+        .channels = channels_of(view),
     };
     for (int number = 0; number < gather.ndim; number++) {
         gather.axes[number] = view->axes[axis_number(view, out->spec.layout[number])];
@@ -199,8 +211,8 @@ hr_status hr_view_run(hr_sample *sample) {
 static hr_status add_gather(hr_job_list *gathers, const hr_view *view, const hr_tensor *in,
                             const hr_tensor *out) {
     hr_gather gather = gather_for(view, in, out);
-    size_t size = view->channel_count * sizeof *view->channels;
-    gather.channels = hr_queue_upload(gathers->queue, view->channels, size);
+    size_t size = view->channel_count * sizeof *gather.channels;
+    gather.channels = hr_queue_upload(gathers->queue, gather.channels, size);
     if (!gather.channels) {
         return HR_NO_MEMORY;
     }

@@ -10,8 +10,9 @@ typedef struct hr_view {
     char layout[HR_GATHER_MAX_AXES + 1];     /* the input's, or the one assumed for it */
     hr_gather_axis axes[HR_GATHER_MAX_AXES]; /* in the input's order */
     bool normalize;
-    const hr_gather_channel *channels;
     int64_t channel_count; /* 1 if all are alike; otherwise the output's */
+    hr_gather_channel few_channels[HR_STORE_MAX_CHANNELS];
+    hr_gather_channel *many_channels; /* where those are too few */
 } hr_view;
 
 /* Four axes with no layout are taken as a volume by some operators, and as a clip by others. */
@@ -26,6 +27,9 @@ hr_status hr_view_infer(hr_inference *inference, hr_view_guess guess);
 /* A plan starts with a view of the whole input, changes it, and finishes. */
 hr_view *hr_view_start(hr_sample *sample, hr_view_guess guess);
 void hr_view_finish(hr_sample *sample);
+
+/* Room for the view's channels, which the caller fills. NULL means HR_NO_MEMORY. */
+hr_gather_channel *hr_view_make_channels(hr_sample *sample, int64_t count);
 
 /* NULL if the layout has no such letter. */
 hr_gather_axis *hr_view_axis(hr_view *view, char letter);
