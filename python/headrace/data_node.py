@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ._arithmetic import Arithmetic
+
 if TYPE_CHECKING:
     from ._graph import Node
 
 __all__ = ["DataNode"]
 
 
-class DataNode:
+class DataNode(Arithmetic):
     """One output of an operator. It stands for the batches to come, and holds no data."""
 
     def __init__(self, node: Node, output: int, device: str) -> None:
