@@ -20,6 +20,11 @@ def pytest_report_header():
     return f"headrace GPU: {'emulated' if EMULATED else 'real' if HAS_GPU else 'none'}"
 
 
+def pytest_itemcollected(item):
+    if "real_gpu" in item.fixturenames:
+        item.add_marker(pytest.mark.gpu)
+
+
 def _require_gpu(*, real):
     if HAS_GPU and not EMULATED:
         return
@@ -44,11 +49,11 @@ def gpu(request):
     return request.param
 
 
-@pytest.fixture(params=[pytest.param("gpu", marks=pytest.mark.gpu)])
-def real_gpu(request):
+@pytest.fixture
+def real_gpu():
     """Gives "gpu" where there is real hardware."""
     _require_gpu(real=True)
-    return request.param
+    return "gpu"
 
 
 @pytest.fixture(scope="session")

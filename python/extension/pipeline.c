@@ -1,8 +1,6 @@
 /* The Pipeline type. Every call that can take long runs without the GIL. */
 #include "native.h"
 
-#include <unistd.h>
-
 /* A wait ends this often, to let Python run its signal handlers. */
 #define SIGNAL_CHECK_MS 50
 
@@ -10,13 +8,12 @@
 typedef struct pipeline_object {
     PyObject base;
     hr_pipeline *pipeline;
-    pid_t process; /* a forked child has none of the pipeline's threads */
-    int calls;     /* under way without the GIL; the last one destroys a closed pipeline */
+    int calls; /* under way without the GIL; the last one destroys a closed pipeline */
     bool closed;
 } pipeline_object;
 
 static void destroy_if_unused(pipeline_object *self) {
-    if (!self->closed || self->calls > 0 || !self->pipeline || self->process != getpid()) {
+    if (!self->closed || self->calls > 0 || !self->pipeline) {
         return;
     }
     hr_pipeline *pipeline = self->pipeline;
@@ -30,11 +27,6 @@ static hr_pipeline *usable_pipeline(PyObject *object) {
     pipeline_object *self = (pipeline_object *)object;
     if (self->closed) {
         PyErr_SetString(PyExc_RuntimeError, "the pipeline has been shut down");
-        return NULL;
-    }
-    if (self->process != getpid()) {
-        PyErr_SetString(PyExc_RuntimeError, "a pipeline that was built before a fork cannot run "
-                                            "in the child process: build it there");
         return NULL;
     }
     return self->pipeline;
@@ -74,7 +66,6 @@ static PyObject *pipeline_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
     PyObject *object = PyType_GenericAlloc(type, 0);
     if (object) {
         pipeline_object *self = (pipeline_object *)object;
-        self->process = getpid();
         hr_pipeline *pipeline = NULL;
         PyThreadState *thread = begin_call(object);
         hr_status status = hr_pipeline_build(graph, &options, &pipeline);

@@ -53,6 +53,13 @@ def _encode(text: Any) -> bytes:
     return encoded
 
 
+def _integer(number: Any) -> int:
+    integer = int(number)
+    if not -(2**63) <= integer < 2**63:
+        raise ValueError(f"{number} does not fit in 64 bits")
+    return integer
+
+
 @dataclass(frozen=True)
 class ValueKind:
     """How the values of one argument type look in Python, and how they reach the library."""
@@ -65,10 +72,10 @@ class ValueKind:
 
 _KINDS = {
     ArgumentType.BOOL: ValueKind("bool", int, bool),
-    ArgumentType.INT: ValueKind("int", int, int),
+    ArgumentType.INT: ValueKind("int", int, _integer),
     ArgumentType.FLOAT: ValueKind("float", float, float),
     ArgumentType.STRING: ValueKind("str", bytes, _encode),
-    ArgumentType.INTS: ValueKind("int or list of int", int, int, is_list=True),
+    ArgumentType.INTS: ValueKind("int or list of int", int, _integer, is_list=True),
     ArgumentType.FLOATS: ValueKind("float or list of float", float, float, is_list=True),
     ArgumentType.STRINGS: ValueKind("str or list of str", bytes, _encode, is_list=True),
     ArgumentType.CHOICE: ValueKind("str", bytes, _encode),

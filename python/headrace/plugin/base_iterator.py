@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -250,7 +251,8 @@ class _DaliBaseIterator:
         padded_shard = self._reader_name and self._last_batch_padded
         end = self._longest_shard if padded_shard else self._size
         while self._counter < end and not any(pipe.empty() for pipe in self._pipes):
-            self._take_outputs()
+            with contextlib.suppress(RuntimeError):  # nobody asked for this batch
+                self._take_outputs()
 
     def _carry_into_next_shard(self) -> None:
         """Without padding, the last batch has already read the start of the next shard."""

@@ -1,0 +1,280 @@
+import threading
+
+import numpy as np
+import pytest
+
+from headrace import fn, ops, types
+from headrace.tensors import TensorListCPU, TensorListGPU
+from support import to_arrays
+from support.pipelines import make_pipeline, numbered_batches, values
+
+
+def source_pipeline(source=None, depth=2, **arguments):
+    return make_pipeline(
+        lambda: fn.external_source(source, **arguments), prefetch_queue_depth=depth
+    )
+
+
+def epoch(pipeline, limit=5):
+    """The first output's batches, up to StopIteration or the limit."""
+    batches = []
+    try:
+        while len(batches) < limit:
+            batches.append(values(pipeline.run()[0]))
+    except StopIteration:
+        pass
+    return batches
+
+
+class Lender:
+    """An array that offers nothing but DLPack."""
+
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+        self.__dlpack_device__ = array.__dlpack_device__
+
+
+class CudaArray:
+    """An array that offers nothing but the CUDA array interface."""
+
+    def __init__(self, tensor, **changes):
+        self.tensor = tensor
+        self.__cuda_array_interface__ = {**tensor.__cuda_array_interface__, **changes}
+
+
+DATA = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        DATA,
+        list(DATA),
+        np.asfortranarray(DATA),
+        DATA.astype(">i2"),
+        Lender(DATA),
+        Lender(np.asfortranarray(DATA)),
+        [Lender(sample) for sample in DATA],
+        TensorListCPU(DATA),
+        list(TensorListCPU(DATA)),
+    ],
+)
+def test_forms_of_a_batch(data, device):
+    (batch,) = source_pipeline(lambda: data, layout="HW", device=device).run()
+    assert isinstance(batch, TensorListGPU) == (device == "gpu")
+    assert (batch.dtype, batch.layout()) == (types.INT16, "HW")
+    np.testing.assert_array_equal(to_arrays(batch), DATA)
+
+
+@pytest.mark.parametrize("output_device", ["cpu", "gpu"])
+def test_data_on_the_gpu(gpu, output_device):
+    batch = TensorListGPU(DATA)
+    forms = [batch, list(batch), Lender(batch.as_tensor()), CudaArray(batch.as_tensor())]
+    pipeline = source_pipeline(forms, device=output_device)
+    assert epoch(pipeline) == [DATA.ravel().tolist()] * len(forms)
+
+
+def test_strided_gpu_data_is_refused(gpu):
+    strided = CudaArray(TensorListGPU(DATA).as_tensor(), strides=(2, 4, 12))
+    with pytest.raises(RuntimeError, match="contiguous"):
+        source_pipeline(lambda: strided).run()
+
+
+def test_ragged_samples_and_bytes():
+    (batch,) = source_pipeline(lambda: [b"abc", b""]).run()
+    assert [sample.tobytes() for sample in to_arrays(batch)] == [b"abc", b""]
+
+
+def test_data_is_copied_when_it_is_given():
+    buffer = np.zeros(2)
+
+    def reuse(iteration):
+        buffer[:] = iteration
+        return buffer
+
+    assert epoch(source_pipeline(reuse, no_copy=True), 3) == [[0, 0], [1, 1], [2, 2]]
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4])
+def test_callbacks_run_ahead_by_the_depth(depth):
+    calls = []
+    pipeline = source_pipeline(lambda step: calls.append(step) or DATA, depth)
+    pipeline.run()
+    assert calls == list(range(depth))
+    pipeline.run()
+    assert calls == list(range(depth + 1))
+
+
+def generate():
+    yield from numbered_batches(4)
+
+
+ONCE = [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize("source", [numbered_batches(4), generate])
+@pytest.mark.parametrize(
+    ("cycle", "first", "after_reset"),
+    [
+        (None, ONCE, []),
+        ("raise", ONCE, ONCE),
+        ("quiet", (ONCE * 3)[:5], (ONCE * 3)[1:]),
+        (True, (ONCE * 3)[:5], (ONCE * 3)[1:]),
+    ],
+)
+def test_cycle(source, cycle, first, after_reset, depth):
+    pipeline = source_pipeline(source, depth, cycle=cycle)
+    assert epoch(pipeline) == first
+    pipeline.reset()
+    assert epoch(pipeline) == after_reset
+
+
+def test_cycling_over_nothing_ends():
+    assert epoch(source_pipeline([], cycle=True)) == []
+
+
+def test_sources_end_and_start_together():
+    def graph():
+        return [fn.external_source(numbered_batches(4), cycle="raise") for _ in range(2)]
+
+    pipeline = make_pipeline(graph)
+    assert epoch(pipeline) == ONCE
+    assert epoch(pipeline) == []
+    pipeline.reset()
+    assert [values(output) for output in pipeline.run()] == [[0, 1], [0, 1]]
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_samples_one_at_a_time(parallel):
+    def sample(info):
+        if info.idx_in_epoch == 5:
+            raise StopIteration
+        return np.array([info.epoch_idx, info.iteration, info.idx_in_batch, info.idx_in_epoch])
+
+    pipeline = source_pipeline(sample, batch=False, parallel=parallel)
+    for number in range(2):
+        expected = [[number, 0, 0, 0, number, 0, 1, 1], [number, 1, 0, 2, number, 1, 1, 3]]
+        assert epoch(pipeline) == expected
+        pipeline.reset()
+
+
+def test_batch_info():
+    def batch(info):
+        if info.iteration == 2:
+            raise StopIteration
+        return np.array([info.epoch_idx, info.iteration])
+
+    pipeline = source_pipeline(batch, batch_info=True)
+    assert epoch(pipeline) == [[0, 0], [0, 1]]
+    pipeline.reset()
+    assert epoch(pipeline) == [[1, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("batch", [True, False])
+def test_several_outputs_of_which_one_is_unused(batch):
+    item = (DATA, None, np.array([5.0, 5.0])) if batch else (DATA[0], None, np.array(5.0))
+
+    def graph():
+        source = ops.ExternalSource(lambda: item, 3, layout=["HW", None, None])
+        images, _, labels = source(batch=batch, dtype=[types.INT16, None, types.FLOAT64])
+        return images, labels
+
+    images, labels = make_pipeline(graph).run()
+    assert (images.shape(), images.layout(), values(labels)) == ([(3, 4)] * 2, "HW", [5, 5])
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize(
+    ("bad", "error", "message"),
+    [
+        (np.arange(3), RuntimeError, "batch_size is 2"),
+        (np.zeros(2), RuntimeError, "INT64, not .*FLOAT64"),
+        (np.zeros((2, 1), int), RuntimeError, "ndim 0, not 1"),
+        ([np.array(1), np.array([1])], RuntimeError, "sample 1"),
+        ([], RuntimeError, "empty"),
+        (np.array(1), RuntimeError, "scalar"),
+        (np.zeros((1,) * 11), RuntimeError, "at most 8 axes"),
+        (["one", "two"], TypeError, "element type"),
+        (None, TypeError, "element type"),
+    ],
+)
+def test_a_bad_batch_raises_in_its_turn_and_keeps_sources_in_step(bad, error, message, depth):
+    def graph():
+        data = fn.external_source([np.array([0, 1]), bad, np.array([4, 5])])
+        return (
+            fn.external_source(numbered_batches(6)),
+            data,
+            fn.external_source(numbered_batches(6)),
+        )
+
+    pipeline = make_pipeline(graph, prefetch_queue_depth=depth)
+    assert [values(output) for output in pipeline.run()] == [[0, 1]] * 3
+    with pytest.raises(error, match=message):
+        pipeline.run()
+    assert [values(output) for output in pipeline.run()] == [[4, 5]] * 3
+
+
+def test_a_callback_keeps_its_own_exception():
+    pipeline = source_pipeline(lambda step: np.array([2 // (step - 1)]))
+    assert values(pipeline.run()[0]) == [-2]
+    with pytest.raises(ZeroDivisionError):
+        pipeline.run()
+    assert values(pipeline.run()[0]) == [2]
+
+
+@pytest.mark.parametrize("promise", [{"dtype": types.FLOAT}, {"ndim": 3}, {"layout": "HWC"}])
+def test_promises_are_checked(promise):
+    with pytest.raises(RuntimeError, match=next(iter(promise))):
+        source_pipeline(lambda: DATA, **promise).run()
+
+
+def test_feed_input(device):
+    pipeline = source_pipeline(name="in", device=device)
+    with pytest.raises(RuntimeError, match="feed_input"):
+        pipeline.run()
+    for number in range(8):
+        pipeline.feed_input("in", np.array([[number]]), layout="X")
+    assert epoch(pipeline, 8) == [[number] for number in range(8)]
+    (batch,) = pipeline.run(**{"in": np.array([[8], [9]])})
+    assert (values(batch), batch.layout()) == ([8, 9], "X")
+    with pytest.raises(KeyError, match="other"):
+        pipeline.feed_input("other", DATA)
+
+
+def test_a_node_with_a_source_cannot_be_fed():
+    with pytest.raises(RuntimeError, match="has a source"):
+        source_pipeline(generate, name="in").feed_input("in", DATA)
+
+
+def test_repeat_last():
+    pipeline = source_pipeline(name="in", repeat_last=True)
+    for number in range(2):
+        pipeline.feed_input("in", np.array([number]))
+        assert epoch(pipeline, 3) == [[number]] * 3
+
+
+def test_blocking_waits_for_another_thread():
+    pipeline = source_pipeline(name="in", blocking=True)
+    pipeline.build()
+    threading.Timer(0.02, pipeline.feed_input, ("in", np.array([3]))).start()
+    assert values(pipeline.run()[0]) == [3]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ({"source": 5}, TypeError),
+        ({"source": generate(), "cycle": True}, TypeError),
+        ({"source": lambda: DATA, "cycle": True}, ValueError),
+        ({"source": generate, "cycle": "always"}, ValueError),
+        ({"source": generate, "repeat_last": True}, ValueError),
+        ({"source": generate, "num_outputs": 2, "name": "in"}, ValueError),
+        ({"source": generate, "num_outputs": 2, "layout": ["X"]}, ValueError),
+        ({"num_outputs": 2}, ValueError),
+        ({"parallel": True}, ValueError),
+    ],
+)
+def test_wrong_arguments(arguments, error):
+    with pytest.raises(error):
+        fn.external_source(**arguments)
