@@ -80,8 +80,10 @@ def _large(sources: Sequence[Path], seed: int) -> bytes:
     return _encode(mosaic, quality=QUALITY)
 
 
-def _write_class(folder: Path, count: int, contents: list[bytes], base: Path | None, label: int) -> None:
-    """With a base set, writes one file in PROGRESSIVE_ONE_IN, and borrows its copies of the rest."""
+def _write_class(
+    folder: Path, count: int, contents: list[bytes], base: Path | None, label: int
+) -> None:
+    """With a base set, writes one file in PROGRESSIVE_ONE_IN, and links to its other copies."""
     (folder / f"{label:03}").mkdir(parents=True)
     for position, index in enumerate(range(label, count, CLASSES)):
         name = f"{label:03}/{index:08}.jpg"

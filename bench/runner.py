@@ -139,7 +139,9 @@ class Runner:
             settings["hw_decoder_load"] = 0.9  # the usual best, for a run without `train`
         if not case.search:
             return {"settings": settings}
-        found = self._run(contender, dataclasses.replace(job, settings=settings, search=case.search))
+        found = self._run(
+            contender, dataclasses.replace(job, settings=settings, search=case.search)
+        )
         tuning = {"settings": found.get("settings", settings), "trials": found.get("trials", [])}
         return {**tuning, "search_error": found["error"]} if "error" in found else tuning
 

@@ -30,7 +30,12 @@ EPOCHS = 50
 TRIAL_SHARE = 0.25  # of the timed window, for each of DALI's candidate settings
 MIN_LATENCY_SAMPLES = 8
 DISK_BLOCK_BYTES = 512
-MODULES = {**pipelines.PACKAGES, "dataloader": "torch", "torchvision": "torchvision", "spdl": "spdl.io"}
+MODULES = {
+    **pipelines.PACKAGES,
+    "dataloader": "torch",
+    "torchvision": "torchvision",
+    "spdl": "spdl.io",
+}
 
 Figures = Iterator[Result]
 
@@ -56,7 +61,7 @@ def _memory(job: Job) -> Result:
     return {"host_mib": timing.host_mib(), **({"gpu_mib": cuda.used_mib()} if job.gpu else {})}
 
 
-def _check_output(loader: Loader, batch_size: int) -> Result:
+def check_output(loader: Loader, batch_size: int) -> Result:
     """A rate counts only if the batches hold pictures."""
     images = np.asarray(loader.to_numpy(loader.next()[0]), np.float32)
     if images.shape != (batch_size, 3, SIDE, SIDE):
@@ -90,7 +95,7 @@ def throughput(job: Job) -> Figures:
     window = timing.steady(loader, job.seconds, _synchronizer(job))
     yield {"rate": window.batches_per_second * job.batch_size, "busy_cores": window.busy_cores}
     yield _memory(job)
-    yield _check_output(loader, job.batch_size)
+    yield check_output(loader, job.batch_size)
 
 
 def cold(job: Job) -> Figures:
@@ -100,7 +105,7 @@ def cold(job: Job) -> Figures:
     yield _first_epoch(job, loader, opened, limit=job.seconds)
     blocks = resource.getrusage(resource.RUSAGE_SELF).ru_inblock - blocks
     yield {"storage_mib": blocks * DISK_BLOCK_BYTES / cuda.MIB}
-    yield _check_output(loader, job.batch_size)
+    yield check_output(loader, job.batch_size)
 
 
 def endurance(job: Job) -> Figures:
@@ -111,7 +116,7 @@ def endurance(job: Job) -> Figures:
             loader.next()
         epochs.append(_memory(job))
     yield {**epochs[-1], "memory_by_epoch": epochs}
-    yield _check_output(loader, job.batch_size)
+    yield check_output(loader, job.batch_size)
 
 
 def _median_latency(job: Job, loader: Loader) -> float:
@@ -131,7 +136,7 @@ def latency(job: Job) -> Figures:
     loader.next()
     seconds = _median_latency(job, loader)
     yield {"latency_ms": seconds * 1000, "rate": 1 / seconds}
-    yield _check_output(loader, 1)
+    yield check_output(loader, 1)
 
 
 def training(job: Job) -> Figures:
@@ -146,7 +151,9 @@ def _trial_rate(job: Job) -> float:
     loader.next()
     if job.measure == "latency":
         return 1 / _median_latency(job, loader)
-    return timing.steady(loader, job.seconds, _synchronizer(job)).batches_per_second * job.batch_size
+    return (
+        timing.steady(loader, job.seconds, _synchronizer(job)).batches_per_second * job.batch_size
+    )
 
 
 def search(job: Job, rate_of: Callable[[Job], float] = _trial_rate) -> Figures:
