@@ -1,0 +1,73 @@
+"""The `headrace` command."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import headrace
+from headrace.cli import main
+
+QUICKLY = ["--seconds", "0.01", "--batch-size", "2"]
+COLOR = (200, 90, 30)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    Image.new("RGB", (40, 30), COLOR).save(tmp_path / "pictures" / "plain.jpg", quality=100)
+    return tmp_path / "pictures"
+
+
+def test_version():
+    output = subprocess.check_output([sys.executable, "-m", "headrace", "--version"], text=True)
+    assert output == f"headrace {headrace.__version__}\n"
+
+
+def test_demo_generates_its_own_pictures(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["demo", "--device", "cpu", *QUICKLY]) == 0
+    assert re.search(r"Rate +[1-9][\d,]* images/s", capsys.readouterr().out)
+    with Image.open(tmp_path / "headrace-demo.jpg") as sheet:
+        assert len(sheet.getcolors(sheet.width * sheet.height)) > 1000
+
+
+def test_demo_undoes_the_normalisation(folder, device, tmp_path, capsys):
+    path = tmp_path / "sheet.png"
+    arguments = ["--data", str(folder), "--device", device, "--sheet", str(path)]
+    assert main(["demo", *arguments, *QUICKLY]) == 0
+    assert f"Device    {device.upper()}" in capsys.readouterr().out
+    with Image.open(path) as sheet:
+        np.testing.assert_allclose(sheet.getpixel((100, 100)), COLOR, atol=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--data", "absent"], "absent is not a folder"),
+        (["--data", "empty"], "empty"),
+        (["--data", "damaged"], "page.jpg"),
+        (["--data", "pictures", "--sheet", "sheet.txt"], "must end in .jpg or .png"),
+        (["--data", "pictures", "--sheet", "absent/sheet.png"], "absent/sheet.png"),
+        (["--data", "pictures", "--batch-size", "0"], "batch"),
+    ],
+)
+def test_demo_explains_mistakes(folder, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(folder.parent)
+    for name in ("empty", "damaged"):
+        (folder.parent / name).mkdir()
+    (folder.parent / "damaged" / "page.jpg").write_text("<html>404</html>")
+    assert main(["demo", "--device", "cpu", *QUICKLY, *arguments]) == 1
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["demo", "--seconds", "nan"], ["demo", "--seconds", "x"]]
+)
+def test_wrong_usage(arguments, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)
+    assert "usage: headrace" in capsys.readouterr().err
