@@ -28,7 +28,7 @@ HR_INLINE int64_t hr_reflect(int64_t index, int64_t length) {
     int64_t last = length - 1;
     index = index < 0 ? -index : index;
     if (index > 2 * last) {
-        index = last == 0 ? 0 : index % (2 * last);
+        index = last > 0 ? index % (2 * last) : 0;
     }
     return index > last ? 2 * last - index : index;
 }

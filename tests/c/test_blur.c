@@ -97,7 +97,7 @@ static void test_float_pass(hr_rng *rng) {
     static const hr_dtype dtypes[] = {HR_UINT8, HR_FLOAT32, HR_INT16};
     static _Alignas(float) uint8_t in[MAX_VALUES * sizeof(float)], expected[sizeof in],
         actual[sizeof in];
-    float weights[HR_BLUR_MAX_RADIUS + 1];
+    float weights[HR_BLUR_MAX_RADIUS + 1] = {0};
     hr_convolve_job job = {.in = in, .weights = weights, .radius = draw_weights(rng, weights)};
     job.from = dtypes[hr_rng_below(rng, HR_COUNT(dtypes))];
     job.to = dtypes[hr_rng_below(rng, HR_COUNT(dtypes))];
