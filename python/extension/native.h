@@ -19,10 +19,10 @@ bool native_append(PyObject *list, PyObject *item);
 void native_free(PyObject *self);
 
 /* operators.c */
-PyObject *native_operators(PyObject *module, PyObject *unused);
+PyObject *native_operators(PyObject *module, PyObject *args);
 
 /* graph.c */
-PyObject *native_check_call(PyObject *module, PyObject *call);
+PyObject *native_check_call(PyObject *module, PyObject *tuple);
 hr_graph *native_graph(PyObject *calls, PyObject *outputs);
 
 /* batch.c */

@@ -7,19 +7,19 @@ import functools
 import inspect
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, overload
 
 from . import _graph, _native, tensors, types
 from ._feeding import Scheduler
 from ._notices import warn
 from ._schema import CPU, GPU
+from ._settings import Settings, refuse
 from .data_node import DataNode
 from .types import PipelineAPIType
 
 __all__ = ["DataNode", "Pipeline", "pipeline_def"]
 
-_REWRITES = {"regions": 1 << 0, "stores": 1 << 1}
 _ABSENT = -1  # the library's value for no seed and for no GPU
 _API_NAMES = {
     PipelineAPIType.BASIC: "run()",
@@ -36,19 +36,6 @@ class _Scopes(threading.local):
 _scopes = _Scopes()
 
 
-def _refuse(**features: Any) -> None:
-    for argument, value in features.items():
-        if value:
-            raise NotImplementedError(f"Headrace does not support {argument} yet")
-
-
-def _rewrite_mask(names: Iterable[str]) -> int:
-    chosen = {names} if isinstance(names, str) else set(names)
-    if unknown := sorted(chosen - _REWRITES.keys()):
-        raise ValueError(f"disabled_rewrites may hold {list(_REWRITES)}, not {unknown}")
-    return sum(_REWRITES[name] for name in chosen)
-
-
 def _for_each_output(what: str, value: Any, count: int) -> list[Any]:
     values = list(value) if isinstance(value, (list, tuple)) else [value] * count
     if len(values) != count:
@@ -56,7 +43,7 @@ def _for_each_output(what: str, value: Any, count: int) -> list[Any]:
     return values
 
 
-class Pipeline:
+class Pipeline(Settings):
     """A graph of operators that gives batches.
 
     Define the graph with ``pipeline_def``, with ``set_outputs``, or in a subclass's
@@ -83,125 +70,14 @@ class Pipeline:
     are accepted with no effect.
     """
 
-    def __init__(
-        self,
-        batch_size: int | None = None,
-        num_threads: int | None = None,
-        device_id: int | None = None,
-        seed: int | None = None,
-        exec_pipelined: bool = True,
-        prefetch_queue_depth: int | dict[str, int] = 2,
-        exec_async: bool = True,
-        bytes_per_sample: int = 0,
-        set_affinity: bool = False,
-        max_streams: int | None = None,
-        default_cuda_stream_priority: int | None = None,
-        *,
-        enable_memory_stats: bool = False,
-        enable_checkpointing: bool = False,
-        checkpoint: bytes | None = None,
-        py_num_workers: int = 1,
-        py_start_method: str = "fork",
-        py_callback_pickler: Any = None,
-        output_dtype: Any = None,
-        output_ndim: Any = None,
-        output_layout: Any = None,
-        exec_dynamic: bool | None = None,
-        experimental_exec_dynamic: bool | None = None,
-        stream_policy: Any = None,
-        concurrency: Any = None,
-        disabled_rewrites: Iterable[str] = (),
-    ) -> None:
-        _refuse(
-            enable_memory_stats=enable_memory_stats,
-            enable_checkpointing=enable_checkpointing,
-            checkpoint=checkpoint is not None,
-        )
-        self._max_batch_size = batch_size
-        self._num_threads = num_threads
-        self._device_id = device_id
-        self._seed = seed
-        self._prefetch_queue_depth = prefetch_queue_depth
-        self._exec_pipelined = exec_pipelined
-        self._exec_async = exec_async
-        self._set_affinity = set_affinity
-        self._py_num_workers = py_num_workers
-        self._py_start_method = py_start_method
-        self._disabled_rewrites = _rewrite_mask(disabled_rewrites)
-        self._promises = (output_dtype, output_ndim, output_layout)
-        self._depth = max(self.cpu_queue_size, self.gpu_queue_size) if exec_pipelined else 1
-
-        self._graph_outputs: list[DataNode] | None = None
-        self._engine: _native.Pipeline
-        self._scheduler: Scheduler
-        self._built = False
-        self._api: PipelineAPIType | None = None
-        self._checks_api = True
-
-    # Settings
-
-    @property
-    def max_batch_size(self) -> int | None:
-        return self._max_batch_size
-
-    @property
-    def batch_size(self) -> int | None:
-        return self._max_batch_size
-
-    @property
-    def num_threads(self) -> int | None:
-        return self._num_threads
-
-    @property
-    def device_id(self) -> int | None:
-        return None if self._device_id == types.CPU_ONLY_DEVICE_ID else self._device_id
-
-    @property
-    def seed(self) -> int | None:
-        return self._seed
-
-    @property
-    def prefetch_queue_depth(self) -> int | dict[str, int]:
-        return self._prefetch_queue_depth
-
-    @property
-    def cpu_queue_size(self) -> int:
-        depth = self._prefetch_queue_depth
-        return depth["cpu_size"] if isinstance(depth, dict) else depth
-
-    @property
-    def gpu_queue_size(self) -> int:
-        depth = self._prefetch_queue_depth
-        return depth["gpu_size"] if isinstance(depth, dict) else depth
-
-    @property
-    def exec_separated(self) -> bool:
-        return isinstance(self._prefetch_queue_depth, dict)
-
-    @property
-    def exec_pipelined(self) -> bool:
-        return self._exec_pipelined
-
-    @property
-    def exec_async(self) -> bool:
-        return self._exec_async
-
-    @property
-    def exec_dynamic(self) -> bool:
-        """Always True: an output stays valid for as long as it is held."""
-        return True
-
-    @property
-    def set_affinity(self) -> bool:
-        return self._set_affinity
-
-    @property
-    def py_num_workers(self) -> int:
-        return self._py_num_workers
-
-    @property
-    def py_start_method(self) -> str:
-        return self._py_start_method
+    _graph_outputs: list[DataNode] | None = None
+    _api: PipelineAPIType | None = None
+    _checks_api = True
+    _built = False
+    # Set by build.
+    _engine: _native.Pipeline
+    _scheduler: Scheduler
+    _uses_gpu: bool
 
     @property
     def num_outputs(self) -> int:
@@ -262,11 +138,6 @@ class Pipeline:
 
     # Building
 
-    def _gpu_id(self, uses_gpu: bool) -> int:
-        if not uses_gpu or self._device_id == types.CPU_ONLY_DEVICE_ID:
-            return _ABSENT
-        return max(self._device_id or 0, 0)
-
     def build(self) -> None:
         """Lists the files, opens the GPU and starts the threads. The first run does so too."""
         if self._built:
@@ -281,13 +152,14 @@ class Pipeline:
         nodes = _graph.needed_nodes(outputs)
         places = {node: place for place, node in enumerate(nodes)}
         devices = [GPU if output.device == "gpu" else CPU for output in outputs]
-        gpu_id = self._gpu_id(GPU in devices or any(node.on_gpu for node in nodes))
+        self._uses_gpu = GPU in devices or any(node.on_gpu for node in nodes)
+        gpu_id = max(self.device_id or 0, 0)
         self._engine = _native.Pipeline(
             [node.describe(places) for node in nodes],
             [(_graph.edge(output, places), device) for output, device in zip(outputs, devices)],
             batch_size,
             max(self._num_threads or 0, 0),
-            gpu_id,
+            _ABSENT if self._device_id == types.CPU_ONLY_DEVICE_ID else gpu_id,
             self._depth,
             _ABSENT if self._seed is None else self._seed,
             self._disabled_rewrites,
@@ -295,7 +167,7 @@ class Pipeline:
         # This also runs at exit, so the threads end before the CUDA driver does.
         weakref.finalize(self, self._engine.close)
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
-        self._scheduler = Scheduler(self._engine, feeds, batch_size, self._gpu_id(True))
+        self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id)
         self._built = True
         for message in self._engine.warnings():
             warn(message)
@@ -369,6 +241,8 @@ class Pipeline:
         batches = self._scheduler.take()
         if self._promises != (None, None, None):
             self._check_promises(batches)
+        if self._uses_gpu:
+            batches = [_unpinned(batch) for batch in batches]
         return tuple(map(tensors._wrap, batches))
 
     def feed_input(
@@ -424,6 +298,12 @@ class Pipeline:
             self._scheduler.reset()
 
 
+def _unpinned(batch: _native.Batch) -> _native.Batch:
+    """A GPU pipeline's host memory is pinned, so a framework's non-blocking upload would read it
+    only later, when the batch may have been dropped and its memory reused."""
+    return batch.copy_to(CPU, 0) if batch.gpu_id() is None else batch
+
+
 def _used_on(stream: Any, outputs: tuple[Any, ...]) -> tuple[Any, ...]:
     if stream is not None:
         for output in outputs:
@@ -450,14 +330,14 @@ def pipeline_def(
     Both the decorator and the new function take Pipeline's arguments as keywords. A keyword that
     names one of the function's own parameters goes to the function alone.
     """
-    _refuse(enable_conditionals=enable_conditionals)
+    refuse(enable_conditionals=enable_conditionals)
     if fn is None:
         return functools.partial(pipeline_def, **pipeline_kwargs)
     setting_names = inspect.signature(Pipeline).parameters.keys() - inspect.signature(fn).parameters
 
     @functools.wraps(fn)
     def create(*args: Any, enable_conditionals: bool = False, **kwargs: Any) -> Pipeline:
-        _refuse(enable_conditionals=enable_conditionals)
+        refuse(enable_conditionals=enable_conditionals)
         settings = {name: kwargs.pop(name) for name in setting_names & kwargs.keys()}
         with Pipeline(**{**pipeline_kwargs, **settings}) as pipeline:
             pipeline._set_result(fn(*args, **kwargs))

@@ -277,11 +277,11 @@ class TensorListCPU(_TensorList[TensorCPU]):
 
     def at(self, index: int) -> np.ndarray[Any, Any]:
         """A copy of one sample, as a NumPy array."""
-        return np.array(self[index])
+        return np.array(self[index], types.to_numpy_type(self.dtype))
 
     def as_array(self) -> np.ndarray[Any, Any]:
         """A copy of the batch, as one NumPy array. The samples must have one shape."""
-        return np.array(self.as_tensor())
+        return np.array(self.as_tensor(), types.to_numpy_type(self.dtype))
 
     def as_cpu(self) -> TensorListCPU:
         """This batch itself."""

@@ -158,9 +158,11 @@ class BatchInfo:
 
 
 def _narrowed_type(array: np.ndarray[Any, Any]) -> DALIDataType:
-    """The type of a constant that names none. DALI narrows 64 bits to 32."""
+    """The type of a constant that names none. 64 bits narrow to 32, unless integers need them."""
     dtype = to_dali_type(array.dtype)
-    return {FLOAT64: FLOAT, INT64: INT32, UINT64: UINT32}.get(dtype, dtype)
+    narrow = {FLOAT64: FLOAT, INT64: INT32, UINT64: UINT32}.get(dtype, dtype)
+    fits = narrow in (dtype, FLOAT) or np.array_equal(array.astype(to_numpy_type(narrow)), array)
+    return narrow if fits else dtype
 
 
 class ScalarConstant:
@@ -238,7 +240,8 @@ def Constant(
     """A value that is the same for every sample.
 
     A lone number gives a ScalarConstant. An array, or any of ``shape``, ``layout`` and
-    ``device``, gives a graph node. Without ``dtype``, 64-bit values narrow to 32 bits.
+    ``device``, gives a graph node. Without ``dtype``, 64-bit values narrow to 32 bits,
+    but for integers that do not fit.
     """
     from ._graph import constant  # which itself needs this module
 

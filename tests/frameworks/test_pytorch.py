@@ -89,6 +89,19 @@ def test_memory_is_not_reused_while_a_stream_reads_it(real_gpu, taken_on, used_o
     assert [copy.unique().tolist() for copy in copies] == [[step] for step in range(len(copies))]
 
 
+def test_a_non_blocking_upload_of_a_host_output_is_safe(real_gpu):
+    def graph():
+        labels = fn.external_source(lambda step: np.full(2, step, np.int32))
+        return labels.gpu(), fn.cast(labels, dtype=types.INT64)
+
+    iterator = DALIClassificationIterator(make_pipeline(graph))
+    copies = torch.empty((40, 2), dtype=torch.int64, device="cuda")
+    torch.cuda._sleep(BUSY_CYCLES)
+    for copy in copies:
+        copy.copy_(next(iterator)[0]["label"], non_blocking=True)
+    assert copies.tolist() == [[step, step] for step in range(len(copies))]
+
+
 @pytest.mark.parametrize("output_device", ["cpu", "gpu"])
 def test_gpu_input_is_read_after_its_stream_wrote_it(real_gpu, output_device):
     pipeline = make_pipeline(lambda: fn.external_source(name="in", device=output_device))

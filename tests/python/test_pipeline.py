@@ -81,16 +81,21 @@ def test_pipeline_def_sorts_its_keywords():
     assert define.__name__ == "define"
 
 
+def test_large_integer_constants_keep_their_values():
+    outputs = make_pipeline(lambda: (2**40, np.array([1, -(2**40)])), 1).run()
+    assert [values(output) for output in outputs] == [[2**40], [1, -(2**40)]]
+
+
 def test_constants_narrow_unless_typed():
     def graph():
-        wide = types.Constant(2**40, types.INT64)
+        wide = types.Constant(5, types.INT64)
         return 1, 0.5, True, np.ones((2, 3)), wide, types.Constant(3, shape=[2], layout="X")
 
     outputs = make_pipeline(graph, 1).run()
     dtypes = [types.INT32, types.FLOAT, types.BOOL, types.FLOAT, types.INT64, types.INT32]
     assert [output.dtype for output in outputs] == dtypes
     assert [output.shape()[0] for output in outputs] == [(), (), (), (2, 3), (), (2,)]
-    assert (values(outputs[4]), values(outputs[5]), outputs[5].layout()) == ([2**40], [3, 3], "X")
+    assert (values(outputs[4]), values(outputs[5]), outputs[5].layout()) == ([5], [3, 3], "X")
 
 
 @pytest.mark.parametrize(
@@ -147,6 +152,17 @@ def test_paths_that_are_not_utf8_survive(tmp_path):
     with pytest.raises(RuntimeError) as caught:
         pipeline.run()
     assert name + "x" in str(caught.value)
+
+
+def test_host_outputs_of_a_gpu_pipeline_keep_their_sources(gpu, tmp_path):
+    files = write_numbered_files(tmp_path, 2)
+
+    def graph():
+        data, labels = fn.readers.file(files=files)
+        return data, labels.gpu()
+
+    data, _ = make_pipeline(graph).run()
+    assert (values(data), [sample.source_info() for sample in data]) == ([0, 1], files)
 
 
 def test_build_warnings_point_at_the_caller(tmp_path):
@@ -243,6 +259,11 @@ def test_wrong_graphs():
 
 def test_a_cpu_graph_ignores_device_id():
     assert values(make_pipeline(counting, device_id=99).run()[0]) == [0, 0]
+
+
+def test_the_cpu_only_device_id_refuses_a_gpu_graph():
+    with pytest.raises(RuntimeError, match="device_id"):
+        make_pipeline(lambda: counting().gpu(), device_id=types.CPU_ONLY_DEVICE_ID).build()
 
 
 @pytest.mark.skipif(headrace.backend.GetCUDADeviceCount() > 0, reason="needs a machine with no GPU")
