@@ -2,7 +2,7 @@
 #ifndef HR_CODECS_JPEG_GPU_H
 #define HR_CODECS_JPEG_GPU_H
 
-#include "codecs/jpeg/entry.h"
+#include "codecs/jpeg/outcome.h"
 #include "device/queue.h"
 
 typedef struct hr_jpeg_request {
@@ -14,19 +14,6 @@ typedef struct hr_jpeg_request {
     const hr_jpeg_entry *entries; /* on the host: all of the file's, or NULL */
     bool wants_entries;           /* where it has none: find them all */
 } hr_jpeg_request;
-
-enum {
-    /* The file has damage that our decoder does not reproduce, or its entries are wrong. The
-     * pixels are undefined, and the file goes to libjpeg-turbo. */
-    HR_JPEG_DECLINED = 1 << 0,
-    HR_JPEG_NO_ENTRIES = 1 << 1, /* wanted, but their values do not fit */
-};
-
-/* On the host, and valid once the queue's work has ended. */
-typedef struct hr_jpeg_outcome {
-    const hr_jpeg_entry *entries; /* where they were wanted and there are no flags */
-    uint32_t flags;
-} hr_jpeg_outcome;
 
 /* `color` is not HR_COLOR_ANY. Gives one outcome for each request. */
 hr_status hr_jpeg_decode_on_gpu(hr_queue *queue, const hr_jpeg_request *requests, int count,
