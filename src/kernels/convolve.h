@@ -25,12 +25,12 @@ typedef struct hr_convolve_params {
 
 /* Mirrors an index about the first and last elements, as often as it takes to land inside. */
 HR_INLINE int64_t hr_reflect(int64_t index, int64_t length) {
-    int64_t last = length - 1;
+    int64_t period = 2 * (length - 1);
     index = index < 0 ? -index : index;
-    if (index > 2 * last) {
-        index = last > 0 ? index % (2 * last) : 0;
+    if (index > period) {
+        index = period > 0 ? index % period : 0;
     }
-    return index > last ? 2 * last - index : index;
+    return index < length ? index : period - index;
 }
 
 HR_INLINE int64_t hr_convolve_elements(const hr_convolve_job *job) {
