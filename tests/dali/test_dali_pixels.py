@@ -69,7 +69,10 @@ def test_crop_starts_round_alike():
         ("HWC", {**IMAGENET, "dtype": "INT8", "scale": 80.0}),
         ("HWC", {**IMAGENET, **PAD, "fill_values": [1.0, 2.0, 3.0]}),
         ("HWC", {**IMAGENET, **PAD, "fill_values": 2.0, "pad_output": True}),
-        ("HWC", {"mean": PerSample([[1.0], [50.0], [99.0]]), "std": PerSample([[1.0], [2.0], [-3.0]])}),
+        (
+            "HWC",
+            {"mean": PerSample([[1.0], [50.0], [99.0]]), "std": PerSample([[1.0], [2.0], [-3.0]])},
+        ),
         ("CHW", {**IMAGENET, "output_layout": "HWC"}),
         ("FHWC", {**IMAGENET, "output_layout": "FCHW", "crop": (8, 8)}),
         ("FHWC", {**IMAGENET, "output_layout": "CFHW"}),
