@@ -35,7 +35,7 @@ def draw(run: Result, path: str) -> None:
     counts = [len(bars) for _, bars in panels]
     height = sum(counts) * INCHES_PER_BAR + (len(panels) + 1) * INCHES_PER_TITLE
     figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
-    figure.suptitle(f"Images/s. {report.hardware_line(run)}", fontsize="medium")
+    figure.suptitle(f"Images/s. {report.hardware_line(run)}", fontsize="small")
     grid = figure.subplots(len(panels), squeeze=False, height_ratios=counts)
 
     for axes, (case, bars) in zip(grid[:, 0], panels):

@@ -79,7 +79,8 @@ static void consume(const hr_batch *images, const hr_batch *labels) {
 }
 
 int main(int argc, char **argv) {
-    const char *choice = argc == 3 ? argv[2] : hr_gpu_count() > 0 ? "gpu" : "cpu";
+    const char *best = hr_gpu_count() > 0 ? "gpu" : "cpu";
+    const char *choice = argc == 3 ? argv[2] : best;
     const bool on_gpu = strcmp(choice, "gpu") == 0;
     if (argc < 2 || argc > 3 || (!on_gpu && strcmp(choice, "cpu") != 0)) {
         fputs("usage: train_loader FOLDER [cpu|gpu]\n", stderr);

@@ -15,9 +15,9 @@ from typing import Any
 
 import torch
 import torchvision
-from headrace.plugin.pytorch import DALIClassificationIterator
 
 from headrace import fn, pipeline_def, types
+from headrace.plugin.pytorch import DALIClassificationIterator
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 MEAN = (123.675, 116.28, 103.53)

@@ -123,6 +123,8 @@ def _run_on(folder: Path, options: argparse.Namespace) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.device == "gpu" and GetCUDADeviceCount() == 0:
+        raise RuntimeError("no NVIDIA GPU and driver can be used here; try --device cpu")
     if options.sheet.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise ValueError(f"--sheet: {options.sheet} must end in .jpg or .png")
     if options.data is None:

@@ -1,5 +1,6 @@
 """examples/train_resnet.py learns from the batches that it is fed."""
 
+import os
 import re
 import subprocess
 import sys
@@ -25,7 +26,8 @@ def write_tinted_pictures(paths):
 
 def train(folder, options):
     command = [sys.executable, EXAMPLE, folder, *options.split()]
-    output = subprocess.check_output(command, text=True)
+    one_thread = {**os.environ, "OMP_NUM_THREADS": "1"}  # tests run side by side
+    output = subprocess.check_output(command, text=True, env=one_thread)
     return output, [float(loss) for loss in re.findall(r"loss (\S+)", output)]
 
 
