@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 typedef struct reading {
+    int descriptor;
     DIR *stream;
     hr_file_entry folder;
     const hr_name_filter *filter;
@@ -21,12 +22,12 @@ static bool is_surely_a_file(const char *name) {
     return hr_name_filter_find(&filter, name) >= 0;
 }
 
-static int type_of(DIR *stream, const struct dirent *entry) {
+static int type_of(int folder, const struct dirent *entry) {
     if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) {
         return entry->d_type;
     }
     struct stat info;
-    if (is_surely_a_file(entry->d_name) || fstatat(dirfd(stream), entry->d_name, &info, 0) != 0) {
+    if (is_surely_a_file(entry->d_name) || fstatat(folder, entry->d_name, &info, 0) != 0) {
         return DT_REG;
     }
     return IFTODT(info.st_mode);
@@ -37,7 +38,7 @@ static hr_status add_entry(const reading *in, const struct dirent *entry) {
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
         return HR_OK;
     }
-    int type = type_of(in->stream, entry);
+    int type = type_of(in->descriptor, entry);
     if (type == DT_DIR) {
         return hr_file_set_add(&in->contents->folders, in->folder.name, name, in->folder.label);
     }
@@ -69,7 +70,7 @@ hr_status hr_folder_read(int root, hr_file_entry folder, const hr_name_filter *f
     if (descriptor < 0) {
         return hr_fail(HR_IO_ERROR, "%m");
     }
-    reading in = {fdopendir(descriptor), folder, filter, contents};
+    reading in = {descriptor, fdopendir(descriptor), folder, filter, contents};
     if (!in.stream) {
         close(descriptor);
         return hr_fail_no_memory();

@@ -63,6 +63,11 @@ static row split(char *line) {
     return (row){unquote(line), unquote(label)};
 }
 
+/* Spreadsheets also take a line such as "sep=;", which tells them the separator. */
+static bool is_blank(row fields) {
+    return !*fields.name && (!*fields.label || strcmp(fields.label, "sep=") == 0);
+}
+
 /* Column titles, such as "file name,label": no path, and then no number. */
 static bool is_header(row fields) {
     return *fields.name && !strpbrk(fields.name, "./") && !strpbrk(fields.label, DIGITS "./");
@@ -71,7 +76,9 @@ static bool is_header(row fields) {
 static hr_status parse_label(const char *text, int32_t *label) {
     char *end = NULL;
     long long value = strtoll(text, &end, 10);
-    if (end == text || *end != '\0') {
+    /* A column that once held a gap is saved as floats. "1.000" could mean a thousand. */
+    bool is_whole = *end == '\0' || strcmp(end, ".0") == 0;
+    if (end == text || !is_whole) {
         return hr_fail(HR_INVALID, "the line must end in an integer label, not \"" SHOWN "\"",
                        text);
     }
@@ -98,7 +105,7 @@ static hr_status parse(const char *path, char *text, hr_file_set *files) {
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
         line_number++;
         row fields = split(line);
-        if (!*fields.name && !*fields.label) {
+        if (is_blank(fields)) {
             continue;
         }
         rows++;

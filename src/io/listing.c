@@ -13,6 +13,9 @@
 /* The threads mostly wait for storage, so there may be more of them than cores. */
 #define MAX_THREADS 16
 
+/* The root's index among the folders. */
+#define ROOT 0
+
 typedef struct folder {
     hr_file_entry entry; /* its name belongs to the parent's contents */
     dev_t device;
@@ -101,7 +104,7 @@ static int compare_visits(const void *left_visit, const void *right_visit) {
 
 /* A class takes each folder once, and never the root. */
 static hr_status record_visit(tree *walk, const folder *node, bool *first) {
-    const folder *root = &walk->folders[0];
+    const folder *root = &walk->folders[ROOT];
     visit key = {node->device, node->inode, node->entry.label};
     bool is_root = node->device == root->device && node->inode == root->inode;
     *first = !is_root && !tfind(&key, &walk->visits, compare_visits);
@@ -136,7 +139,7 @@ static hr_status add_folder(tree *walk, hr_file_entry entry) {
 
 static hr_status add_classes(tree *walk) {
     const hr_name_filter *filter = &walk->options->classes;
-    const hr_file_set names = walk->folders[0].contents.folders;
+    const hr_file_set names = walk->folders[ROOT].contents.folders;
     int32_t label = 0;
     for (int64_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
@@ -176,7 +179,7 @@ static hr_status read_tree(tree *walk) {
         for (int64_t level_end = walk->count; next < level_end; next++) {
             int64_t first_child = walk->count;
             HR_TRY(check_folder(walk, &walk->folders[next]));
-            HR_TRY(next == 0 ? add_classes(walk) : add_subfolders(walk, next));
+            HR_TRY(next == ROOT ? add_classes(walk) : add_subfolders(walk, next));
             walk->folders[next].first_child = first_child;
             walk->folders[next].child_count = walk->count - first_child;
         }
@@ -185,24 +188,24 @@ static hr_status read_tree(tree *walk) {
 }
 
 /* The recursion is no deeper than a path that the system can open. */
-static hr_status collect_below(tree *walk, const folder *parent, hr_file_set *files) {
-    for (int64_t i = 0; i < parent->child_count; i++) {
-        folder *child = &walk->folders[parent->first_child + i];
-        if (parent == &walk->folders[0]) {
+static hr_status collect_below(const tree *walk, int64_t parent, hr_file_set *files) {
+    const folder *node = &walk->folders[parent];
+    for (int64_t i = node->first_child; i < node->first_child + node->child_count; i++) {
+        folder *child = &walk->folders[i];
+        if (parent == ROOT) {
             walk->notes->hidden_files += child->contents.hidden_files;
         } else {
             walk->notes->nested_files += child->contents.files.count;
         }
         HR_TRY(hr_file_set_take(files, &child->contents.files));
-        HR_TRY(collect_below(walk, child, files));
+        HR_TRY(collect_below(walk, i, files));
     }
     return HR_OK;
 }
 
-static hr_status list(tree *walk, hr_file_set *files) {
-    HR_TRY(read_tree(walk));
-    folder *root = &walk->folders[0];
-    HR_TRY(collect_below(walk, root, files));
+static hr_status collect(const tree *walk, hr_file_set *files) {
+    folder *root = &walk->folders[ROOT];
+    HR_TRY(collect_below(walk, ROOT, files));
     if (walk->options->classes.count > 0) {
         return HR_OK; /* the user has said which folders matter */
     }
@@ -218,7 +221,10 @@ hr_status hr_list_classes(const hr_listing_options *options, hr_file_set *files,
                           hr_listing_notes *notes) {
     *notes = (hr_listing_notes){0};
     tree walk = {.options = options, .notes = notes};
-    hr_status status = list(&walk, files);
+    hr_status status = read_tree(&walk);
+    if (status == HR_OK) {
+        status = collect(&walk, files);
+    }
     for (int64_t i = 0; i < walk.count; i++) {
         hr_folder_contents_free(&walk.folders[i].contents);
     }
