@@ -4,7 +4,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
+
+/* Within a larger file, the system's own read-ahead takes over. */
+#define MAX_PREFETCH_BYTES ((int64_t)2 << 20)
 
 hr_status hr_folder_open(const char *path, int *folder) {
     *folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -84,6 +88,16 @@ hr_status hr_file_read(const hr_file *file, void *data) {
         done += count;
     }
     return HR_OK;
+}
+
+bool hr_file_is_uncached(const hr_file *file) {
+    char byte = 0;
+    const struct iovec buffer = {&byte, 1};
+    return preadv2(file->descriptor, &buffer, 1, 0, RWF_NOWAIT) < 0 && errno == EAGAIN;
+}
+
+void hr_file_prefetch(const hr_file *file) {
+    posix_fadvise(file->descriptor, 0, HR_MIN(file->size, MAX_PREFETCH_BYTES), POSIX_FADV_WILLNEED);
 }
 
 void hr_file_close(const hr_file *file) {

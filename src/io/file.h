@@ -22,6 +22,12 @@ hr_status hr_file_open(int folder, const char *name, hr_file *file);
 /* Reads file->size bytes. */
 hr_status hr_file_read(const hr_file *file, void *data);
 
+/* Whether reading would wait for storage. False where the file system cannot tell. */
+bool hr_file_is_uncached(const hr_file *file);
+
+/* Starts to bring the file, or the first part of a large one, into the page cache. */
+void hr_file_prefetch(const hr_file *file);
+
 void hr_file_close(const hr_file *file);
 
 #endif

@@ -52,7 +52,7 @@ typedef struct hr_elementwise_params {
 hr_operand hr_operand_of(const void *data, const int64_t *shape, int ndim, const int64_t *out_shape,
                          int out_ndim);
 
-/* Gives the same bytes as hr_elementwise_at() for each element in turn, but faster. */
+/* Gives what hr_elementwise_at() gives for each element in turn, but faster. */
 void hr_elementwise_run(const hr_expression *expression, const hr_elementwise_job *job);
 
 /* Which of the operand's elements goes with this element of the output. */

@@ -1,5 +1,6 @@
 #include "io/file.h"
 #include "ops/readers/file_source.h"
+#include "ops/readers/read_ahead.h"
 #include "ops/readers/sampler.h"
 
 enum {
@@ -16,6 +17,7 @@ typedef struct reader_args {
 typedef struct reader_state {
     hr_file_source source;
     hr_sampler sampler;
+    hr_read_ahead *read_ahead;
 } reader_state;
 
 static hr_status setup(const hr_setup *context) {
@@ -23,12 +25,15 @@ static hr_status setup(const hr_setup *context) {
     reader_state *state = context->state;
     HR_TRY(hr_sampler_check(&args->sampler));
     HR_TRY(hr_file_source_open(&state->source, &args->source, context));
-    return hr_sampler_init(&state->sampler, &args->sampler, state->source.files.count,
-                           context->batch_size, context->key);
+    HR_TRY(hr_sampler_init(&state->sampler, &args->sampler, state->source.files.count,
+                           context->batch_size, context->key));
+    return hr_read_ahead_create(&state->source, &state->sampler, &state->read_ahead);
 }
 
 static void teardown(void *state) {
-    hr_file_source_close(&((reader_state *)state)->source);
+    reader_state *reader = state;
+    hr_read_ahead_destroy(reader->read_ahead);
+    hr_file_source_close(&reader->source);
 }
 
 static void describe_reader(const void *state, hr_reader_meta *meta) {
@@ -65,6 +70,7 @@ static hr_status run(hr_sample *sample) {
     sample->outputs[BYTES_OUTPUT]->origin = origin;
     sample->outputs[LABEL_OUTPUT]->origin = origin;
 
+    hr_read_ahead_step(state->read_ahead, sample->position);
     hr_file file;
     HR_TRY(hr_file_open(source->root, entry.name, &file));
     hr_status status = put_bytes(sample, &file);
