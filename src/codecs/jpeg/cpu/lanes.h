@@ -1,23 +1,25 @@
 /* The inner loops of Huffman decoding, which each instruction set compiles for itself.
  *
  * A look-up must wait for the one before it, which leaves a core mostly idle. So several lanes,
- * each at its own place in the stream, take their steps in turn. */
+ * each at its own place in the stream, take their steps in turn. The loops make no calls, which
+ * would push the lanes out of their registers: they return, and their callers do what is rare. */
 #ifndef HR_CODECS_JPEG_CPU_LANES_H
 #define HR_CODECS_JPEG_CPU_LANES_H
 
 #include "codecs/jpeg/cpu/huffman.h"
 
 #define HR_JPEG_SKIP_LANES 4
-#define HR_JPEG_DECODE_LANES 3
+#define HR_JPEG_DECODE_LANES 4
 
-/* Only a loop that is unrolled keeps its lanes in registers. */
+/* Only a loop that is unrolled keeps its arrays in registers. */
 #define HR_JPEG_UNROLLED _Pragma("GCC unroll 8")
 
-/* Notes where blocks begin. It starts on an MCU, or hopes so. */
-typedef struct hr_jpeg_skipper {
-    uint32_t position, stop;
-    uint32_t *starts; /* moves on past each that is written */
-} hr_jpeg_skipper;
+/* Readers that note where blocks begin. A note is the low half of a cursor. */
+typedef struct hr_jpeg_skippers {
+    const uint8_t *bytes; /* that positions count from */
+    uint32_t *notes;
+    hr_jpeg_cursor cursors[HR_JPEG_SKIP_LANES];
+} hr_jpeg_skippers;
 
 /* Writes coefficients into blocks of zeros, with the difference in place of the DC value. */
 typedef struct hr_jpeg_reader {
@@ -26,101 +28,76 @@ typedef struct hr_jpeg_reader {
     int16_t *block, *end;
 } hr_jpeg_reader;
 
-/* Passes the symbols of one look-up. `window` holds the bits from `position` on. */
-HR_INLINE void hr_jpeg_skip_step(const hr_jpeg_tables *tables, const uint8_t *bytes,
-                                 uint32_t *position, uint64_t *window, uint32_t *state) {
-    uint32_t index = *window >> (64 - HR_JPEG_SKIP_BITS);
-    const hr_jpeg_skip *skip = &tables->skips[tables->skip_table[*state] + index];
-    uint32_t bits = skip->bits;
-    uint32_t advance = skip->advance;
-    if (__builtin_expect(bits == 0, false)) {
-        hr_jpeg_symbol symbol =
-            hr_jpeg_search_symbol(tables, *state, hr_jpeg_peek(bytes, *position));
-        *position += symbol.bits;
-        *window = hr_jpeg_peek(bytes, *position);
-        advance = symbol.advance;
-    }
-    *position += bits;
-    *window <<= bits & 63;
-    *state = tables->resume[*state] + advance;
+HR_INLINE hr_jpeg_skip hr_jpeg_find_skip(const hr_jpeg_tables *tables, hr_jpeg_cursor cursor,
+                                         uint64_t window) {
+    uint32_t index = window >> (64 - HR_JPEG_SKIP_BITS);
+    return tables->skips[tables->skip_table[hr_jpeg_cursor_state(cursor)] + index];
 }
 
-/* Runs all lanes until one of them reaches its stop. */
-HR_INLINE void hr_jpeg_skip_in_lanes(const hr_jpeg_tables *tables, const uint8_t *bytes,
-                                     hr_jpeg_skipper lanes[HR_JPEG_SKIP_LANES]) {
-    uint32_t positions[HR_JPEG_SKIP_LANES];
-    uint32_t states[HR_JPEG_SKIP_LANES] = {0};
+/* A note is written at every step, and the last one of each block remains. */
+HR_INLINE void hr_jpeg_take_skip(const hr_jpeg_tables *tables, hr_jpeg_skip skip,
+                                 hr_jpeg_cursor *cursor, uint32_t *notes) {
+    *cursor += tables->cursor_step[hr_jpeg_cursor_state(*cursor)];
+    *cursor += skip;
+    notes[*cursor >> HR_JPEG_NOTE_SHIFT] = (uint32_t)*cursor;
+}
+
+/* Runs the lanes until one stalls, or for `rounds` of at most HR_JPEG_PEEK_BITS each. */
+HR_INLINE void hr_jpeg_skip_in_lanes(const hr_jpeg_tables *restrict tables, hr_jpeg_skippers *lanes,
+                                     int rounds) {
+    const uint8_t *bytes = lanes->bytes;
+    uint32_t *restrict notes = lanes->notes;
+    hr_jpeg_cursor cursors[HR_JPEG_SKIP_LANES];
     uint64_t windows[HR_JPEG_SKIP_LANES];
-    uint32_t *starts[HR_JPEG_SKIP_LANES];
     HR_JPEG_UNROLLED
     for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-        positions[i] = lanes[i].position;
-        *lanes[i].starts = positions[i];
-        starts[i] = lanes[i].starts + 1;
+        cursors[i] = lanes->cursors[i];
     }
-    for (bool running = true; running;) {
+    for (hr_jpeg_cursor any = 0; rounds > 0 && !(hr_jpeg_cursor_state(any) & HR_JPEG_STALLED);
+         rounds--) {
         HR_JPEG_UNROLLED
         for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-            windows[i] = hr_jpeg_peek(bytes, positions[i]);
+            windows[i] = hr_jpeg_peek(bytes, hr_jpeg_cursor_position(cursors[i]));
         }
         HR_JPEG_UNROLLED
         for (int step = 0; step < HR_JPEG_SKIP_STEPS; step++) {
             HR_JPEG_UNROLLED
             for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-                hr_jpeg_skip_step(tables, bytes, &positions[i], &windows[i], &states[i]);
-                *starts[i] = positions[i];
-                starts[i] += tables->ends_block[states[i]];
+                hr_jpeg_skip skip = hr_jpeg_find_skip(tables, cursors[i], windows[i]);
+                windows[i] <<= skip & 63;
+                hr_jpeg_take_skip(tables, skip, &cursors[i], notes);
             }
         }
+        any = 0;
         HR_JPEG_UNROLLED
         for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-            running = running && positions[i] < lanes[i].stop;
+            any |= cursors[i];
         }
     }
     HR_JPEG_UNROLLED
     for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-        lanes[i].starts = starts[i];
+        lanes->cursors[i] = cursors[i];
     }
 }
 
-/* A one below the window's bits rises as they are used, and so counts them. */
-HR_INLINE uint64_t hr_jpeg_counting_window(const uint8_t *bytes, uint32_t position) {
-    return hr_jpeg_peek(bytes, position) | 1;
+/* A stall writes to the block's last coefficient, which the block's end overwrites. */
+HR_INLINE void hr_jpeg_take_symbol(const hr_jpeg_tables *tables, hr_jpeg_symbol symbol,
+                                   uint64_t *window, uint32_t *state, int16_t **block) {
+    uint64_t before = *window;
+    *window <<= hr_jpeg_symbol_bits(symbol);
+    *state = tables->resume[*state] + hr_jpeg_symbol_advance(symbol);
+    (*block)[tables->slot[*state]] = hr_jpeg_symbol_value(symbol, before);
+    *block += tables->block_step[*state];
 }
 
-/* Decodes one symbol. `position` is where the counting window was taken. */
-HR_INLINE void hr_jpeg_decode_step(const hr_jpeg_tables *tables, const uint8_t *bytes,
-                                   uint32_t *position, uint64_t *window, uint32_t *state,
-                                   int16_t **block) {
-    const hr_jpeg_symbol *entry = hr_jpeg_look_up(tables, *state, *window);
-    uint32_t advance = entry->advance;
-    int16_t value;
-    if (__builtin_expect(entry->bits != 0, true)) {
-        value = hr_jpeg_symbol_value(*entry, *window);
-        *window <<= entry->bits & 63;
-    } else {
-        *position += __builtin_ctzll(*window);
-        uint64_t fresh = hr_jpeg_peek(bytes, *position);
-        hr_jpeg_symbol symbol = hr_jpeg_search_symbol(tables, *state, fresh);
-        value = hr_jpeg_symbol_value(symbol, fresh);
-        advance = symbol.advance;
-        *position += symbol.bits;
-        *window = hr_jpeg_counting_window(bytes, *position);
-    }
-    *state = tables->resume[*state] + advance;
-    (*block)[tables->slot[*state]] = value;
-    *block += tables->ends_block[*state] * HR_JPEG_BLOCK_VALUES;
-}
-
-/* Whether a lane can take a round of steps without a check. A block has two symbols or more. */
+/* Whether a lane can take a round of steps unchecked. A block has two symbols or more. */
 HR_INLINE bool hr_jpeg_has_room(const int16_t *block, const int16_t *end) {
-    return end - block > HR_JPEG_DECODE_STEPS / 2 * HR_JPEG_BLOCK_VALUES;
+    return block < end - HR_JPEG_DECODE_STEPS / 2 * HR_JPEG_BLOCK_VALUES;
 }
 
-/* Runs all lanes until one of them is near its end, or past the stream's. */
-HR_INLINE void hr_jpeg_decode_in_lanes(const hr_jpeg_tables *tables, const hr_jpeg_stream *stream,
+/* Runs the lanes until one stalls or is near its end. */
+HR_INLINE void hr_jpeg_decode_in_lanes(const hr_jpeg_tables *restrict tables, const uint8_t *bytes,
                                        hr_jpeg_reader lanes[HR_JPEG_DECODE_LANES]) {
-    const uint8_t *bytes = stream->bytes;
     uint32_t states[HR_JPEG_DECODE_LANES];
     uint64_t windows[HR_JPEG_DECODE_LANES];
     int16_t *blocks[HR_JPEG_DECODE_LANES];
@@ -130,25 +107,31 @@ HR_INLINE void hr_jpeg_decode_in_lanes(const hr_jpeg_tables *tables, const hr_jp
         blocks[i] = lanes[i].block;
     }
     for (;;) {
-        bool running = true;
+        bool have_room = true;
+        uint32_t any = 0;
         HR_JPEG_UNROLLED
         for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
-            running = running && hr_jpeg_has_room(blocks[i], lanes[i].end) &&
-                      lanes[i].position <= stream->bits;
+            have_room = have_room && hr_jpeg_has_room(blocks[i], lanes[i].end);
+            any |= states[i];
         }
-        if (!running) {
+        if (!have_room || any & HR_JPEG_STALLED) {
             break;
         }
+        /* A one below the window's bits rises as they are taken, and so counts them. */
         HR_JPEG_UNROLLED
         for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
-            windows[i] = hr_jpeg_counting_window(bytes, lanes[i].position);
+            windows[i] = hr_jpeg_peek(bytes, lanes[i].position) | 1;
         }
         HR_JPEG_UNROLLED
         for (int step = 0; step < HR_JPEG_DECODE_STEPS; step++) {
+            hr_jpeg_symbol symbols[HR_JPEG_DECODE_LANES];
             HR_JPEG_UNROLLED
             for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
-                hr_jpeg_decode_step(tables, bytes, &lanes[i].position, &windows[i], &states[i],
-                                    &blocks[i]);
+                symbols[i] = hr_jpeg_look_up(tables, states[i], windows[i]);
+            }
+            HR_JPEG_UNROLLED
+            for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
+                hr_jpeg_take_symbol(tables, symbols[i], &windows[i], &states[i], &blocks[i]);
             }
         }
         HR_JPEG_UNROLLED

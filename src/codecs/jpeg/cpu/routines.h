@@ -36,9 +36,8 @@ typedef struct hr_jpeg_routines {
     /* Copies without the stuffed zeros, up to the end or a marker, and moves `from` and `to`. */
     void (*unstuff)(hr_jpeg_copy *copy);
 
-    void (*skip_in_lanes)(const hr_jpeg_tables *tables, const uint8_t *bytes,
-                          hr_jpeg_skipper *lanes);
-    void (*decode_in_lanes)(const hr_jpeg_tables *tables, const hr_jpeg_stream *stream,
+    void (*skip_in_lanes)(const hr_jpeg_tables *tables, hr_jpeg_skippers *lanes, int rounds);
+    void (*decode_in_lanes)(const hr_jpeg_tables *tables, const uint8_t *bytes,
                             hr_jpeg_reader *lanes);
 
     /* Dequantises and transforms. False where a block is out of range. */

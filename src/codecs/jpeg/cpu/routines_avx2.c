@@ -7,6 +7,7 @@
 enum {
     VECTOR_BYTES = 32,
     VECTOR_WORDS = 16,
+    STRETCH_BYTES = 2 * VECTOR_BYTES,
     SWAP_MIDDLE_QUARTERS = _MM_SHUFFLE(3, 1, 2, 0),
 };
 
@@ -22,29 +23,43 @@ HR_INLINE int32_t pair_of(int16_t low, int16_t high) {
     return (int32_t)((uint16_t)low | (uint32_t)(uint16_t)high << 16);
 }
 
-/* Copies two vectors blindly, and keeps them as far as the first mark. */
-static void unstuff(hr_jpeg_copy *copy) {
+HR_INLINE void copy_stretch(const uint8_t *from, uint8_t *to) {
+    _mm256_storeu_si256((__m256i *)to, load(from));
+    _mm256_storeu_si256((__m256i *)(to + VECTOR_BYTES), load(from + VECTOR_BYTES));
+}
+
+HR_INLINE uint64_t find_marks(const uint8_t *stretch) {
     const __m256i mark = _mm256_set1_epi8((char)HR_JPEG_MARK);
+    uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(stretch), mark));
+    uint32_t high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(stretch + VECTOR_BYTES), mark));
+    return low | (uint64_t)high << VECTOR_BYTES;
+}
+
+/* Copies a stretch blindly, and then again from after each stuffed zero in it. */
+static void unstuff(hr_jpeg_copy *copy) {
     const uint8_t *from = copy->from;
     const uint8_t *end = copy->end;
     uint8_t *to = copy->to;
-    while (end - from >= 2 * VECTOR_BYTES) {
-        __m256i first = load(from);
-        __m256i second = load(from + VECTOR_BYTES);
-        _mm256_storeu_si256((__m256i *)to, first);
-        _mm256_storeu_si256((__m256i *)(to + VECTOR_BYTES), second);
-        uint64_t marks = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(first, mark)) |
-                         (uint64_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(second, mark)) << 32;
-        uint64_t plain = _tzcnt_u64(marks);
-        uint64_t found = marks != 0;
-        if (found & (from[plain + found] != 0)) {
-            break;
+    while (end - from > 2 * STRETCH_BYTES) {
+        copy_stretch(from, to);
+        uint64_t all_marks = find_marks(from);
+        for (uint64_t marks = all_marks; marks; marks &= marks - 1) {
+            uint64_t place = _tzcnt_u64(marks);
+            if (from[place + 1] != 0) {
+                *copy = (hr_jpeg_copy){from + place, end, to + place};
+                return;
+            }
+            to--;
+            copy_stretch(from + place + 2, to + place + 2);
         }
-        from += plain + 2 * found;
-        to += plain + found;
+        from += STRETCH_BYTES;
+        to += STRETCH_BYTES;
+        if (__builtin_expect(all_marks >> (STRETCH_BYTES - 1), false)) {
+            from++;
+            to++;
+        }
     }
-    copy->from = from;
-    copy->to = to;
+    *copy = (hr_jpeg_copy){from, end, to};
     hr_jpeg_routines_reference.unstuff(copy);
 }
 

@@ -10,7 +10,8 @@ enum {
     MIN_PIECE_BITS = 1 << 11, /* falling into step takes a few hundred */
     MAX_PIECE_BITS = 1 << 16,
     MIN_BLOCK_BITS = 2,
-    LANE_NOTES = MAX_PIECE_BITS / MIN_BLOCK_BITS + HR_JPEG_SKIP_STEPS + 2,
+    OVERSHOOT_BITS = 256, /* more than a lane can pass the end of its piece by */
+    LANE_NOTES = (MAX_PIECE_BITS + OVERSHOOT_BITS) / MIN_BLOCK_BITS,
 };
 
 typedef struct search {
@@ -35,77 +36,113 @@ static bool is_running(const search *self) {
     return self->mcu < self->last_mcu && !self->failed;
 }
 
-HR_INLINE int32_t read_dc_difference(const search *self, int block, uint32_t position) {
-    uint32_t state = block * HR_JPEG_BLOCK_STATES;
-    uint64_t window = hr_jpeg_peek(self->bytes, position);
-    hr_jpeg_symbol symbol = *hr_jpeg_look_up(self->tables, state, window);
-    if (symbol.bits == 0) {
-        symbol = hr_jpeg_search_symbol(self->tables, state, window);
-    }
+HR_INLINE int32_t read_dc_difference(const hr_jpeg_tables *tables, const uint8_t *bytes, int block,
+                                     uint32_t note) {
+    uint64_t window = hr_jpeg_peek(bytes, hr_jpeg_cursor_position(note));
+    hr_jpeg_symbol symbol = hr_jpeg_read_symbol(tables, block * HR_JPEG_BLOCK_STATES, window);
     return hr_jpeg_symbol_value(symbol, window);
 }
 
-/* Moves the true path over MCUs whose blocks begin at `starts`, which ends with the next MCU's. */
-static void follow(search *self, const uint32_t *starts, int32_t mcu_count) {
-    int blocks = self->tables->block_count;
+/* A position in the stream, from that of a cursor which counts from byte `base`. */
+static uint32_t locate(uint32_t base, hr_jpeg_cursor cursor) {
+    return base * 8 + hr_jpeg_cursor_position(cursor);
+}
+
+/* Moves the true path over MCUs, given a note for each of their blocks and for the next. */
+static void follow(search *self, uint32_t base, const uint32_t *notes, int32_t mcu_count) {
+    const hr_jpeg_tables *tables = self->tables;
+    const uint8_t *bytes = self->bytes + base;
+    int blocks = tables->block_count;
     int32_t last_mcu = HR_MIN(self->mcu + mcu_count, self->last_mcu);
     while (self->mcu < last_mcu && !self->failed) {
         int32_t in_segment = self->mcu % HR_JPEG_ENTRY_MCUS;
         if (in_segment == 0) {
             hr_jpeg_entry *entry = &self->entries[self->mcu / HR_JPEG_ENTRY_MCUS];
-            self->failed = !hr_jpeg_entry_pack(starts[0], self->dc, entry);
+            self->failed = !hr_jpeg_entry_pack(locate(base, notes[0]), self->dc, entry);
         }
         int32_t count = HR_MIN(HR_JPEG_ENTRY_MCUS - in_segment, last_mcu - self->mcu);
         for (int block = 0; block < blocks; block++) {
             int32_t sum = 0;
             for (int32_t i = 0; i < count; i++) {
-                sum += read_dc_difference(self, block, starts[i * blocks + block]);
+                sum += read_dc_difference(tables, bytes, block, notes[i * blocks + block]);
             }
-            self->dc[self->tables->component_of[block]] += sum;
+            self->dc[tables->component_of[block]] += sum;
         }
-        starts += count * blocks;
+        notes += count * blocks;
         self->mcu += count;
     }
-    self->position = starts[0];
+    self->position = locate(base, notes[0]);
     self->failed = self->failed || self->position > self->end;
+}
+
+/* A cursor at the start of an MCU, which is its note `first`. */
+static hr_jpeg_cursor begin_notes(uint32_t *notes, uint32_t first, uint32_t position) {
+    notes[first] = position;
+    return (hr_jpeg_cursor)(first + 1) << HR_JPEG_NOTE_SHIFT | position;
+}
+
+/* One step, which never stalls. */
+HR_INLINE void skip_alone(const hr_jpeg_tables *tables, const uint8_t *bytes,
+                          hr_jpeg_cursor *cursor, uint32_t *notes) {
+    uint64_t window = hr_jpeg_peek(bytes, hr_jpeg_cursor_position(*cursor));
+    hr_jpeg_skip skip = hr_jpeg_find_skip(tables, *cursor, window);
+    if (hr_jpeg_cursor_state(skip) == HR_JPEG_STALLED) {
+        hr_jpeg_symbol symbol =
+            hr_jpeg_search_symbol(tables, hr_jpeg_cursor_state(*cursor), window);
+        skip = hr_jpeg_make_skip(hr_jpeg_symbol_bits(symbol), hr_jpeg_symbol_advance(symbol));
+    }
+    hr_jpeg_take_skip(tables, skip, cursor, notes);
 }
 
 static void skip_one_mcu(search *self) {
     const hr_jpeg_tables *tables = self->tables;
-    uint32_t starts[HR_JPEG_MAX_MCU_BLOCKS + 1] = {self->position};
-    uint32_t position = self->position;
-    uint32_t state = 0;
-    for (int block = 0; block < tables->block_count; block += tables->ends_block[state]) {
-        uint64_t window = hr_jpeg_peek(self->bytes, position);
-        hr_jpeg_skip_step(tables, self->bytes, &position, &window, &state);
-        starts[block + 1] = position;
-    }
-    follow(self, starts, 1);
+    uint32_t notes[HR_JPEG_MAX_MCU_BLOCKS + 1] = {0};
+    uint32_t base = self->position / 8;
+    hr_jpeg_cursor cursor = begin_notes(notes, 0, self->position % 8);
+    do {
+        skip_alone(tables, self->bytes + base, &cursor, notes);
+    } while (tables->resume[hr_jpeg_cursor_state(cursor)] != 0);
+    follow(self, base, notes, 1);
 }
 
-static void join_lane(search *self, const uint32_t *starts, const uint32_t *end) {
+static void join_lane(search *self, uint32_t base, const uint32_t *notes, const uint32_t *end) {
     int blocks = self->tables->block_count;
-    while (end - starts > blocks && is_running(self)) {
-        if (starts[0] < self->position) {
-            starts += blocks;
-        } else if (starts[0] > self->position) {
+    while (end - notes > blocks && is_running(self)) {
+        uint32_t position = locate(base, notes[0]);
+        if (position < self->position) {
+            notes += blocks;
+        } else if (position > self->position) {
             skip_one_mcu(self);
         } else {
-            follow(self, starts, (end - starts - 1) / blocks);
+            follow(self, base, notes, (end - notes - 1) / blocks);
             return;
         }
     }
 }
 
-static void skip_pieces(search *self, uint32_t piece_bits) {
-    hr_jpeg_skipper lanes[HR_JPEG_SKIP_LANES];
+/* The lanes all stop when the first of them has reached the end of its piece. */
+static void skip_pieces(search *self, int32_t piece_bits) {
+    const hr_jpeg_routines *routines = hr_jpeg_best_routines();
+    uint32_t base = self->position / 8;
+    int32_t first_bit = self->position % 8;
+    hr_jpeg_skippers lanes = {.bytes = self->bytes + base, .notes = self->notes};
     for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-        uint32_t position = self->position + i * piece_bits;
-        lanes[i] = (hr_jpeg_skipper){position, position + piece_bits, self->notes + i * LANE_NOTES};
+        lanes.cursors[i] = begin_notes(lanes.notes, i * LANE_NOTES, first_bit + i * piece_bits);
     }
-    hr_jpeg_best_routines()->skip_in_lanes(self->tables, self->bytes, lanes);
+    for (int32_t bits_left = piece_bits; bits_left > 0;) {
+        routines->skip_in_lanes(self->tables, &lanes, bits_left / HR_JPEG_PEEK_BITS + 1);
+        for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
+            hr_jpeg_cursor *cursor = &lanes.cursors[i];
+            if (hr_jpeg_cursor_state(*cursor) & HR_JPEG_STALLED) {
+                skip_alone(self->tables, lanes.bytes, cursor, lanes.notes);
+            }
+            int32_t end = first_bit + (i + 1) * piece_bits;
+            bits_left = HR_MIN(bits_left, end - (int32_t)hr_jpeg_cursor_position(*cursor));
+        }
+    }
     for (int i = 0; i < HR_JPEG_SKIP_LANES; i++) {
-        join_lane(self, self->notes + i * LANE_NOTES, lanes[i].starts);
+        const uint32_t *end = lanes.notes + (lanes.cursors[i] >> HR_JPEG_NOTE_SHIFT);
+        join_lane(self, base, lanes.notes + i * LANE_NOTES, end);
     }
 }
 

@@ -58,36 +58,49 @@ static bool begin_segment(band *self, segment *work, hr_jpeg_reader *reader) {
     for (int c = 0; c < HR_JPEG_MAX_COMPONENTS; c++) {
         work->dc[c] = hr_jpeg_entry_dc(entry, c);
     }
-    reader->position = hr_jpeg_entry_position(entry);
+    /* From past the end of the stream, any run ends past it, and is declined then. */
+    reader->position = HR_MIN(hr_jpeg_entry_position(entry), self->source->stream->bits);
     begin_run(self, work, reader);
     return true;
 }
 
+HR_INLINE void read_symbol(const hr_jpeg_tables *tables, const uint8_t *bytes,
+                           hr_jpeg_reader *reader) {
+    uint64_t window = hr_jpeg_peek(bytes, reader->position);
+    hr_jpeg_symbol symbol = hr_jpeg_read_symbol(tables, reader->state, window);
+    reader->position += hr_jpeg_symbol_bits(symbol);
+    hr_jpeg_take_symbol(tables, symbol, &window, &reader->state, &reader->block);
+}
+
 static bool read_to_end(const hr_jpeg_segments *source, hr_jpeg_reader *reader) {
     const hr_jpeg_tables *tables = source->tables;
-    const hr_jpeg_stream stream = *source->stream;
+    const uint8_t *bytes = source->stream->bytes;
     hr_jpeg_reader at = *reader;
-    while (at.block < at.end && at.position <= stream.bits) {
-        uint64_t window = hr_jpeg_counting_window(stream.bytes, at.position);
-        for (int step = 0; step < HR_JPEG_DECODE_STEPS && at.block < at.end; step++) {
-            hr_jpeg_decode_step(tables, stream.bytes, &at.position, &window, &at.state, &at.block);
-        }
-        at.position += __builtin_ctzll(window);
+    while (at.block < at.end) {
+        read_symbol(tables, bytes, &at);
     }
     *reader = at;
-    return at.position <= stream.bits;
+    return at.position <= source->stream->bits;
 }
 
 /* Turns the run's DC differences into values, and passes the restart marker if one follows. */
 static void end_run(const band *self, segment *work, hr_jpeg_reader *reader) {
-    const hr_jpeg_tables *tables = self->source->tables;
-    int16_t *block = work->coefficients + (work->run_mcu - work->first_mcu) * self->mcu_values;
-    while (block < reader->end) {
-        for (int i = 0; i < tables->block_count; i++, block += HR_JPEG_BLOCK_VALUES) {
-            int32_t *dc = &work->dc[tables->component_of[i]];
-            *dc += block[0];
-            block[0] = (int16_t)*dc;
+    const hr_jpeg_header *header = self->source->planes->header;
+    int16_t *first = work->coefficients + (work->run_mcu - work->first_mcu) * self->mcu_values;
+    int32_t mcu_count = work->run_end_mcu - work->run_mcu;
+    int blocks = header->luma_across * header->luma_down;
+    for (int c = 0; c < header->component_count; c++) {
+        int32_t dc = work->dc[c];
+        for (int32_t mcu = 0; mcu < mcu_count; mcu++) {
+            for (int i = 0; i < blocks; i++) {
+                int16_t *block = first + mcu * self->mcu_values + i * HR_JPEG_BLOCK_VALUES;
+                dc += block[0];
+                block[0] = (int16_t)dc;
+            }
         }
+        work->dc[c] = dc;
+        first += blocks * HR_JPEG_BLOCK_VALUES;
+        blocks = 1;
     }
     if (self->restart_interval && work->run_end_mcu % self->restart_interval == 0) {
         reader->position = HR_ROUND_UP(reader->position, 8);
@@ -207,10 +220,11 @@ bool hr_jpeg_decode_band(const hr_jpeg_segments *segments, int32_t top, int32_t 
         lanes[i] = begin_segment(&self, &work[i], &readers[i]) ? BUSY : IDLE;
     }
     while (are_all_busy(lanes)) {
-        planes->routines->decode_in_lanes(segments->tables, segments->stream, readers);
+        planes->routines->decode_in_lanes(segments->tables, segments->stream->bytes, readers);
         for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
-            if (!hr_jpeg_has_room(readers[i].block, readers[i].end) ||
-                readers[i].position > segments->stream->bits) {
+            if (readers[i].state & HR_JPEG_STALLED) {
+                read_symbol(segments->tables, segments->stream->bytes, &readers[i]);
+            } else if (!hr_jpeg_has_room(readers[i].block, readers[i].end)) {
                 lanes[i] = complete_run(&self, &work[i], &readers[i]);
             }
         }

@@ -8,8 +8,9 @@
 #include "codecs/jpeg/entry.h"
 #include "device/arena.h"
 
-/* Zeros after the data: more than the longest MCU, so readers check their position once in each. */
-#define HR_JPEG_STREAM_PADDING 2048
+/* Zeros after the data: more than the longest segment, so readers check their position only
+ * between segments. */
+#define HR_JPEG_STREAM_PADDING (13 << 10)
 
 /* How many of the bits that hr_jpeg_peek() gives are the stream's, at the least. */
 #define HR_JPEG_PEEK_BITS 57
