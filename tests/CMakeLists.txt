@@ -5,6 +5,7 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE headrace_objects)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it needs a GPU, and has none
 endforeach()
 
 add_subdirectory(emulator)
