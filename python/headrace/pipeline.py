@@ -77,7 +77,6 @@ class Pipeline(Settings):
     # Set by build.
     _engine: _native.Pipeline
     _scheduler: Scheduler
-    _uses_gpu: bool
 
     @property
     def num_outputs(self) -> int:
@@ -152,7 +151,6 @@ class Pipeline(Settings):
         nodes = _graph.needed_nodes(outputs)
         places = {node: place for place, node in enumerate(nodes)}
         devices = [GPU if output.device == "gpu" else CPU for output in outputs]
-        self._uses_gpu = GPU in devices or any(node.on_gpu for node in nodes)
         gpu_id = max(self.device_id or 0, 0)
         self._engine = _native.Pipeline(
             [node.describe(places) for node in nodes],
@@ -241,8 +239,6 @@ class Pipeline(Settings):
         batches = self._scheduler.take()
         if self._promises != (None, None, None):
             self._check_promises(batches)
-        if self._uses_gpu:
-            batches = [_unpinned(batch) for batch in batches]
         return tuple(map(tensors._wrap, batches))
 
     def feed_input(
@@ -296,12 +292,6 @@ class Pipeline(Settings):
         """Starts the next epoch if an external source has ended, and does nothing otherwise."""
         if self._built:
             self._scheduler.reset()
-
-
-def _unpinned(batch: _native.Batch) -> _native.Batch:
-    """A GPU pipeline's host memory is pinned, so a framework's non-blocking upload would read it
-    only later, when the batch may have been dropped and its memory reused."""
-    return batch.copy_to(CPU, 0) if batch.gpu_id() is None else batch
 
 
 def _used_on(stream: Any, outputs: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -78,7 +78,7 @@ static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
     if (!resources->usual_bytes) {
         return hr_fail_no_memory();
     }
-    HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->scratch_pool));
+    HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->pageable_pool));
     HR_TRY(hr_pool_create(gpu ? HR_MEMORY_PINNED : HR_MEMORY_HOST, gpu, &resources->host_pool));
     return gpu ? hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool) : HR_OK;
 }
@@ -115,7 +115,7 @@ void hr_pipeline_destroy(hr_pipeline *pipeline) {
         return;
     }
     hr_scheduler_destroy(pipeline->scheduler);
-    hr_pool_close(pipeline->resources.scratch_pool);
+    hr_pool_close(pipeline->resources.pageable_pool);
     hr_pool_close(pipeline->resources.host_pool);
     hr_pool_close(pipeline->resources.gpu_pool);
     free(pipeline->resources.usual_bytes);

@@ -53,7 +53,7 @@ static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
         column->slots = NULL;
         return hr_batch_adopt(samples, count, block, batch);
     }
-    HR_TRY(hr_batch_allocate(samples, count, resources->host_pool, NULL, batch));
+    HR_TRY(hr_batch_allocate(samples, count, hr_pool_for(resources, value, HR_CPU), NULL, batch));
     for (int i = 0; i < count; i++) {
         memcpy(hr_batch_data(*batch, i), samples[i].data, hr_tensor_bytes(&samples[i]));
     }

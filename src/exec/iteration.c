@@ -139,8 +139,8 @@ static void *place_output(hr_iteration *iteration, const hr_value *value, int sa
     hr_status status = HR_OK;
     if (!column->slots && size > 0 && size == resources->usual_bytes[value->index]) {
         column->slot_bytes = size;
-        status =
-            hr_pool_acquire(resources->host_pool, size * iteration->count, NULL, &column->slots);
+        status = hr_pool_acquire(hr_pool_for(resources, value, HR_CPU), size * iteration->count,
+                                 NULL, &column->slots);
     }
     if (status != HR_OK) {
         return NULL;

@@ -10,9 +10,9 @@
 typedef struct hr_resources {
     const hr_program *program;
     int batch_size;
-    hr_gpu *gpu;           /* NULL where the program uses none */
-    hr_pool *scratch_pool; /* for workers */
-    hr_pool *host_pool;    /* for what outlasts one sample's turn; pinned where there is a GPU */
+    hr_gpu *gpu; /* NULL where the program uses none */
+    hr_pool *pageable_pool;
+    hr_pool *host_pool; /* for what outlasts one sample's turn; pinned where there is a GPU */
     hr_pool *gpu_pool;
     /* For each host value that is an output: the size of each sample in its latest batch, or 0
      * where they differed. The next batch is written in place on the guess that it is alike. */
@@ -77,6 +77,16 @@ void hr_iteration_fail(hr_iteration *iteration, int sample, hr_status status);
 void *hr_iteration_allocate(hr_iteration *iteration, hr_arena *arena, size_t size);
 void *hr_iteration_place(hr_iteration *iteration, const hr_value *value, int sample, size_t size,
                          hr_arena *scratch);
+
+/* Outputs on the host are never pinned: a framework would go on copying from pinned memory after
+ * it has released the batch. */
+static inline hr_pool *hr_pool_for(const hr_resources *resources, const hr_value *value,
+                                   hr_device device) {
+    if (device == HR_GPU) {
+        return resources->gpu_pool;
+    }
+    return value->output_on[HR_CPU] ? resources->pageable_pool : resources->host_pool;
+}
 
 /* A value's samples where they are made. */
 static inline hr_tensor *hr_iteration_samples(const hr_iteration *iteration,

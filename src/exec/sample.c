@@ -17,7 +17,7 @@ typedef struct hr_sample_memory {
 hr_status hr_workspace_init(hr_workspace *workspace, const hr_resources *resources) {
     int step_count = resources->program->step_count;
     *workspace = (hr_workspace){
-        .scratch = {.pool = resources->scratch_pool, .block_size = SCRATCH_BLOCK_BYTES},
+        .scratch = {.pool = resources->pageable_pool, .block_size = SCRATCH_BLOCK_BYTES},
         .samples = calloc(step_count, sizeof(hr_sample)),
         .folded = calloc(step_count, sizeof(bool)),
     };

@@ -29,7 +29,7 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
         return HR_PHASE_SAMPLES;
     }
     hr_iteration_end(iteration);
-    hr_pool_tick(resources->scratch_pool);
+    hr_pool_tick(resources->pageable_pool);
     hr_pool_tick(resources->host_pool);
     if (resources->gpu_pool) {
         hr_pool_tick(resources->gpu_pool);

@@ -42,7 +42,7 @@ static hr_status replace_batch(hr_iteration *iteration, const hr_value *value, h
     hr_batch **batch = &iteration->columns[value->index].batches[device];
     hr_batch_release(*batch);
     *batch = NULL;
-    hr_pool *pool = device == HR_GPU ? resources->gpu_pool : resources->host_pool;
+    hr_pool *pool = hr_pool_for(resources, value, device);
     return hr_batch_allocate(hr_iteration_samples(iteration, value), iteration->count, pool,
                              hr_queue_stream(queue), batch);
 }

@@ -127,6 +127,9 @@ hr_status hr_arguments_bind(const hr_arg_slot *slot, const hr_tensor *value, hr_
     if (!has_field(slot->row)) {
         return HR_OK;
     }
+    if (value->spec.layout[0] == 'F') {
+        return annotate(hr_fail(HR_INVALID, "cannot have a value for each frame"), slot->row->name);
+    }
     hr_numbers numbers = {value->data, value->spec.dtype, hr_tensor_elements(value)};
     void *field = (char *)values + slot->offset;
     return annotate(hr_field_set_numbers(slot->row, numbers, storage, field), slot->row->name);
