@@ -12,15 +12,19 @@
 /* The bytes of an input row that a thread blends at once. */
 #define RUN 8
 
+#define CACHE_LINE 128
+#define ROW_LINES 16
+
 /* Selectors for __byte_perm(). */
 #define INTERLEAVE_LOW 0x5140
 #define INTERLEAVE_HIGH 0x7362
 #define MIDDLE_HALVES 0x6521
 
 static_assert(HR_ROW_SHIFT == 8, "MIDDLE_HALVES does the shift");
+static_assert(HR_BAND_VALUES <= ROW_LINES * CACHE_LINE, "a thread prefetches one line of a row");
 static_assert(HR_BAND_VALUES % RUN == 0, "the last run is stored whole");
 
-typedef uint32_t band_values[ROW_PAIRS][HR_BAND_VALUES];
+typedef uint32_t band_values[ROW_PAIRS * HR_BAND_VALUES];
 
 /* A block's tile. Rows and columns count from the first wanted ones. */
 struct tile_view {
@@ -48,14 +52,25 @@ template <bool HIGH> HR_DEVICE int32_t add_products(int32_t sum, uint32_t weight
 #endif
 }
 
+HR_DEVICE void prefetch([[maybe_unused]] const void *address) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 /* Rows start at any byte, so a run is cut from three aligned words. */
-HR_DEVICE uint2 load_run(const uint32_t *words, uint32_t offset) {
+struct loose_run {
+    uint32_t words[3];
+    uint32_t shift;
+};
+
+HR_DEVICE loose_run load_run(const uint32_t *words, uint32_t offset) {
     const uint32_t *at = words + offset / 4;
-    uint32_t first = __ldg(at);
-    uint32_t second = __ldg(at + 1);
-    uint32_t third = __ldg(at + 2);
-    return make_uint2(__funnelshift_r(first, second, offset * 8),
-                      __funnelshift_r(second, third, offset * 8));
+    return {{__ldg(at), __ldg(at + 1), __ldg(at + 2)}, offset * 8};
+}
+
+HR_DEVICE uint32_t word_of(const loose_run &run, int word) {
+    return __funnelshift_r(run.words[word], run.words[word + 1], run.shift);
 }
 
 /* These two add to the sums of four columns. */
@@ -87,28 +102,33 @@ HR_DEVICE row_source source_of(const hr_bytes_job &job, const tile_view &tile, i
     return {tile.offset + __ldg(job.rows.first + y) * job.pitch, (const uint32_t *)weights};
 }
 
-HR_DEVICE void blend_run(const hr_bytes_job &job, const tile_view &tile,
-                         const row_source (&sources)[2], uint32_t index, int32_t (&sums)[2][RUN]) {
-    int32_t pairs = job.rows.taps / 2;
-#pragma unroll 1
-    for (int32_t pair = 0; pair < pairs; pair++) {
+/* Adds one or two taps, from an even one on. All loads come first, so that their waits overlap. */
+template <int TAPS>
+HR_DEVICE void add_taps(const hr_bytes_job &job, const tile_view &tile,
+                        const row_source (&sources)[2], uint32_t index, uint32_t tap,
+                        int32_t (&sums)[2][RUN]) {
+    uint32_t weights[2];
+    loose_run runs[2][2];
 #pragma unroll
-        for (int row = 0; row < 2; row++) {
-            uint32_t weights = __ldg(sources[row].weight_pairs + pair);
-            uint2 upper = load_run(tile.words, sources[row].offset + index);
-            uint2 lower = load_run(tile.words, sources[row].offset + index + job.pitch);
-            add_two_rows(sums[row], weights, upper.x, lower.x);
-            add_two_rows(sums[row] + 4, weights, upper.y, lower.y);
+    for (int row = 0; row < 2; row++) {
+        uint32_t offset = sources[row].offset + index + tap * job.pitch;
+        weights[row] = __ldg(sources[row].weight_pairs + tap / 2);
+        runs[row][0] = load_run(tile.words, offset);
+        if (TAPS == 2) {
+            runs[row][1] = load_run(tile.words, offset + job.pitch);
         }
-        index += 2 * job.pitch;
     }
-    if (job.rows.taps % 2 != 0) {
 #pragma unroll
-        for (int row = 0; row < 2; row++) {
-            uint32_t weight = __ldg(sources[row].weight_pairs + pairs);
-            uint2 bytes = load_run(tile.words, sources[row].offset + index);
-            add_one_row(sums[row], weight, bytes.x);
-            add_one_row(sums[row] + 4, weight, bytes.y);
+    for (int row = 0; row < 2; row++) {
+#pragma unroll
+        for (int word = 0; word < RUN / 4; word++) {
+            int32_t *four = sums[row] + 4 * word;
+            uint32_t upper = word_of(runs[row][0], word);
+            if (TAPS == 2) {
+                add_two_rows(four, weights[row], upper, word_of(runs[row][1], word));
+            } else {
+                add_one_row(four, weights[row], upper);
+            }
         }
     }
 }
@@ -123,7 +143,7 @@ HR_DEVICE uint4 pack_rows(const int32_t *upper, const int32_t *lower) {
 /* A band that passes the tile's bottom repeats its last row, here and in store_pixels(). */
 HR_DEVICE void blend_rows(const hr_bytes_job &job, const tile_view &tile, int32_t top,
                           band_values &band) {
-    int32_t pair = (int32_t)threadIdx.x / PAIR_THREADS;
+    int32_t pair = (int32_t)(threadIdx.x / PAIR_THREADS);
     const row_source sources[2] = {
         source_of(job, tile, min(top + 2 * pair, tile.bottom - 1)),
         source_of(job, tile, min(top + 2 * pair + 1, tile.bottom - 1)),
@@ -136,8 +156,15 @@ HR_DEVICE void blend_rows(const hr_bytes_job &job, const tile_view &tile, int32_
             sums[0][column] = HR_ROW_HALF;
             sums[1][column] = HR_ROW_HALF;
         }
-        blend_run(job, tile, sources, index, sums);
-        uint4 *out = (uint4 *)&band[pair][index];
+        int32_t tap = 0;
+#pragma unroll 1
+        for (; tap + 1 < job.rows.taps; tap += 2) {
+            add_taps<2>(job, tile, sources, index, tap, sums);
+        }
+        if (tap < job.rows.taps) {
+            add_taps<1>(job, tile, sources, index, tap, sums);
+        }
+        uint4 *out = (uint4 *)&band[pair * HR_BAND_VALUES + index];
         out[0] = pack_rows(sums[0], sums[1]);
         out[1] = pack_rows(sums[0] + 4, sums[1] + 4);
     }
@@ -157,20 +184,21 @@ HR_DEVICE column_sums<CHANNELS> blend_column(const hr_bytes_axis &columns, const
         sums.at[value / CHANNELS][value % CHANNELS] = HR_COLUMN_HALF;
     }
     const int16_t *weights = columns.weights + x * hr_fixed_stride(columns.taps);
-    int32_t index = (__ldg(columns.first + x) - tile.first_column) * CHANNELS;
+    const uint32_t *pixel = band + (__ldg(columns.first + x) - tile.first_column) * CHANNELS;
+    const uint32_t *end = pixel + columns.taps * CHANNELS;
 #pragma unroll 1
-    for (int32_t tap = 0; tap < columns.taps; tap++) {
-        int32_t weight = __ldg(weights + tap);
+    do {
+        int32_t weight = __ldg(weights++);
 #pragma unroll
         for (int word = 0; word < ROW_PAIRS * CHANNELS; word++) {
             int pair = word / CHANNELS;
             int channel = word % CHANNELS;
-            int32_t both = (int32_t)band[pair][index + channel];
+            int32_t both = (int32_t)pixel[pair * HR_BAND_VALUES + channel];
             sums.at[2 * pair][channel] += weight * (int16_t)both;
             sums.at[2 * pair + 1][channel] += weight * (both >> 16);
         }
-        index += CHANNELS;
-    }
+        pixel += CHANNELS;
+    } while (pixel != end);
     return sums;
 }
 
@@ -184,20 +212,25 @@ HR_DEVICE void store_pixels(const hr_bytes_target &target, const tile_view &tile
         int32_t pixel = target.start + y * target.row_stride + x * target.pixel_stride;
 #pragma unroll
         for (int channel = 0; channel < CHANNELS; channel++) {
-            int32_t index = pixel + channel * target.channel_stride;
-            uint8_t value = hr_column_result(sums.at[row][channel]);
+            /* In this form, the clamp is one instruction on recent GPUs. */
+            int32_t value = max(min(sums.at[row][channel] >> HR_COLUMN_SHIFT, UINT8_MAX), 0);
             if (DTYPE == HR_NO_TYPE) {
-                ((uint8_t *)target.data + tile.output_start)[index] = value;
+                ((uint8_t *)target.data + tile.output_start + pixel)[channel] = (uint8_t)value;
             } else {
                 float result = (float)value * target.multiply[channel] + target.add[channel];
-                hr_store_float(target.data, DTYPE, index, result);
+                hr_store_float(target.data, DTYPE, pixel + channel * target.channel_stride, result);
             }
         }
-        if (DTYPE != HR_NO_TYPE && CHANNELS < target.channels) {
-            for (int channel = CHANNELS; channel < target.channels; channel++) {
-                hr_store_float(target.data, DTYPE, pixel + channel * target.channel_stride, 0);
-            }
-        }
+    }
+}
+
+template <hr_dtype DTYPE>
+HR_DEVICE void store_padding(const hr_bytes_target &target, const tile_view &tile, int32_t top,
+                             int32_t x, int32_t channel) {
+#pragma unroll 1
+    for (int32_t y = top; y < min(top + HR_BAND_ROWS, tile.bottom); y++) {
+        int32_t pixel = target.start + y * target.row_stride + x * target.pixel_stride;
+        hr_store_float(target.data, DTYPE, pixel + channel * target.channel_stride, 0);
     }
 }
 
@@ -207,6 +240,11 @@ HR_DEVICE void blend_columns(const hr_bytes_job &job, const tile_view &tile, int
     for (int32_t x = tile.left + (int32_t)threadIdx.x; x < tile.right; x += HR_BYTES_THREADS) {
         column_sums<CHANNELS> sums = blend_column<CHANNELS>(job.columns, tile, band, x);
         store_pixels<CHANNELS, DTYPE>(job.target, tile, top, x, sums);
+#pragma unroll 1
+        for (int channel = CHANNELS; DTYPE != HR_NO_TYPE && channel < job.target.channels;
+             channel++) {
+            store_padding<DTYPE>(job.target, tile, top, x, channel);
+        }
     }
 }
 
@@ -250,11 +288,30 @@ HR_DEVICE tile_view view_of(const hr_bytes_job &job, uint32_t index) {
     return tile;
 }
 
+/* Asks for all of the tile's input at once, so that later bands do not wait for memory. */
+HR_DEVICE void prefetch_rows(const hr_bytes_job &job, const tile_view &tile) {
+    int32_t one_end = __ldg(job.rows.first + tile.top);
+    int32_t other_end = __ldg(job.rows.first + tile.bottom - 1);
+    int32_t rows = abs(other_end - one_end) + job.rows.taps;
+    int32_t index = (int32_t)(threadIdx.x % ROW_LINES) * CACHE_LINE;
+    bool skips_rows = rows > (tile.bottom - tile.top) * job.rows.taps;
+    if (skips_rows || index >= tile.values) {
+        return;
+    }
+    uint32_t start = tile.offset + min(one_end, other_end) * job.pitch + index;
+#pragma unroll 1
+    for (int32_t row = (int32_t)(threadIdx.x / ROW_LINES); row < rows;
+         row += HR_BYTES_THREADS / ROW_LINES) {
+        prefetch((const uint8_t *)tile.words + (start + row * job.pitch));
+    }
+}
+
 HR_KERNEL(resample_bytes, HR_BYTES_THREADS, hr_bytes_params) {
     __shared__ __align__(16) band_values band;
     hr_tile found = hr_find_tile(params.tiles, blockIdx.x);
     const hr_bytes_job job = params.jobs[found.job];
     const tile_view tile = view_of(job, found.index);
+    prefetch_rows(job, tile);
     for (int32_t top = tile.top; top < tile.bottom; top += HR_BAND_ROWS) {
         blend_rows(job, tile, top, band);
         __syncthreads();
