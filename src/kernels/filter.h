@@ -138,7 +138,8 @@ HR_INLINE void hr_fixed_weights(const float *real, int32_t taps, int16_t *fixed)
     for (int32_t tap = 0; tap < taps - 1; tap++) {
         sum += real[tap];
         /* The sum is above -1, and truncation rounds only positive numbers down. */
-        int32_t rounded = (int32_t)((sum + 1) * (float)one + 0.5F) - one;
+        int32_t halves = (int32_t)((sum + 1) * (float)(2 * one));
+        int32_t rounded = (halves + 1) / 2 - one;
         fixed[tap] = (int16_t)(rounded - given);
         given = rounded;
     }

@@ -24,13 +24,11 @@ static box input_box(const hr_resampling *resampling) {
 
 /* The axis that shrinks most goes first, so no buffer outgrows both the input and the output. */
 static int next_axis(const hr_resampling *resampling, const box *data, const bool *done) {
-    int best = -1;
-    for (int axis = resampling->first_axis; axis < HR_RESAMPLED_AXES; axis++) {
-        if (done[axis]) {
-            continue;
-        }
-        if (best < 0 || resampling->output_size[axis] * data->extent[best] <
-                            resampling->output_size[best] * data->extent[axis]) {
+    int best = HR_WIDTH;
+    for (int axis = HR_HEIGHT; axis >= HR_DEPTH; axis--) {
+        bool shrinks_more = resampling->output_size[axis] * data->extent[best] <=
+                            resampling->output_size[best] * data->extent[axis];
+        if (!done[axis] && (done[best] || shrinks_more)) {
             best = axis;
         }
     }
@@ -72,7 +70,7 @@ static hr_pass pass_along(const hr_resampling *resampling, int axis, box *data) 
 int hr_plan_passes(const hr_resampling *resampling, const hr_weights *weights, hr_pass *passes) {
     int count = HR_RESAMPLED_AXES - resampling->first_axis;
     box data = input_box(resampling);
-    bool done[HR_RESAMPLED_AXES] = {false};
+    bool done[HR_RESAMPLED_AXES] = {[HR_DEPTH] = resampling->first_axis != HR_DEPTH};
     for (int step = 0; step < count; step++) {
         int axis = next_axis(resampling, &data, done);
         done[axis] = true;
