@@ -59,6 +59,15 @@ def test_crop_after_two_resizes(device, name, dtype):
     assert_rewrites_change_nothing(chain, noise(2, (40, 57, 3), (99, 9, 1)), device, layout="HWC")
 
 
+def test_store_as_bfloat16(device):
+    def chain(images):
+        small = fn.resize(images, size=(21, 150))
+        stored = fn.crop_mirror_normalize(small, dtype=types.BFLOAT16, **NORMALISE)
+        return fn.cast(stored, dtype=types.FLOAT)  # NumPy has no bfloat16
+
+    assert_rewrites_change_nothing(chain, noise(5, (40, 600, 3)), device, layout="HWC")
+
+
 def test_planar_images_are_left_alone(device):
     def chain(images):
         return fn.crop(fn.resize(images, size=(20, 30)), crop=(7, 9))
