@@ -1,13 +1,15 @@
-/* The host works in chunks: it gathers each operand, applies the function, and stores the result.
- * With the common types and functions as constants, the compiler vectorises all three loops. */
+/* The host works in chunks of 32-bit values: it gathers the operands, applies the function, and
+ * stores. With the function and the common types as constants, the compiler vectorises all three
+ * loops. */
 #include "kernels/elementwise.h"
 
 enum {
     CHUNK = 512,
+    LEAST_FOR_CHUNKS = 16,
 };
 
 typedef union chunk {
-    uint64_t integers[CHUNK];
+    int32_t integers[CHUNK];
     float floats[CHUNK];
 } chunk;
 
@@ -43,7 +45,7 @@ HR_INLINE void load(const hr_operand *in, hr_dtype dtype, hr_domain domain, int6
     if (domain == HR_DOMAIN_FLOAT) {
         values->floats[slot] = hr_load_float(in->data, dtype, offset);
     } else {
-        values->integers[slot] = hr_load_integer(in->data, dtype, offset);
+        values->integers[slot] = (int32_t)hr_load_integer(in->data, dtype, offset);
     }
 }
 
@@ -80,37 +82,29 @@ HR_INLINE void gather(const hr_operand *in, hr_dtype dtype, hr_domain domain, in
     }
 }
 
-/* The result replaces the first operand. */
-HR_INLINE void apply_as(const hr_expression *expression, hr_math_function function,
-                        hr_domain domain, int count, chunk *restrict values) {
+HR_INLINE void apply_as(hr_math_function function, hr_domain domain, int count, const chunk *in,
+                        chunk *restrict out) {
     for (int i = 0; i < count; i++) {
         if (domain == HR_DOMAIN_FLOAT) {
-            values[0].floats[i] = hr_math_float(function, values[0].floats[i], values[1].floats[i],
-                                                values[2].floats[i]);
+            out->floats[i] =
+                hr_math_float(function, in[0].floats[i], in[1].floats[i], in[2].floats[i]);
         } else {
-            hr_integer a = hr_integer_of(values[0].integers[i], expression->is_signed[0]);
-            hr_integer b = hr_integer_of(values[1].integers[i], expression->is_signed[1]);
-            hr_integer c = hr_integer_of(values[2].integers[i], expression->is_signed[2]);
-            values[0].integers[i] = hr_math_integer(function, a, b, c);
+            hr_integer a = hr_integer_of(in[0].integers[i], true);
+            hr_integer b = hr_integer_of(in[1].integers[i], true);
+            hr_integer c = hr_integer_of(in[2].integers[i], true);
+            out->integers[i] = (int32_t)hr_math_integer(function, a, b, c);
         }
     }
 }
 
-HR_INLINE void apply(const hr_expression *expression, hr_domain domain, int count, chunk *values) {
-    hr_math_function function = expression->function;
-    if (function == HR_MATH_ADD) {
-        apply_as(expression, HR_MATH_ADD, domain, count, values);
-    } else if (function == HR_MATH_SUBTRACT) {
-        apply_as(expression, HR_MATH_SUBTRACT, domain, count, values);
-    } else if (function == HR_MATH_MULTIPLY) {
-        apply_as(expression, HR_MATH_MULTIPLY, domain, count, values);
-    } else if (function == HR_MATH_DIVIDE) {
-        apply_as(expression, HR_MATH_DIVIDE, domain, count, values);
-    } else if (function == HR_MATH_CLAMP) {
-        apply_as(expression, HR_MATH_CLAMP, domain, count, values);
-    } else {
-        apply_as(expression, function, domain, count, values);
-    }
+#define APPLY_CASE(id, name, operands, rule)                                                       \
+    case HR_MATH_##id:                                                                             \
+        apply_as(HR_MATH_##id, domain, count, in, out);                                            \
+        break;
+
+HR_INLINE void apply(hr_math_function function, hr_domain domain, int count, const chunk *in,
+                     chunk *out) {
+    switch (function) { HR_MATH_FUNCTIONS(APPLY_CASE) }
 }
 
 HR_INLINE void store_as(void *out, hr_dtype dtype, hr_domain domain, int64_t begin, int count,
@@ -139,22 +133,41 @@ HR_INLINE void store(void *out, hr_dtype dtype, hr_domain domain, int64_t begin,
     }
 }
 
+static bool is_scalar(const hr_operand *operand) {
+    return operand->axis_count == 1 && operand->strides[0] == 0;
+}
+
 HR_INLINE void run_in_chunks(const hr_expression *expression, hr_domain domain,
                              const hr_elementwise_job *job) {
-    chunk values[HR_MAX_OPERANDS] = {0};
+    chunk in[HR_MAX_OPERANDS] = {0};
+    chunk out;
     for (int64_t begin = 0; begin < job->count; begin += CHUNK) {
         int count = (int)HR_MIN(CHUNK, job->count - begin);
         for (int k = 0; k < expression->operand_count; k++) {
-            gather(&job->operands[k], expression->types[k], domain, begin, count, &values[k]);
+            if (begin == 0 || !is_scalar(&job->operands[k])) {
+                gather(&job->operands[k], expression->types[k], domain, begin, count, &in[k]);
+            }
         }
-        apply(expression, domain, count, values);
-        store(job->out, expression->result, domain, begin, count, &values[0]);
+        apply(expression->function, domain, count, in, &out);
+        store(job->out, expression->result, domain, begin, count, &out);
     }
 }
 
+static bool suits_chunks(const hr_expression *expression) {
+    if (expression->domain != HR_DOMAIN_INTEGER) {
+        return expression->domain == HR_DOMAIN_FLOAT;
+    }
+    for (int k = 0; k < expression->operand_count; k++) {
+        hr_dtype dtype = expression->types[k];
+        if (dtype == HR_UINT32 || dtype == HR_UINT64 || dtype == HR_INT64) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void hr_elementwise_run(const hr_expression *expression, const hr_elementwise_job *job) {
-    const int64_t least_for_chunks = 16;
-    if (job->count < least_for_chunks || expression->domain == HR_DOMAIN_DOUBLE) {
+    if (job->count < LEAST_FOR_CHUNKS || !suits_chunks(expression)) {
         for (int64_t index = 0; index < job->count; index++) {
             hr_elementwise_at(expression, expression->domain, job, index);
         }

@@ -238,7 +238,7 @@ HR_INLINE double hr_math_double(hr_math_function function, double a, double b, d
         return fmod(a, b);
     case HR_MATH_POW:
     case HR_MATH_FPOW:
-        return pow(a, b);
+        return b == 2 ? a * a : pow(a, b); /* the usual exponent, and pow is slow */
     case HR_MATH_ATAN2:
         return atan2(a, b);
     case HR_MATH_MIN:
