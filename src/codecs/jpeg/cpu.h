@@ -8,6 +8,9 @@
 #include "codecs/image.h"
 #include "codecs/jpeg/entry.h"
 
+/* Below this, building our tables takes longer than libjpeg-turbo does for the whole file. */
+#define HR_JPEG_MIN_CPU_SCAN_BYTES 1536
+
 typedef struct hr_jpeg_job {
     const hr_jpeg_header *header;
     const uint8_t *file;

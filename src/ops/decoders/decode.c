@@ -50,6 +50,11 @@ void hr_decode_narrow(hr_sample *sample, hr_region needed) {
     plan->region = needed;
 }
 
+static bool suits_own_decoder(const hr_image *image) {
+    return image->is_baseline_jpeg &&
+           image->jpeg.scan_end - image->jpeg.scan_begin >= HR_JPEG_MIN_CPU_SCAN_BYTES;
+}
+
 static hr_status try_own_decoder(hr_sample *sample, hr_image_target target, bool *decoded) {
     const hr_decode_state *state = sample->state;
     const hr_decode_plan *plan = sample->plan;
@@ -74,7 +79,7 @@ hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     hr_image_target target = {plan->region, plan->color, pixels, plan->row_stride};
     bool decoded = false;
     /* What the kernels have declined goes straight to the library. */
-    if (plan->image.is_baseline_jpeg && sample->device == HR_CPU) {
+    if (sample->device == HR_CPU && suits_own_decoder(&plan->image)) {
         HR_TRY(try_own_decoder(sample, target, &decoded));
     }
     return decoded ? HR_OK : hr_image_decode(&plan->image, &target, sample->scratch);
