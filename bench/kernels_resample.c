@@ -16,7 +16,7 @@ static int16_t weights[OUTPUT_WIDTH * (TAPS + 1)];
 __attribute__((constructor)) static void fill_weights(void) {
     hr_mapping mapping = {INPUT_WIDTH, OUTPUT_WIDTH, 0, INPUT_WIDTH};
     hr_filter filter = hr_filter_of(mapping, HR_INTERP_LINEAR, true, true);
-    float real[OUTPUT_WIDTH * TAPS];
+    float real[OUTPUT_WIDTH * TAPS] = {0};
     hr_fill_weights(filter, (hr_weights){first, real, weights}, 0, OUTPUT_WIDTH);
 }
 
