@@ -44,13 +44,8 @@ bench: build ## Time Headrace, DALI and PyTorch's DataLoader on DATA=folder
 
 lint: ## Check format, layers and types, and run the linters
 	@scripts/setup lint
-	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
-	$(BIN)/ruff format --check
-	$(BIN)/ruff check
-	$(BIN)/mypy
-	$(BIN)/python scripts/check_layers.py
 	@scripts/build build/test python_package
-	@scripts/tidy $(filter %.c %.cu %.cpp,$(C_FILES))
+	@scripts/lint $(C_FILES)
 
 format: ## Format all code in place
 	@scripts/setup lint
