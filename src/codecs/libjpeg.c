@@ -28,6 +28,7 @@ typedef struct reader {
     bool supplies_end; /* the file has no end marker, so one is put after it */
     bool ran_out;      /* the library has asked for more than `size` */
     bool lacks_data;   /* a scan met a marker before its last block */
+    bool has_all_rows;
     int counted_scans;
     int64_t block_visits;
 
@@ -51,6 +52,9 @@ static void on_error(j_common_ptr jpeg) {
     }
     char cause[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, cause);
+    if (self->lacks_data) {
+        leave(self, hr_fail(HR_BAD_SAMPLE, "the JPEG file is cut short or damaged: %s", cause));
+    }
     leave(self, hr_fail(HR_BAD_SAMPLE, "libjpeg-turbo cannot read this JPEG file: %s", cause));
 }
 
@@ -79,11 +83,16 @@ static void on_progress(j_common_ptr common) {
     }
 }
 
+/* Past the last row, the library would only warn of this. */
+static _Noreturn void leave_at_end_of_file(reader *self) {
+    leave(self, self->has_all_rows ? HR_OK : hr_fail_cut_short("JPEG", self->image));
+}
+
 static boolean on_end_of_data(j_decompress_ptr jpeg) {
     static const uint8_t end_marker[] = {HR_JPEG_MARK, HR_JPEG_EOI};
     reader *self = (reader *)jpeg;
     if (!self->supplies_end || self->ran_out) {
-        leave(self, hr_fail_cut_short("JPEG", self->image));
+        leave_at_end_of_file(self);
     }
     self->ran_out = true;
     self->source.next_input_byte = end_marker;
@@ -94,7 +103,7 @@ static boolean on_end_of_data(j_decompress_ptr jpeg) {
 static void skip_data(j_decompress_ptr jpeg, long count) {
     reader *self = (reader *)jpeg;
     if ((size_t)count > self->source.bytes_in_buffer) {
-        leave(self, hr_fail_cut_short("JPEG", self->image));
+        leave_at_end_of_file(self);
     }
     self->source.next_input_byte += count;
     self->source.bytes_in_buffer -= count;
@@ -259,6 +268,16 @@ static void cmyk_to_rgb(uint8_t *pixels, int32_t count) {
     }
 }
 
+/* Several scans are all read before the first row, and a lone scan that reaches its end marker
+ * cannot fail once it has begun. In any other file, stopping early could hide a failure. */
+static bool can_stop_early(reader *self) {
+    const hr_image *image = self->image;
+    size_t scan_begin = self->source.next_input_byte - image->file;
+    return image->lacks_end_marker /* and was scanned whole */ ||
+           jpeg_has_multiple_scans(&self->jpeg) ||
+           hr_jpeg_scan_reaches_end(image->file, scan_begin, image->size);
+}
+
 static void decode_region(reader *self) {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     const hr_image_target *target = self->target;
@@ -266,21 +285,25 @@ static void decode_region(reader *self) {
     if (target->color == HR_COLOR_GRAY && jpeg->jpeg_color_space == JCS_YCbCr) {
         jpeg->out_color_space = JCS_GRAYSCALE;
     }
+    bool stops_early = can_stop_early(self);
     start(self);
-    int32_t left = can_crop(jpeg) ? crop_to(jpeg, region) : 0;
+    int32_t left = stops_early && can_crop(jpeg) ? crop_to(jpeg, region) : 0;
+    int32_t bottom = stops_early ? region.y + region.height : self->image->height;
     JSAMPROW row = allocate_row(self);
     uint8_t *first = row + (size_t)(region.x - left) * jpeg->output_components;
-    for (int32_t y = (int32_t)jpeg->output_scanline; y < region.y + region.height; y++) {
+    for (int32_t y = (int32_t)jpeg->output_scanline; y < bottom; y++) {
         jpeg_read_scanlines(jpeg, &row, 1);
         if (jpeg->out_color_space == JCS_CMYK) {
             cmyk_to_rgb(first, region.width);
         }
         hr_image_store_row(target, y, first, jpeg->output_components);
     }
+    if (!stops_early) {
+        self->has_all_rows = true;
+        jpeg_finish_decompress(jpeg);
+    }
 }
 
-/* A lone scan that has an end marker cannot fail once it has begun, and several scans are all read
- * before the first row. So stopping after the region hides no failure. */
 static hr_status decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch) {
     if (image->lacks_end_marker) {
         HR_TRY(check_unmarked_end(image, scratch));

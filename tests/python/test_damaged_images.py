@@ -1,11 +1,11 @@
 """A damaged file gives libjpeg-turbo's pixels or an error, whatever the device and the crop."""
 
+import contextlib
 import re
 import struct
 
 import numpy as np
 import pytest
-from PIL import ImageFile
 
 from headrace import fn
 from support import jpeg_writer, to_arrays
@@ -91,10 +91,16 @@ def trial(device):
     return Trial(device)
 
 
-@pytest.fixture
-def forgiving_pillow(monkeypatch):
-    """Pillow then keeps the pixels where libjpeg-turbo fails on a marker after the last row."""
-    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+def check_against_pillow(device, files):
+    """Files give Pillow's pixels, or are refused as Pillow refuses them."""
+    trial = Trial(device)
+    expected = {}
+    for name, file in files.items():
+        try:
+            expected[name] = pillow_pixels(file)
+        except OSError:
+            trial.check_refused(file, "cut short|cannot read")
+    check_files(device, {name: files[name] for name in expected}, expected)
 
 
 def scan_begin(file):
@@ -118,33 +124,57 @@ def mutate(rng, file, begin, end):
     return file[:at] + faults[rng.integers(len(faults))]
 
 
+def damaged_scans(rng, file, count):
+    return {index: mutate(rng, file, scan_begin(file), len(file) - 2) for index in range(count)}
+
+
 def with_size(file, height, width):
     frame = re.search(b"\xff[\xc0\xc2]", file).start() + 5
     return file[:frame] + struct.pack(">HH", height, width) + file[frame + 4 :]
 
 
 @pytest.mark.parametrize("name", [name for name in JPEGS if name != "progressive.jpg"])
-def test_damage_in_a_scan_gives_pixels(device, rng, forgiving_pillow, name):
+def test_damage_in_a_scan(device, rng, name):
     file = KINDS[name]
-    check_files(device, {i: mutate(rng, file, scan_begin(file), len(file) - 2) for i in range(40)})
+    check_against_pillow(device, damaged_scans(rng, file, 30))
 
 
-def test_damage_in_a_long_scan(device, rng, forgiving_pillow):
+def test_damage_in_a_long_scan(device, rng):
     file = baseline_jpeg(picture(rng, 200, 260), "420", quality=98)
-    check_files(device, {i: mutate(rng, file, scan_begin(file), len(file) - 2) for i in range(6)})
+    check_against_pillow(device, damaged_scans(rng, file, 6))
 
 
-@pytest.mark.parametrize("name", ["444.jpg", "restarts.jpg"])
-def test_stray_markers_in_a_scan(device, rng, forgiving_pillow, name):
+@pytest.mark.parametrize("sampling", ["grey", "420"])
+def test_later_epochs_see_the_same_pixels(device, rng, tmp_path, sampling):
+    """The first epoch leaves entry points, whatever part of the damage its window meets."""
+    good = baseline_jpeg(noise(rng, 70, 100), sampling)
+    expected = {good: pillow_pixels(good)}
+    for file in damaged_scans(rng, good, 15).values():
+        with contextlib.suppress(OSError):
+            expected[file] = pillow_pixels(file)
+    paths = [tmp_path / f"{index}.jpg" for index in range(len(expected))]
+    for path, file in zip(paths, expected):
+        path.write_bytes(file)
+    decoder = Decoder(device, len(paths), crops=True, paths=list(map(str, paths)))
+    for epoch in range(4):
+        windows = [random_window(rng, 70, 100) for _ in paths]
+        results = decoder.decode_windows(None, [(70, 100)] * len(paths), windows)
+        for path, window, result, pixels in zip(paths, windows, results, expected.values()):
+            assert_same_pixels(result, window.of(pixels), f"{path.name} in epoch {epoch}")
+
+
+@pytest.mark.parametrize("name", ["444.jpg", "restarts.jpg", "cmyk.jpg"])
+def test_stray_markers_in_a_scan(device, rng, name):
     file = KINDS[name]
+    last = len(file) - 12  # versions of the library differ on a segment that the file cuts
     files = {}
     for code in b"\x01\x02\xbf\xc0\xc4\xd0\xd3\xd7\xd8\xd9\xda\xdc\xe1\xfe\xff":
-        for at in [scan_begin(file), rng.integers(scan_begin(file), len(file) - 2), len(file) - 3]:
+        for at in [scan_begin(file), rng.integers(scan_begin(file), last), last]:
             files[code, at] = file[:at] + bytes([0xFF, code]) + file[at:]
-    check_files(device, files)
+    check_against_pillow(device, files)
 
 
-def test_damaged_restart_markers(device, forgiving_pillow):
+def test_damaged_restart_markers(device):
     file = KINDS["restarts.jpg"]
     files = {}
     for found in re.compile(b"\xff[\xd0-\xd7]").finditer(file, scan_begin(file)):
@@ -172,7 +202,7 @@ def test_a_scan_that_does_not_match_the_size(device, name):
 
 
 @pytest.mark.parametrize("name", ["grey.jpg", "420.jpg", "restarts.jpg"])
-def test_damage_in_the_headers(trial, rng, monkeypatch, name):
+def test_damage_in_the_headers(trial, rng, name):
     """Pillow reads the headers itself too, and refuses more than libjpeg-turbo does."""
     file = KINDS[name]
     size_field = file.index(b"\xff\xc0") + 5
@@ -220,6 +250,12 @@ def test_a_thumbnails_end_marker_does_not_hide_a_cut(trial, rng):
         file = KINDS[name][:2] + exif + KINDS[name][2:]
         for length in [2 + len(exif), len(file) - 300, len(file) - 3]:
             trial.check_refused(file[:length], "cut short")
+
+
+@pytest.mark.parametrize("name", JPEGS)
+def test_an_end_marker_in_what_follows_does_not_hide_a_cut(trial, name):
+    for tail in [KINDS["444.jpg"], b"other data\xff\xf3" + END_MARKER + b"and more"]:
+        trial.check_refused(KINDS[name][:-200] + tail, "cut short")
 
 
 @pytest.mark.parametrize("name", JPEGS)

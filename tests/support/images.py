@@ -109,20 +109,25 @@ def pipeline_for(device, batch_size, **options):
 
 
 class Decoder:
-    """A pipeline that lives through many batches: of decoders.image, or of image_crop."""
+    """A pipeline that lives through many batches: of decoders.image, or of image_crop.
 
-    def __init__(self, device, batch_size, *, crops=False, **arguments):
+    With `paths`, a reader brings those files, so that the decoder may index them.
+    """
+
+    def __init__(self, device, batch_size, *, crops=False, paths=None, **arguments):
+        self.is_fed = paths is None
         self.pipeline = pipeline_for(device, batch_size)
         with self.pipeline:
             operator = fn.decoders.image_crop if crops else fn.decoders.image
             for name in ("crop_h", "crop_w", "crop_pos_y", "crop_pos_x") if crops else ():
                 arguments[name] = fn.external_source(name=name)
-            files = fn.external_source(name="files")
+            files = fn.readers.file(files=paths)[0] if paths else fn.external_source(name="files")
             self.pipeline.set_outputs(operator(files, device=decoder_device(device), **arguments))
         self.pipeline.build()
 
     def decode(self, files):
-        self.pipeline.feed_input("files", as_arrays(files))
+        if self.is_fed:
+            self.pipeline.feed_input("files", as_arrays(files))
         return to_arrays(self.pipeline.run()[0])
 
     def decode_windows(self, files, shapes, windows):

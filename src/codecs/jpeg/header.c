@@ -276,6 +276,23 @@ size_t hr_jpeg_find_end(const uint8_t *file, size_t begin, size_t size) {
     return 0;
 }
 
+bool hr_jpeg_scan_reaches_end(const uint8_t *file, size_t begin, size_t size) {
+    const uint8_t *next = file + begin;
+    const uint8_t *last = file + size - 1;
+    while (next < last) {
+        const uint8_t *mark = memchr(next, HR_JPEG_MARK, last - next);
+        if (!mark) {
+            break;
+        }
+        next = mark + 1;
+        bool is_restart = *next >= HR_JPEG_RST0 && *next <= HR_JPEG_RST7;
+        if (*next != 0 && *next != HR_JPEG_MARK && !is_restart) {
+            return *next == HR_JPEG_EOI;
+        }
+    }
+    return false;
+}
+
 bool hr_jpeg_parse_header(const uint8_t *file, size_t size, hr_jpeg_header *header) {
     if (size < 2 || size > HR_JPEG_MAX_FILE_BYTES || file[0] != HR_JPEG_MARK ||
         file[1] != HR_JPEG_SOI) {

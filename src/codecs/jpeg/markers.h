@@ -25,4 +25,8 @@ enum {
 /* The offset of the last end marker that lies at `begin` or later, or 0 where there is none. */
 size_t hr_jpeg_find_end(const uint8_t *file, size_t begin, size_t size);
 
+/* Whether the scan at `begin` runs up to an end marker, with no marker but restarts on the way.
+ * If not, the end marker may belong to something else, such as a second image after a cut. */
+bool hr_jpeg_scan_reaches_end(const uint8_t *file, size_t begin, size_t size);
+
 #endif

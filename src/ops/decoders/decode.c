@@ -1,6 +1,7 @@
 #include "ops/decoders/decode.h"
 
 #include "codecs/jpeg/cpu.h"
+#include "codecs/jpeg/markers.h"
 
 hr_status hr_decode_check_input(const hr_spec *input) {
     if (input->dtype != HR_UINT8 || input->ndim != 1) {
@@ -50,9 +51,16 @@ void hr_decode_narrow(hr_sample *sample, hr_region needed) {
     plan->region = needed;
 }
 
-static bool suits_own_decoder(const hr_image *image) {
-    return image->is_baseline_jpeg &&
-           image->jpeg.scan_end - image->jpeg.scan_begin >= HR_JPEG_MIN_CPU_SCAN_BYTES;
+static bool suits_own_decoder(const hr_decode_plan *plan) {
+    const hr_image *image = &plan->image;
+    const hr_jpeg_header *jpeg = &image->jpeg;
+    if (!image->is_baseline_jpeg ||
+        jpeg->scan_end - jpeg->scan_begin < HR_JPEG_MIN_CPU_SCAN_BYTES) {
+        return false;
+    }
+    /* The library judges a stray marker, even one past the region. No indexed file has any. */
+    return plan->indexed.entries ||
+           hr_jpeg_scan_reaches_end(image->file, jpeg->scan_begin, image->size);
 }
 
 static hr_status try_own_decoder(hr_sample *sample, hr_image_target target, bool *decoded) {
@@ -79,7 +87,7 @@ hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     hr_image_target target = {plan->region, plan->color, pixels, plan->row_stride};
     bool decoded = false;
     /* What the kernels have declined goes straight to the library. */
-    if (sample->device == HR_CPU && suits_own_decoder(&plan->image)) {
+    if (sample->device == HR_CPU && suits_own_decoder(plan)) {
         HR_TRY(try_own_decoder(sample, target, &decoded));
     }
     return decoded ? HR_OK : hr_image_decode(&plan->image, &target, sample->scratch);
