@@ -10,6 +10,7 @@ import pytest
 from headrace import fn
 from support import jpeg_writer, to_arrays
 from support.images import (
+    TRAILER,
     Decoder,
     Window,
     assert_same_pixels,
@@ -24,6 +25,7 @@ from support.images import (
     pipeline_for,
     random_window,
     save,
+    with_long_twins,
     write_png,
 )
 from support.jpeg_writer import segment, transform, write_jpeg
@@ -94,6 +96,7 @@ def trial(device):
 def check_against_pillow(device, files):
     """Files give Pillow's pixels, or are refused as Pillow refuses them."""
     trial = Trial(device)
+    files = with_long_twins(device, files)
     expected = {}
     for name, file in files.items():
         try:
@@ -188,7 +191,7 @@ def test_damaged_restart_markers(device):
     declared = file.index(b"\xff\xdd") + 5
     for interval in [0, 1, 3]:
         files["interval", interval] = file[:declared] + bytes([interval]) + file[declared + 1 :]
-    check_files(device, files)
+    check_files(device, with_long_twins(device, files))
 
 
 @pytest.mark.parametrize("name", ["grey.jpg", "420.jpg", "restarts.jpg"])
@@ -198,13 +201,13 @@ def test_a_scan_that_does_not_match_the_size(device, name):
     files = {size: with_size(file, *size) for size in sizes}
     for kept in [0, 1, 100, len(file) - scan_begin(file) - 3]:
         files[kept] = file[: scan_begin(file) + kept] + END_MARKER
-    check_files(device, files, crops=3)
+    check_files(device, with_long_twins(device, files), crops=3)
 
 
 @pytest.mark.parametrize("name", ["grey.jpg", "420.jpg", "restarts.jpg"])
 def test_damage_in_the_headers(trial, rng, name):
     """Pillow reads the headers itself too, and refuses more than libjpeg-turbo does."""
-    file = KINDS[name]
+    file = KINDS[name] + TRAILER
     size_field = file.index(b"\xff\xc0") + 5
     reference = Trial("cpu")
     for attempt in range(60):

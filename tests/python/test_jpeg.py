@@ -7,6 +7,7 @@ import pytest
 
 from support import jpeg_writer
 from support.images import (
+    TRAILER,
     Window,
     baseline_jpeg,
     check_files,
@@ -15,6 +16,7 @@ from support.images import (
     picture,
     pillow_pixels,
     save,
+    with_long_twins,
 )
 from support.jpeg_writer import SAMPLINGS, adobe, segment, transform, write_jpeg
 
@@ -24,6 +26,10 @@ every_sampling = pytest.mark.parametrize("sampling", SAMPLINGS)
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)
+
+
+def check_jpegs(device, files, **options):
+    check_files(device, with_long_twins(device, files), **options)
 
 
 def empty_frame(height, width, sampling, quantization=(1, 1, 1)):
@@ -43,19 +49,19 @@ def test_small_and_odd_sizes(device, rng, sampling):
     extents = [1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 33]
     sizes = itertools.product(extents, extents)
     files = {size: baseline_jpeg(noise(rng, *size), sampling) for size in sizes}
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 @every_sampling
 def test_thin_images(device, rng, sampling):
     sizes = [(1, 2051), (2051, 1), (3, 1030), (1030, 3), (530, 5)]
-    check_files(device, {size: baseline_jpeg(picture(rng, *size), sampling) for size in sizes})
+    check_jpegs(device, {size: baseline_jpeg(picture(rng, *size), sampling) for size in sizes})
 
 
 def test_the_largest_extent(device, rng):
     sizes = [(1, 65500), (65500, 1)]
     files = {size: baseline_jpeg(picture(rng, *size), "420", quality=20) for size in sizes}
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 @every_sampling
@@ -65,7 +71,7 @@ def test_windows_at_every_edge_and_parity(device, rng, sampling):
         rows = itertools.combinations([0, 1, 2, 8, 15, 16, 17, 32, height - 1, height], 2)
         columns = list(itertools.combinations([0, 1, 2, 8, 15, 16, 17, 32, width - 1, width], 2))
         rng.shuffle(columns)
-        files[height, width] = baseline_jpeg(noise(rng, height, width), sampling)
+        files[height, width] = baseline_jpeg(noise(rng, height, width), sampling) + TRAILER
         windows[height, width] = [
             Window(top, left, bottom - top, right - left)
             for (top, bottom), (left, right) in zip(rows, columns)
@@ -81,7 +87,7 @@ def test_flat_images(device, sampling):
     for color, optimize in itertools.product([(0, 0, 0), (128, 128, 128), (255, 0, 90)], [0, 1]):
         pixels = np.full((200, 300, 3), color, np.uint8)
         files[color, optimize] = baseline_jpeg(pixels, sampling, optimize=optimize)
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 @every_sampling
@@ -89,7 +95,7 @@ def test_one_block_repeated(device, rng, sampling):
     pixels = np.tile(noise(rng, 8, 8, 1), (8, 12, 3))
     frame = transform(pixels, sampling, (9, 9, 9))
     shared = {"dc_slots": (0, 0, 0), "ac_slots": (0, 0, 0)}
-    check_files(device, {"apart": write_jpeg(frame), "shared": write_jpeg(frame, **shared)})
+    check_jpegs(device, {"apart": write_jpeg(frame), "shared": write_jpeg(frame, **shared)})
 
 
 @pytest.mark.parametrize("sampling", ["grey", "444", "422", "420"])
@@ -102,7 +108,7 @@ def test_long_scans(device, rng, sampling):
         "restarts": baseline_jpeg(page, sampling, quality=100, restart_marker_rows=7),
     }
     assert min(map(len, files.values())) > 100_000
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 @pytest.mark.parametrize("sampling", ["444", "420"])
@@ -110,7 +116,7 @@ def test_qualities(device, rng, sampling):
     """Black and white noise overshoots the most."""
     images = {"picture": picture(rng, 50, 70), "extremes": noise(rng, 50, 70) // 128 * 255}
     cases = itertools.product(images, [1, 10, 50, 75, 95, 100])
-    check_files(device, {c: baseline_jpeg(images[c[0]], sampling, quality=c[1]) for c in cases})
+    check_jpegs(device, {c: baseline_jpeg(images[c[0]], sampling, quality=c[1]) for c in cases})
 
 
 def test_a_large_photograph(real_gpu, rng):
@@ -118,7 +124,7 @@ def test_a_large_photograph(real_gpu, rng):
     files = {sampling: baseline_jpeg(pixels, sampling) for sampling in ["grey", "444", "420"]}
     files["restarts"] = baseline_jpeg(pixels, "422", restart_marker_blocks=4)
     files["flat"] = baseline_jpeg(np.zeros_like(pixels), "420")
-    check_files("gpu", files)
+    check_jpegs("gpu", files)
 
 
 @every_sampling
@@ -128,7 +134,7 @@ def test_code_lengths(device, rng, sampling):
         length: jpeg_writer.equal_lengths(length) for length in [1, 8, 9, 10, 11, 12, 13, 16]
     }
     lengths.update({f"random from {n}": jpeg_writer.random_lengths(rng, n) for n in [1, 2, 9, 14]})
-    check_files(device, {name: write_jpeg(frame, code_lengths=lengths[name]) for name in lengths})
+    check_jpegs(device, {name: write_jpeg(frame, code_lengths=lengths[name]) for name in lengths})
 
 
 def test_tables_with_many_symbols(device, rng):
@@ -141,7 +147,7 @@ def test_tables_with_many_symbols(device, rng):
     choices = [jpeg_writer.equal_lengths(length) for length in [9, 11, 12, 16]]
     choices += [jpeg_writer.random_lengths(rng, shortest) for shortest in [1, 6, 10]]
     files = [write_jpeg(frame, code_lengths=complete(lengths)) for lengths in choices]
-    check_files(device, dict(enumerate(files)))
+    check_jpegs(device, dict(enumerate(files)))
 
 
 @pytest.mark.parametrize("sampling", ["444", "420"])
@@ -150,7 +156,7 @@ def test_shared_and_distinct_tables(device, rng, sampling):
     slots = [(0, 0, 0), (0, 1, 2), (3, 2, 3), (1, 1, 0)]
     cases = itertools.product(slots, slots)
     files = {(dc, ac): write_jpeg(frame, dc_slots=dc, ac_slots=ac) for dc, ac in cases}
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 @every_sampling
@@ -163,7 +169,7 @@ def test_restart_intervals_and_fill_bytes(device, rng, sampling):
     files["padded with zeros"] = write_jpeg(frame, restart_interval=3, padding_bit="0")
     files["long fill"] = write_jpeg(frame, restart_interval=9, fill_bytes=300)
     files["a byte to each"] = write_jpeg(empty_frame(100, 200, sampling), restart_interval=1)
-    check_files(device, files)
+    check_jpegs(device, files)
 
 
 @every_sampling
@@ -175,7 +181,7 @@ def test_16_bit_quantization(device, rng, sampling):
         "luma": write_jpeg(transform(pixels, sampling, (steps[0], 4, 5))),
         "chroma": write_jpeg(transform(pixels, sampling, (3, 4, steps[2]))),
     }
-    check_files(device, files)
+    check_jpegs(device, files)
 
 
 @every_sampling
@@ -185,7 +191,7 @@ def test_each_coefficient_alone(device, sampling):
     for blocks in frame.blocks:
         for index, block in enumerate(blocks.reshape(-1, 64)):
             block[63 - index] = (-1) ** index * 300
-    check_files(device, {"file": write_jpeg(frame)})
+    check_jpegs(device, {"file": write_jpeg(frame)})
 
 
 @pytest.mark.parametrize("sampling", ["grey", "420"])
@@ -195,7 +201,7 @@ def test_scans_full_of_stuffed_bytes(device, sampling):
         blocks[..., 1:] = 255
     file = write_jpeg(frame, code_lengths=jpeg_writer.equal_lengths(8))
     assert file.count(b"\xff\0") > len(file) / 4
-    check_files(device, {"file": file})
+    check_jpegs(device, {"file": file})
 
 
 @pytest.mark.parametrize("sampling", ["grey", "444", "420"])
@@ -210,7 +216,7 @@ def test_extreme_coefficients(device, rng, sampling):
             blocks[:] = values * (rng.random(blocks.shape) < density)
             blocks[..., 0] = values[..., 0] // 2
         files[case] = write_jpeg(frame)
-    check_files(device, files, crops=1)
+    check_jpegs(device, files, crops=1)
 
 
 def test_dc_values_that_drift(device):
@@ -222,7 +228,7 @@ def test_dc_values_that_drift(device):
         luma[:, 0] = slope * np.arange(len(luma))
         luma[-12:, 0] = luma[-13, 0] * np.linspace(1, 0, 12)
         files[slope] = write_jpeg(frame)
-    check_files(device, files, crops=4)
+    check_jpegs(device, files, crops=4)
 
 
 @pytest.mark.parametrize(
@@ -248,7 +254,7 @@ def test_dc_values_that_drift(device):
 def test_odd_samplings(device, rng, factors):
     sizes = [(1, 1), (5, 3), (7, 9), (70, 67)]
     files = {size: write_jpeg(transform(noise(rng, *size, 4), factors)) for size in sizes}
-    check_files(device, files, crops=25)
+    check_jpegs(device, files, crops=25)
 
 
 def test_color_spaces(device, rng):
@@ -264,14 +270,14 @@ def test_color_spaces(device, rng):
         "CMYK by default": write_jpeg(four, metadata=b""),
         "YCCK": write_jpeg(four, metadata=adobe(2)),
     }
-    check_files(device, files)
+    check_jpegs(device, files)
 
 
 @pytest.mark.parametrize("sampling", ["grey", "444", "422", "420"])
 def test_progressive_files(device, rng, sampling):
     sizes = [(1, 1), (4, 3), (17, 5), (67, 70)]
     files = {size: baseline_jpeg(noise(rng, *size), sampling, progressive=True) for size in sizes}
-    check_files(device, files, crops=10)
+    check_jpegs(device, files, crops=10)
 
 
 def test_what_surrounds_the_image(device, rng):

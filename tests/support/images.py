@@ -13,6 +13,9 @@ from headrace import Pipeline, fn
 from support import to_arrays
 from support.jpeg_writer import SAMPLINGS, transform, write_jpeg
 
+SHORT_BYTES = 3000  # more than the headers and HR_JPEG_MIN_CPU_SCAN_BYTES
+TRAILER = bytes(SHORT_BYTES) + b"\xff\xd9"
+
 
 class Window(NamedTuple):
     y: int
@@ -75,6 +78,12 @@ def one_of_each_kind(rng, height, width):
         "alpha.webp": save(with_alpha, "WEBP", lossless=True),
         "palette.gif": save(colors, "GIF"),
     }
+
+
+def with_long_twins(device, jpegs):
+    """On the CPU, short files go to libjpeg-turbo. With a trailer, they reach our decoder too."""
+    short = [name for name, file in jpegs.items() if device == "cpu" and len(file) < SHORT_BYTES]
+    return {**jpegs, **{(name, "with a trailer"): jpegs[name] + TRAILER for name in short}}
 
 
 def png_chunk(name, payload):
