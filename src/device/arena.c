@@ -7,7 +7,7 @@
 static hr_status add_block(hr_arena *arena, size_t size) {
     hr_block *block = hr_block_take_best(&arena->spare, size, SIZE_MAX);
     if (!block) {
-        size_t wanted = HR_MAX(size, arena->block_size);
+        size_t wanted = HR_MAX(size + HR_MEMORY_SLACK, arena->block_size) - HR_MEMORY_SLACK;
         HR_TRY(hr_pool_acquire(arena->pool, wanted, arena->stream, &block));
     }
     block->next = arena->blocks;

@@ -7,7 +7,7 @@
 typedef struct hr_arena {
     hr_pool *pool;
     hr_stream stream;  /* orders the use of GPU memory */
-    size_t block_size; /* the least that is taken from the pool */
+    size_t block_size; /* the least that is taken from the pool, slack included */
     hr_block *blocks;  /* newest first */
     hr_block *spare;   /* emptied by a rewind or a reset */
     uint64_t resets;

@@ -36,13 +36,14 @@ hr_gpu *hr_pool_gpu(const hr_pool *pool) {
     return pool->gpu;
 }
 
-/* Sixteen sizes for each power of two, so that a block suits the next request of about its size. */
+/* Sixteen sizes for each power of two, so that a block suits the next request of about its size.
+ * They are round with the slack, as the driver gives out whole pages of 2 MiB. */
 static size_t size_class(size_t size) {
     size_t step = SMALLEST_BLOCK;
     while (step * 32 <= size) {
         step *= 2;
     }
-    return HR_ROUND_UP(HR_MAX(size, 1), step);
+    return HR_ROUND_UP(size + HR_MEMORY_SLACK, step) - HR_MEMORY_SLACK;
 }
 
 static hr_status allocate_data(const hr_pool *pool, size_t size, void **data) {

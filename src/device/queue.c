@@ -31,6 +31,9 @@ struct hr_queue {
     hr_arena scratch;
     hr_arena tables;
 
+    char *loan;
+    size_t loan_size;
+
     hr_arena *pinned;
     table_page *pages;
     command *commands;
@@ -87,6 +90,7 @@ hr_arena *hr_queue_arena(hr_queue *queue) {
 void hr_queue_begin(hr_queue *queue, hr_arena *pinned) {
     hr_arena_reset(&queue->scratch);
     hr_arena_reset(&queue->tables);
+    hr_queue_lend(queue, NULL, 0);
     queue->pinned = pinned;
     queue->pages = NULL;
     queue->commands = NULL;
@@ -105,7 +109,18 @@ static void *allocate(hr_queue *queue, hr_arena *arena, size_t size) {
     return memory;
 }
 
+void hr_queue_lend(hr_queue *queue, void *memory, size_t size) {
+    queue->loan = memory;
+    queue->loan_size = size;
+}
+
 void *hr_queue_scratch(hr_queue *queue, size_t size) {
+    if (size < queue->loan_size && queue->loan_size - size >= HR_MEMORY_SLACK) {
+        char *piece = queue->loan;
+        size_t taken = HR_ROUND_UP(size, HR_MEMORY_SLACK);
+        hr_queue_lend(queue, piece + taken, queue->loan_size - taken);
+        return piece;
+    }
     return allocate(queue, &queue->scratch, size);
 }
 

@@ -53,6 +53,9 @@ hr_arena *hr_queue_arena(hr_queue *queue);
 /* Tables come from `pinned`, which must last until the batch is complete. */
 void hr_queue_begin(hr_queue *queue, hr_arena *pinned);
 
+/* Makes scratch come from this memory first, which starts a block. It replaces any earlier loan. */
+void hr_queue_lend(hr_queue *queue, void *memory, size_t size);
+
 /* Issues the work, then records `done`. After a failure, no work is left under way. */
 hr_status hr_queue_submit(hr_queue *queue, void *done);
 

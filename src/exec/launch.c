@@ -88,6 +88,25 @@ static hr_status drop_folded(const hr_step *step, const bool *folded, hr_launch 
     return launch->plans ? HR_OK : HR_NO_MEMORY;
 }
 
+/* The largest batch that no kernel writes until after `step` serves as its scratch memory. */
+static void lend_idle_batch(const hr_iteration *iteration, const hr_step *step, hr_queue *queue) {
+    const hr_program *program = iteration->resources->program;
+    void *memory = NULL;
+    size_t size = 0;
+    for (int i = 0; i < program->value_count; i++) {
+        const hr_step *producer = program->values[i].producer;
+        const hr_step *leader = producer->leader;
+        const hr_step *first_writer = leader && leader->may_fold ? leader : producer;
+        const hr_batch *batch = iteration->columns[i].batches[HR_GPU];
+        if (batch && is_launched_in(producer, iteration->stage) &&
+            first_writer->index > step->index && hr_batch_bytes(batch) > size) {
+            memory = hr_batch_data(batch, 0);
+            size = hr_batch_bytes(batch);
+        }
+    }
+    hr_queue_lend(queue, memory, size);
+}
+
 static hr_status launch_step(hr_iteration *iteration, const hr_step *step, hr_queue *queue) {
     hr_step_work *work = &iteration->works[step->index];
     hr_launch launch = {
@@ -111,6 +130,7 @@ static hr_status launch_step(hr_iteration *iteration, const hr_step *step, hr_qu
         return HR_OK;
     }
     hr_arena_mark mark = hr_arena_tell(hr_queue_arena(queue));
+    lend_idle_batch(iteration, step, queue);
     HR_TRY(step->op->launch(&launch));
     hr_arena_rewind(hr_queue_arena(queue), mark);
     work->report = launch.report;
