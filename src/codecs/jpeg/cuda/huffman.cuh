@@ -25,10 +25,13 @@ HR_DEVICE uint32_t step_advance(uint32_t step) {
     return step >> STEP_ADVANCE_SHIFT;
 }
 
+HR_DEVICE uint32_t step_value_bits(uint32_t step) {
+    return step % (1U << STEP_ADVANCE_SHIFT) >> STEP_SIZE_SHIFT;
+}
+
 /* `window` is the next 32 bits of the stream, here and below. */
 HR_DEVICE int32_t step_value(uint32_t step, uint32_t window) {
-    uint32_t size = step % (1U << STEP_ADVANCE_SHIFT) >> STEP_SIZE_SHIFT;
-    int32_t largest = (1 << size) - 1;
+    int32_t largest = (1 << step_value_bits(step)) - 1;
     int32_t bits = (int32_t)(window >> (WORD_BITS - step_bits(step))) & largest;
     return 2 * bits > largest ? bits : bits - largest;
 }
@@ -47,26 +50,44 @@ HR_DEVICE uint32_t find_long_step(const hr_jpeg_code_table *table, uint32_t wind
     return table->steps[table->long_offsets[lengths_passed] + (int32_t)(code >> spare_bits)];
 }
 
+HR_DEVICE uint32_t look_up(const uint16_t *moves, uint32_t window) {
+    return moves[window >> (WORD_BITS - HR_JPEG_SHORT_CODE_BITS)];
+}
+
 HR_DEVICE uint32_t find_step(const hr_jpeg_code_table *table, uint32_t window) {
-    uint32_t step = table->short_steps[window >> (WORD_BITS - HR_JPEG_SHORT_CODE_BITS)];
+    uint32_t step = look_up(table->short_steps, window);
     return step != 0 ? step : find_long_step(table, window);
 }
 
-/* The third word is loaded early, so that no step waits for memory. */
+/* A leap joins the AC steps whose codes lie in the bits that are looked up, for readers that need
+ * no values. All but its last move on by this much at most, so it cannot miss the end of a block
+ * that is further away. */
+#define LEAP_REACH 8
+
+/* The leaps or steps for the rest of a block, where `coefficient` is the next. */
+HR_DEVICE const uint16_t *ac_moves(const hr_jpeg_codes *codes, uint32_t coefficient) {
+    return coefficient + LEAP_REACH < HR_JPEG_BLOCK_VALUES ? codes->ac_leaps
+                                                           : codes->ac.short_steps;
+}
+
+/* The word after the two in use is loaded a step early, so that no step waits for it. */
 #define READER_WORDS 3
 
 struct bit_reader {
-    const uint32_t *words;
     uint32_t position;
-    uint32_t first, second, third;
+    uint32_t first, second;
+    const uint32_t *third;
+    uint32_t third_value;
 };
 
 HR_DEVICE bit_reader reader_at(const uint32_t *words, uint32_t position) {
     const uint32_t *next = words + position / WORD_BITS;
-    return {words, position, next[0], next[1], next[2]};
+    return {position, next[0], next[1], next + 2, 0};
 }
 
-HR_DEVICE uint32_t peek(const bit_reader *reader) {
+/* Each skip follows a peek. */
+HR_DEVICE uint32_t peek(bit_reader *reader) {
+    reader->third_value = *reader->third;
     return __funnelshift_l(reader->second, reader->first, reader->position);
 }
 
@@ -75,8 +96,8 @@ HR_DEVICE void skip(bit_reader *reader, uint32_t bits) {
     uint32_t position = reader->position + bits;
     if ((position ^ reader->position) & WORD_BITS) {
         reader->first = reader->second;
-        reader->second = reader->third;
-        reader->third = reader->words[position / WORD_BITS + 2];
+        reader->second = reader->third_value;
+        reader->third++;
     }
     reader->position = position;
 }

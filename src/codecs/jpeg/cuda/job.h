@@ -27,12 +27,12 @@
 #define HR_JPEG_UNSTUFF_TILE_BYTES (HR_JPEG_UNSTUFF_THREADS * HR_JPEG_GROUP_BYTES)
 
 #define HR_JPEG_LOCATE_THREADS 256
-#define HR_JPEG_CHUNK_WORDS 27    /* for each thread; odd, to spread them over the memory banks */
+#define HR_JPEG_CHUNK_WORDS 23    /* for each thread; odd, to spread them over the memory banks */
 #define HR_JPEG_WARM_UP_CHUNKS 16 /* of the tile before, decoded only to fall into step */
 #define HR_JPEG_LOCATE_TILE_WORDS                                                                  \
     ((HR_JPEG_LOCATE_THREADS - HR_JPEG_WARM_UP_CHUNKS) * HR_JPEG_CHUNK_WORDS)
 
-#define HR_JPEG_SUM_DC_THREADS 512
+#define HR_JPEG_SUM_DC_THREADS 1024
 #define HR_JPEG_WALK_THREADS 128
 #define HR_JPEG_BLOCKS_THREADS 128
 
@@ -49,7 +49,7 @@
 #define HR_JPEG_SHORT_CODE_BITS 10
 #define HR_JPEG_LONG_LENGTHS (HR_JPEG_MAX_CODE_BITS - HR_JPEG_SHORT_CODE_BITS)
 
-/* huffman.cuh describes the steps, of which 0 is none. */
+/* huffman.cuh describes the steps and leaps, of which 0 is none. */
 typedef struct __attribute__((aligned(16))) hr_jpeg_code_table {
     uint16_t short_steps[1 << HR_JPEG_SHORT_CODE_BITS]; /* by the next bits of the stream */
     uint16_t steps[HR_JPEG_MAX_SYMBOLS + 1];            /* by symbol; the last is for no code */
@@ -61,6 +61,7 @@ typedef struct __attribute__((aligned(16))) hr_jpeg_code_table {
 
 typedef struct hr_jpeg_codes {
     hr_jpeg_code_table dc, ac;
+    uint16_t ac_leaps[1 << HR_JPEG_SHORT_CODE_BITS]; /* by the next bits of the stream */
 } hr_jpeg_codes;
 
 typedef struct __attribute__((aligned(8))) hr_jpeg_block_start {

@@ -74,19 +74,23 @@ HR_DEVICE border decode_chunk(const tile_view *tile, uint32_t chunk, border star
     uint32_t coefficient = start.at.coefficient;
     int slot = start.at.slot;
     const hr_jpeg_codes *codes = &tile->memory->codes[HR_MAX(slot, 0)];
-    const hr_jpeg_code_table *table = coefficient == 0 ? &codes->dc : &codes->ac;
+    const uint16_t *moves = coefficient == 0 ? codes->dc.short_steps : ac_moves(codes, coefficient);
 
     while (reader.position < end) {
-        uint32_t step = find_step(table, peek(&reader));
-        skip(&reader, step_bits(step));
-        coefficient += step_advance(step);
-        table = &codes->ac;
+        uint32_t window = peek(&reader);
+        uint32_t move = look_up(moves, window);
+        if (move == 0) {
+            move = find_long_step(coefficient == 0 ? &codes->dc : &codes->ac, window);
+        }
+        skip(&reader, step_bits(move));
+        coefficient += step_advance(move);
+        moves = ac_moves(codes, coefficient);
         if (coefficient >= HR_JPEG_BLOCK_VALUES) {
             on_block(reader.position);
             coefficient = 0;
             slot = slot == tile->cycle.last ? tile->cycle.first : slot + 1;
             codes = &tile->memory->codes[HR_MAX(slot, 0)];
-            table = &codes->dc;
+            moves = codes->dc.short_steps;
         }
     }
     return make_border(reader.position - end, coefficient, slot);

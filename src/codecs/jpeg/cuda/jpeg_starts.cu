@@ -3,6 +3,9 @@
 #include "codecs/jpeg/cuda/verdict.cuh"
 #include "device/scan.cuh"
 
+#define SECTOR_WORDS 8
+#define WARMED_SECTORS 8
+
 struct mcu_place {
     int32_t y, x;
 };
@@ -128,24 +131,48 @@ HR_DEVICE walker start_of(const hr_jpeg_gpu_job *job, uint32_t segment) {
             {hr_jpeg_entry_dc(entry, 0), hr_jpeg_entry_dc(entry, 1), hr_jpeg_entry_dc(entry, 2)}};
 }
 
-HR_DEVICE void skip_ac_values(bit_reader *reader, const hr_jpeg_code_table *table) {
+HR_DEVICE void skip_ac_values(bit_reader *reader, const hr_jpeg_codes *codes) {
     for (uint32_t coefficient = 1; coefficient < HR_JPEG_BLOCK_VALUES;) {
-        uint32_t step = find_step(table, peek(reader));
-        skip(reader, step_bits(step));
-        coefficient += step_advance(step);
+        uint32_t window = peek(reader);
+        uint32_t move = look_up(ac_moves(codes, coefficient), window);
+        if (move == 0) {
+            move = find_long_step(&codes->ac, window);
+        }
+        skip(reader, step_bits(move));
+        coefficient += step_advance(move);
     }
+}
+
+/* Brings what an MCU may read into the cache, in one wait. The threads of a warp read far apart,
+ * and would otherwise all wait whenever one of them reached a new sector. */
+HR_DEVICE void warm_cache(const uint32_t *stream, const walker *state) {
+#ifdef __CUDA_ARCH__
+    uint32_t last_word = state->limit / WORD_BITS;
+    uint32_t combined = 0;
+#pragma unroll
+    for (int sector = 0; sector < WARMED_SECTORS; sector++) {
+        combined |= stream[HR_MIN(state->position / WORD_BITS + sector * SECTOR_WORDS, last_word)];
+    }
+    /* An instruction that the assembler cannot drop, and that does nothing. */
+    asm volatile(
+        "{ .reg .pred odd; setp.eq.u32 odd, %0, 1; @odd nanosleep.u32 0; }" ::"r"(combined));
+#else
+    (void)stream;
+    (void)state;
+#endif
 }
 
 /* False where the data ends before the MCU does. */
 HR_DEVICE bool walk_mcu(const hr_jpeg_gpu_job *job, const hr_jpeg_codes *codes, mcu_place place,
                         walker *state) {
+    warm_cache(job->stream, state);
     bit_reader reader = reader_at(job->stream, state->position);
 #pragma unroll
     for (int component = 0; component < HR_JPEG_MAX_COMPONENTS; component++) {
         for (int index = 0; index < blocks_of(&job->header, component); index++) {
             state->dc[component] += read_dc_difference(&reader, &codes[component].dc);
             record_start(job, place, component, index, {reader.position, state->dc[component]});
-            skip_ac_values(&reader, &codes[component].ac);
+            skip_ac_values(&reader, &codes[component]);
             if (reader.position > state->limit) {
                 return false;
             }

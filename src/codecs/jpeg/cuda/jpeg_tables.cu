@@ -69,6 +69,29 @@ HR_DEVICE void fill_table(hr_jpeg_code_table *table, bool is_dc, const code_leng
     }
 }
 
+/* `bits` are the next HR_JPEG_SHORT_CODE_BITS of the stream. */
+HR_DEVICE uint16_t leap_for(const uint16_t *short_steps, uint32_t bits) {
+    uint32_t length = 0;
+    uint32_t advance = 0;
+    while (length < HR_JPEG_SHORT_CODE_BITS && advance <= LEAP_REACH) {
+        uint32_t step = short_steps[(bits << length) % (1U << HR_JPEG_SHORT_CODE_BITS)];
+        if (step == 0 ||
+            length + step_bits(step) - step_value_bits(step) > HR_JPEG_SHORT_CODE_BITS) {
+            break;
+        }
+        length += step_bits(step);
+        advance += step_advance(step);
+    }
+    return make_step(length, 0, advance);
+}
+
+HR_DEVICE void fill_leaps(hr_jpeg_codes *codes) {
+    __syncthreads();
+    for (int bits = threadIdx.x; bits < HR_COUNT(codes->ac_leaps); bits += HR_JPEG_TABLES_THREADS) {
+        codes->ac_leaps[bits] = leap_for(codes->ac.short_steps, bits);
+    }
+}
+
 /* The counts are compared first, as they say how many symbols there are to read. */
 HR_DEVICE bool tables_differ(const uint8_t *first, const uint8_t *second, int symbol_count) {
     int index = threadIdx.x;
@@ -95,6 +118,9 @@ HR_KERNEL(jpeg_tables, HR_JPEG_TABLES_THREADS, hr_jpeg_params) {
     __syncthreads();
     hr_jpeg_codes *codes = &job->codes[component];
     fill_table(is_dc ? &codes->dc : &codes->ac, is_dc, lengths, counts + HR_JPEG_MAX_CODE_BITS);
+    if (!is_dc) {
+        fill_leaps(codes);
+    }
 
     const uint8_t *luma = job->file + (is_dc ? components->dc_table : components->ac_table);
     int symbol_count = lengths[HR_JPEG_MAX_CODE_BITS - 1].symbols_end;
