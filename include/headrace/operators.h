@@ -24,6 +24,7 @@ enum {
     HR_ARG_PER_SAMPLE = 1 << 1, /* may be another node's output */
     HR_ARG_HINT = 1 << 2,       /* accepted for DALI's sake; cannot change a result */
     HR_ARG_DEPRECATED = 1 << 3,
+    HR_ARG_PER_FRAME = 1 << 4, /* a per-sample value whose layout starts with F has one a frame */
 };
 
 typedef struct hr_arg_info {
@@ -47,6 +48,10 @@ enum {
     HR_OP_SHAPE_INPUT = 1 << 2, /* reads its inputs' shapes, never their data */
     HR_OP_FED = 1 << 3,         /* its output comes from hr_pipeline_feed() */
     HR_OP_INTERNAL = 1 << 4,    /* serves a binding's syntax; not listed for users */
+    /* Takes a sequence, whose layout starts with F, as that many frames. The operator itself sees
+     * only frames: of input 0, and of each other input or argument that is a sequence too. */
+    HR_OP_FRAMES = 1 << 5,
+    HR_OP_VIEW = 1 << 6, /* its output is the bytes of input 0, with another shape or type */
 };
 
 typedef struct hr_operator_info {

@@ -18,7 +18,7 @@
 #include "operator/arguments.h"
 #include "tensor/tensor.h"
 
-#define HR_MAX_INPUTS 16
+#define HR_MAX_INPUTS 64
 #define HR_MAX_OUTPUTS 8
 #define HR_MAX_ARG_GROUPS 4
 #define HR_RANK_FROM_PLAN (-1)
@@ -58,6 +58,8 @@ typedef struct hr_sample {
     const hr_tensor *inputs[HR_MAX_INPUTS]; /* plan sees data only with HR_OP_HOST_INPUT */
     hr_tensor *outputs[HR_MAX_OUTPUTS];     /* spec and origin are set; plan sets the shape */
     hr_device device;
+    int index, count; /* in and of the batch; inside a conditional's branch, of its samples */
+    const struct hr_whole_batch *batch; /* where the operator takes_whole_batch */
     int64_t position;  /* the number of samples before this one in the pipeline's stream */
     hr_rng rng;        /* a function of the operator's key and the position */
     hr_arena *scratch; /* host memory that lasts until the worker is done with this sample */
@@ -70,6 +72,20 @@ hr_status hr_sample_allocate(hr_sample *sample, int output);
 /* Host memory that lasts until the batch is complete, so a plan may point to it. Pinned where the
  * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
 void *hr_sample_keep(hr_sample *sample, size_t size);
+
+/* What an operator that takes_whole_batch sees of the other samples. */
+typedef struct hr_whole_batch {
+    const void *args; /* the constant ones */
+    const void *state;
+    int count;
+    int input_count;
+    /* [input][sample]. All have their shapes, and their data where the node reads it on the host.
+     */
+    const hr_tensor *inputs[HR_MAX_INPUTS];
+    hr_device device;
+    hr_arena *memory; /* for summarize; lasts until the batch is complete */
+    void *summary;    /* what summarize leaves for plan and run */
+} hr_whole_batch;
 
 typedef struct hr_launch {
     const void *args;
@@ -87,6 +103,14 @@ typedef struct hr_operator {
     hr_operator_info info;
     hr_arg_group arg_groups[HR_MAX_ARG_GROUPS];
     size_t args_size, state_size, plan_size;
+
+    /* Bit k: input k is a small parameter. plan sees its data, on the host; launch does not. */
+    uint64_t parameter_inputs;
+
+    /* Optional, for an operator whose samples depend on each other: all its inputs are then
+     * complete before any sample is planned. summarize, optional too, runs once at that point. */
+    bool (*takes_whole_batch)(const void *args);
+    hr_status (*summarize)(hr_whole_batch *batch);
 
     /* Optional, where arguments change info.outputs. */
     int (*count_outputs)(const void *args);
