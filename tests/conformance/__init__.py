@@ -1,0 +1,1 @@
+"""Conformance cases, one file for each family of operators. See support/conformance.py."""
