@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -10,14 +11,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _native, types
-from ._notices import warn
+from ._names import suggestion
+from ._notices import user_line, warn
 from ._schema import CPU, GPU, OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
 from .data_node import DataNode
 
 if TYPE_CHECKING:
     from ._feeding import Feed
+    from .pipeline import Pipeline
 
 _serials = itertools.count()
+
+
+class _Scopes(threading.local):
+    """The pipelines whose graphs a thread is defining, the current one last."""
+
+    def __init__(self) -> None:
+        self.stack: list[Pipeline] = []
+
+
+scopes = _Scopes()
 
 
 @dataclass(eq=False)
@@ -46,10 +59,10 @@ def edge(data: DataNode, places: Mapping[Node, int]) -> tuple[int, int]:
     return places[data._node], data._output
 
 
-def needed_nodes(outputs: Iterable[DataNode]) -> list[Node]:
+def needed_nodes(outputs: Iterable[DataNode], preserved: Iterable[Node] = ()) -> list[Node]:
     """In the order of their creation, from which random operators take their identity."""
     needed: set[Node] = set()
-    waiting = [output._node for output in outputs]
+    waiting = [*(output._node for output in outputs), *preserved]
     while waiting:
         node = waiting.pop()
         if node not in needed:
@@ -62,29 +75,42 @@ def holds_nodes(value: Any) -> bool:
     return isinstance(value, (list, tuple)) and any(isinstance(item, DataNode) for item in value)
 
 
+def _subject(operator: Operator) -> str:
+    """How a message about a call begins."""
+    line = user_line()
+    return f"{line}: {operator.name}" if line else operator.name
+
+
 def _runs_on_gpu(operator: Operator, device: str | None, inputs: Sequence[DataNode]) -> bool:
     if device is None:
         return any(data.device == "gpu" for data in inputs)
+    if device == "support":  # early DALI's name for the host, where arguments are computed
+        return False
     devices = ["cpu", "gpu"] + (["mixed"] if OperatorFlag.HOST_INPUT in operator.flags else [])
     if device not in devices:
-        raise ValueError(f"{operator.name}: device must be one of {devices}, not {device!r}")
+        raise ValueError(f"{_subject(operator)}: device must be one of {devices}, not {device!r}")
     return device != "cpu"
 
 
-def _find_argument(operator: Operator, name: str) -> Argument:
+def find_argument(operator: Operator, name: str) -> Argument:
     argument = operator.argument(name)
     if argument is None:
-        raise KeyError(f"{operator.name} has no argument {name!r}")
+        advice = suggestion(name, ["device", "name", *operator.arguments])
+        raise KeyError(f"{_subject(operator)} has no argument {name!r}{advice}")
+    return argument
+
+
+def _warn_if_deprecated(operator: Operator, argument: Argument, name: str) -> None:
     if name == argument.alias:
         warn(f"{operator.name}: {name} is deprecated; use {argument.name}", DeprecationWarning)
     elif ArgumentFlag.DEPRECATED in argument.flags:
         warn(f"{operator.name}: {name} is deprecated", DeprecationWarning)
-    return argument
 
 
 def _add_argument(node: Node, name: str, value: Any) -> None:
-    argument = _find_argument(node.operator, name)
-    subject = f"{node.operator.name}: {name}"
+    argument = find_argument(node.operator, name)
+    _warn_if_deprecated(node.operator, argument, name)
+    subject = f"{_subject(node.operator)}: {name}"
     if isinstance(value, DataNode):
         if ArgumentFlag.PER_SAMPLE not in argument.flags:
             raise TypeError(f"{subject} is the same for all samples, so it cannot be a DataNode")
@@ -98,6 +124,13 @@ def _add_argument(node: Node, name: str, value: Any) -> None:
             raise TypeError(f"{subject} must be {argument.kind.description}: {error}") from None
 
 
+def _as_input(operator: Operator, index: int, value: Any) -> DataNode:
+    try:
+        return as_data_node(value)
+    except TypeError as error:
+        raise TypeError(f"{_subject(operator)}: input {index}: {error}") from None
+
+
 def add_node(
     operator: Operator,
     inputs: Sequence[Any],
@@ -109,13 +142,15 @@ def add_node(
     low, high = operator.min_inputs, operator.max_inputs
     if not low <= len(inputs) <= high:
         expected = f"{low}" if low == high else f"{low} to {high}"
-        raise ValueError(f"{operator.name} takes {expected} input(s), not {len(inputs)}")
-    nodes = [as_data_node(value) for value in inputs]
+        raise ValueError(f"{_subject(operator)} takes {expected} input(s), not {len(inputs)}")
+    nodes = [_as_input(operator, index, value) for index, value in enumerate(inputs)]
     node = Node(operator, name, _runs_on_gpu(operator, device, nodes), nodes)
     for key, value in arguments.items():
         if value is not None:
             _add_argument(node, key, value)
     count = _native.check_call(node.describe(dict.fromkeys(node.parents(), 0)))
+    if arguments.get("preserve") and scopes.stack:
+        scopes.stack[-1]._preserved.append(node)
     return [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
 
 

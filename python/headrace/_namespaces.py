@@ -2,31 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
-import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import ModuleType
 from typing import Any, ClassVar
 
-from ._graph import add_node, holds_nodes
+from . import _names
+from ._graph import add_node, find_argument, holds_nodes
+from ._modules import LazyTree
 from ._notices import warn
 from ._schema import OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
 
-# DALI's names from before it had nested modules.
-_FLAT_NAMES = {
-    "decoders.image": "image_decoder",
-    "decoders.image_crop": "image_decoder_crop",
-    "decoders.image_random_crop": "image_decoder_random_crop",
-    "random.coin_flip": "coin_flip",
-    "random.uniform": "uniform",
-    "readers.file": "file_reader",
-}
 _DOCSTRING_WIDTH = 88
+_NODE_ARGUMENTS = ("device", "name")
 
 
 def _add_one(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, Any]) -> Any:
-    own = {key: value for key, value in arguments.items() if key not in ("device", "name")}
+    own = {key: value for key, value in arguments.items() if key not in _NODE_ARGUMENTS}
     outputs = add_node(operator, inputs, arguments.get("device"), arguments.get("name"), own)
     return outputs[0] if len(outputs) == 1 else outputs
 
@@ -106,6 +99,7 @@ def _make_function(operator: Operator, notice: str | None) -> Callable[..., Any]
 
     parameters = _input_parameters(operator) + _keyword_parameters(operator)
     function.__dict__["__signature__"] = inspect.Signature(parameters)
+    function.__doc__ = notice or _docstring(operator)
     return function
 
 
@@ -119,10 +113,16 @@ class OperatorClass:
         if self._notice:
             warn(self._notice, DeprecationWarning)
         self._arguments = {key: value for key, value in arguments.items() if value is not None}
+        for key in self._arguments.keys() - _NODE_ARGUMENTS:
+            find_argument(self._operator, key)
 
     @property
     def device(self) -> str:
         return str(self._arguments.get("device", "cpu"))
+
+    @property
+    def preserve(self) -> bool:
+        return bool(self._arguments.get("preserve"))
 
     def __call__(self, *inputs: Any, **arguments: Any) -> Any:
         given = {key: value for key, value in arguments.items() if value is not None}
@@ -138,32 +138,19 @@ def _make_class(operator: Operator, notice: str | None) -> type:
     receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
     parameters = [receiver, *_keyword_parameters(operator)]
     initialize.__dict__["__signature__"] = inspect.Signature(parameters)
-    members = {"__init__": initialize, "_operator": operator, "_notice": notice}
-    return type(operator.name, (OperatorClass,), members)
+    members = {"__init__": initialize, "__doc__": notice or _docstring(operator)}
+    return type(
+        operator.name, (OperatorClass,), members | {"_operator": operator, "_notice": notice}
+    )
 
 
-def _class_path(path: str) -> str:
-    module, dot, name = path.rpartition(".")
-    return module + dot + name.title().replace("_", "")
+def _make_early_decoder(operator: Operator, notice: str, device: str) -> type:
+    def initialize(self: OperatorClass, **arguments: Any) -> None:
+        for hint in _names.EARLY_DECODER_HINTS:
+            arguments.pop(hint, None)
+        OperatorClass.__init__(self, **{"device": device, **arguments})
 
-
-def _submodule(parent: ModuleType, name: str) -> ModuleType:
-    full_name = f"{parent.__name__}.{name}"
-    if not hasattr(parent, name):
-        sys.modules[full_name] = ModuleType(full_name)
-        setattr(parent, name, sys.modules[full_name])
-    return sys.modules[full_name]
-
-
-def _publish(root: str, path: str, value: Any, docstring: str) -> None:
-    module = sys.modules[root]
-    *parents, name = path.split(".")
-    for parent in parents:
-        module = _submodule(module, parent)
-    value.__name__ = value.__qualname__ = name
-    value.__module__ = module.__name__
-    value.__doc__ = docstring
-    setattr(module, name, value)
+    return type(operator.name, (_make_class(operator, notice),), {"__init__": initialize})
 
 
 def _public_operators() -> Iterator[Operator]:
@@ -171,21 +158,38 @@ def _public_operators() -> Iterator[Operator]:
     return (operator for operator in OPERATORS.values() if not operator.flags & hidden)
 
 
+def _deprecation(root: str, old_path: str, path: str) -> str:
+    return f"{root}.{old_path} is deprecated; use {root}.{path}"
+
+
 def _fill(
     root: str, make: Callable[[Operator, str | None], Any], spell: Callable[[str], str]
-) -> None:
+) -> LazyTree:
+    tree = LazyTree(root)
+    for name in _names.MISSING_OPERATORS:
+        tree.add_missing(spell(name))
+    for old_name, name in _names.OLD_NAMES.items():
+        if name in OPERATORS:
+            notice = _deprecation(root, spell(old_name), spell(name))
+            tree.add(spell(old_name), functools.partial(make, OPERATORS[name], notice))
+        else:
+            tree.add_missing(spell(old_name))
     for operator in _public_operators():
-        path = spell(operator.name)
-        _publish(root, path, make(operator, None), _docstring(operator))
-        if operator.name in _FLAT_NAMES:
-            old_path = spell(_FLAT_NAMES[operator.name])
-            notice = f"{root}.{old_path} is deprecated; use {root}.{path}"
-            _publish(root, old_path, make(operator, notice), notice)
+        tree.add(spell(operator.name), functools.partial(make, operator, None))
+    return tree
 
 
 def add_functions(module: str) -> None:
+    """Gives the module a function for each operator. A second call adds those that are new."""
     _fill(module, _make_function, str)
 
 
 def add_classes(module: str) -> None:
-    _fill(module, _make_class, _class_path)
+    """Gives the module a class for each operator. A second call adds those that are new."""
+    tree = _fill(module, _make_class, _names.class_path)
+    for prefix, device in _names.EARLY_DECODER_DEVICES.items():
+        for suffix, name in _names.EARLY_DECODER_OPERATORS.items():
+            notice = _deprecation(module, prefix + suffix, _names.class_path(name))
+            if name in OPERATORS:
+                make = functools.partial(_make_early_decoder, OPERATORS[name], notice, device)
+                tree.add(prefix + suffix, make)

@@ -3,6 +3,7 @@
 import typing as _typing
 
 from . import _namespaces
+from ._compose import Compose as Compose
 from ._external_source import ExternalSource as ExternalSource
 
 _namespaces.add_classes(__name__)

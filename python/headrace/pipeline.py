@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import threading
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, overload
@@ -26,14 +25,6 @@ _API_NAMES = {
     PipelineAPIType.SCHEDULED: "schedule_run()",
     PipelineAPIType.ITERATOR: "an iterator",
 }
-
-
-class _Scopes(threading.local):
-    def __init__(self) -> None:
-        self.stack: list[Pipeline] = []
-
-
-_scopes = _Scopes()
 
 
 def _for_each_output(what: str, value: Any, count: int) -> list[Any]:
@@ -78,6 +69,11 @@ class Pipeline(Settings):
     _engine: _native.Pipeline
     _scheduler: Scheduler
 
+    @functools.cached_property
+    def _preserved(self) -> list[_graph.Node]:
+        """The nodes that run even if no output needs them."""
+        return []
+
     @property
     def num_outputs(self) -> int:
         return len(self._graph_outputs or ())
@@ -95,19 +91,19 @@ class Pipeline(Settings):
     @staticmethod
     def current() -> Pipeline | None:
         """The pipeline whose graph this thread is defining."""
-        return _scopes.stack[-1] if _scopes.stack else None
+        return _graph.scopes.stack[-1] if _graph.scopes.stack else None
 
     @staticmethod
     def push_current(pipeline: Pipeline) -> Pipeline | None:
         """Makes a pipeline current, and gives the one that was."""
         previous = Pipeline.current()
-        _scopes.stack.append(pipeline)
+        _graph.scopes.stack.append(pipeline)
         return previous
 
     @staticmethod
     def pop_current() -> None:
         """Undoes the latest ``push_current``."""
-        _scopes.stack.pop()
+        _graph.scopes.stack.pop()
 
     def __enter__(self) -> Pipeline:
         Pipeline.push_current(self)
@@ -121,6 +117,10 @@ class Pipeline(Settings):
         if self._built:
             raise RuntimeError("the pipeline is already built, so its outputs cannot change")
         self._graph_outputs = [_graph.as_data_node(output) for output in output_data_nodes]
+
+    def add_sink(self, edge: DataNode) -> None:
+        """Keeps the node that gives ``edge``, as ``preserve=True`` does."""
+        self._preserved.append(edge._node)
 
     def _set_result(self, result: Any) -> None:
         if isinstance(result, tuple) or _graph.holds_nodes(result):
@@ -148,7 +148,7 @@ class Pipeline(Settings):
             with self:
                 self._set_result(self.define_graph())
         outputs = self._graph_outputs or []
-        nodes = _graph.needed_nodes(outputs)
+        nodes = _graph.needed_nodes(outputs, self._preserved)
         places = {node: place for place, node in enumerate(nodes)}
         devices = [GPU if output.device == "gpu" else CPU for output in outputs]
         gpu_id = max(self.device_id or 0, 0)
