@@ -26,7 +26,9 @@ typedef struct hr_arg {
 
 /* Initialisers for an hr_arg array, in C. */
 #define HR_LIST_(type, member, ...)                                                                \
-    .count = sizeof((type[]){__VA_ARGS__}) / sizeof(type), .member = (type[]){__VA_ARGS__}
+    .count = sizeof((type[]){__VA_ARGS__}) / sizeof(type), .member = (type[]) {                    \
+        __VA_ARGS__                                                                                \
+    }
 #define HR_INTS(arg, ...) {.name = (arg), HR_LIST_(int64_t, ints, __VA_ARGS__)}
 #define HR_FLOATS(arg, ...) {.name = (arg), HR_LIST_(double, floats, __VA_ARGS__)}
 #define HR_STRINGS(arg, ...) {.name = (arg), HR_LIST_(const char *, strings, __VA_ARGS__)}
@@ -40,6 +42,7 @@ typedef struct hr_call {
     int input_count;
     const hr_arg *args;
     int arg_count;
+    const char *location; /* such as "train.py:12"; ends this node's messages. May be NULL */
 } hr_call;
 
 HR_API hr_status hr_graph_create(hr_graph **graph);

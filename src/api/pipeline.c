@@ -185,7 +185,7 @@ hr_status hr_pipeline_save_index(hr_pipeline *pipeline) {
         const hr_step *step = &pipeline->program.steps[i];
         hr_status status = step->op->save_index ? step->op->save_index(step->state) : HR_OK;
         if (status != HR_OK) {
-            return hr_annotate(status, "%s", step->op->info.name);
+            return hr_node_blame(step->node, status);
         }
     }
     return HR_OK;

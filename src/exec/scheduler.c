@@ -147,7 +147,10 @@ hr_status hr_scheduler_feed(hr_scheduler *scheduler, const char *name, hr_batch 
         begin_iterations(scheduler);
         pthread_mutex_unlock(&scheduler->lock);
     }
-    return status == HR_OK ? HR_OK : hr_annotate(status, "external_source \"%s\"", name);
+    if (status == HR_OK) {
+        return HR_OK;
+    }
+    return hr_node_locate(feed->step->node, hr_annotate(status, "external_source \"%s\"", name));
 }
 
 void hr_scheduler_prefetch(hr_scheduler *scheduler) {

@@ -12,8 +12,25 @@ void hr_node_release(hr_node *node) {
     if (node && atomic_fetch_sub(&node->references, 1) == 1) {
         hr_arguments_free(&node->arguments);
         free(node->name);
+        free(node->location);
         free(node);
     }
+}
+
+static hr_status locate(const char *location, hr_status status) {
+    if (status != HR_OK && location) {
+        hr_set_message("%s\n  at %s", hr_last_error(), location);
+    }
+    return status;
+}
+
+hr_status hr_node_locate(const hr_node *node, hr_status status) {
+    return locate(node->location, status);
+}
+
+hr_status hr_node_blame(const hr_node *node, hr_status status) {
+    return status == HR_OK ? HR_OK
+                           : hr_node_locate(node, hr_annotate(status, "%s", node->op->info.name));
 }
 
 static hr_status check_device(hr_device device) {
@@ -35,6 +52,10 @@ static hr_status check_input_count(const hr_operator_info *info, int count) {
 
 static hr_status parse_call(const hr_call *call, hr_node *node) {
     const hr_operator *op = node->op;
+    node->location = call->location ? strdup(call->location) : NULL;
+    if (call->location && !node->location) {
+        return hr_fail_no_memory();
+    }
     HR_TRY(check_device(call->device));
     HR_TRY(check_input_count(&op->info, call->input_count));
     HR_TRY(hr_arguments_parse(op, call->args, call->arg_count, &node->arguments));
@@ -48,16 +69,16 @@ static hr_status parse_call(const hr_call *call, hr_node *node) {
 /* The node has no name or edges yet. */
 static hr_status create_node(const hr_call *call, hr_node **node) {
     const hr_operator *op = NULL;
-    HR_TRY(hr_operator_find(call->op, &op));
+    HR_TRY(locate(call->location, hr_operator_find(call->op, &op)));
     hr_node *created = malloc(sizeof *created);
     if (!created) {
         return hr_fail_no_memory();
     }
     *created = (hr_node){.references = 1, .op = op};
-    hr_status status = parse_call(call, created);
+    hr_status status = hr_node_blame(created, parse_call(call, created));
     if (status != HR_OK) {
         hr_node_release(created);
-        return hr_annotate(status, "%s", op->info.name);
+        return status;
     }
     *node = created;
     return HR_OK;
@@ -139,10 +160,10 @@ static hr_status append_node(hr_graph *graph, const hr_call *call, hr_node *node
 hr_status hr_graph_add(hr_graph *graph, const hr_call *call, hr_edge *first) {
     hr_node *node = NULL;
     HR_TRY(create_node(call, &node));
-    hr_status status = append_node(graph, call, node);
+    hr_status status = hr_node_blame(node, append_node(graph, call, node));
     if (status != HR_OK) {
         hr_node_release(node);
-        return hr_annotate(status, "%s", call->op);
+        return status;
     }
     *first = (hr_edge){graph->node_count - 1, 0};
     return HR_OK;

@@ -10,7 +10,8 @@
 typedef struct hr_node {
     atomic_int references;
     const hr_operator *op;
-    char *name; /* the user's, or one made from the operator and the node's index */
+    char *name;     /* the user's, or one made from the operator and the node's index */
+    char *location; /* or NULL */
     hr_device device;
     int input_count;
     int output_count;
@@ -32,5 +33,10 @@ struct hr_graph {
 
 hr_node *hr_node_retain(hr_node *node);
 void hr_node_release(hr_node *node);
+
+/* For a failure that is being passed on. The first puts the node's location after the message, and
+ * the second also puts its operator before it. Both let HR_OK through. */
+hr_status hr_node_locate(const hr_node *node, hr_status status);
+hr_status hr_node_blame(const hr_node *node, hr_status status);
 
 #endif

@@ -166,7 +166,7 @@ hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *o
             status = infer_early(step);
         }
         if (status != HR_OK) {
-            return hr_annotate(status, "%s", step->op->info.name);
+            return hr_node_blame(step->node, status);
         }
     }
     for (int i = 0; i < graph->output_count; i++) {

@@ -1,6 +1,7 @@
 #include "operator/call.h"
 
 #include "operator/field.h"
+#include "operator/spelling.h"
 
 #define STORAGE_BLOCK_BYTES 4096
 
@@ -13,16 +14,19 @@ static bool has_field(const hr_arg_info *row) {
 }
 
 static hr_status find_slot(const hr_operator *op, const char *name, hr_arg_slot *slot) {
-    for (int index = 0;; index++) {
-        *slot = hr_operator_slot(op, index);
+    for (int index = 0; (*slot = hr_operator_slot(op, index)).row; index++) {
         const hr_arg_info *row = slot->row;
-        if (!row) {
-            return hr_fail(HR_UNKNOWN_NAME, "there is no argument \"%s\"", name);
-        }
         if (strcmp(row->name, name) == 0 || (row->alias && strcmp(row->alias, name) == 0)) {
             return HR_OK;
         }
     }
+    hr_spelling spelling = hr_spelling_of(name);
+    const hr_arg_info *row = NULL;
+    for (int index = 0; (row = hr_operator_slot(op, index).row); index++) {
+        hr_spelling_consider(&spelling, row->name);
+    }
+    hr_spelling_report(&spelling, "argument");
+    return HR_UNKNOWN_NAME;
 }
 
 static const hr_given_arg *find_given(const hr_arguments *arguments, const char *name) {

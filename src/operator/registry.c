@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "operator/spelling.h"
+
 const hr_arg_info hr_seed_row = {
     .name = "seed",
     .type = HR_ARG_INT,
@@ -24,7 +26,13 @@ hr_status hr_operator_find(const char *name, const hr_operator **op) {
             return HR_OK;
         }
     }
-    return hr_fail(HR_UNKNOWN_NAME, "there is no operator \"%s\"", name);
+    hr_spelling spelling = hr_spelling_of(name);
+    const hr_operator_info *info = NULL;
+    for (int index = 0; (info = hr_operator_at(index)); index++) {
+        hr_spelling_consider(&spelling, info->name);
+    }
+    hr_spelling_report(&spelling, "operator");
+    return HR_UNKNOWN_NAME;
 }
 
 hr_arg_slot hr_operator_slot(const hr_operator *op, int index) {
