@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "graph/inference.h"
 #include "tensor/batch.h"
 
 hr_status hr_feeds_init(hr_feeds *feeds, const hr_program *program) {
@@ -61,7 +62,7 @@ hr_status hr_feed_admit(const hr_feed *feed, const hr_resources *resources, hr_b
                        hr_batch_size(batch), resources->batch_size);
     }
     hr_inference inference = {.outputs[0] = *hr_batch_spec(batch)};
-    HR_TRY(hr_step_infer(feed->step, &inference));
+    HR_TRY(hr_step_infer(feed->step, false, &inference));
     hr_batch *moved = NULL;
     HR_TRY(move_to_source(feed->step, resources, batch, &moved));
     *admitted = malloc(sizeof **admitted);

@@ -7,12 +7,16 @@ static hr_status check_specs(const hr_iteration *iteration, const hr_value *valu
         return HR_OK;
     }
     const hr_tensor *samples = hr_iteration_samples(iteration, value);
+    int first = 0;
     for (int i = 1; i < iteration->count; i++) {
         const hr_spec *spec = &samples[i].spec;
-        if (!hr_spec_equal(spec, &samples->spec)) {
-            return hr_fail(HR_INVALID, "sample %d is %s with %d axes, but sample 0 is %s with %d",
-                           i, hr_dtype_name(spec->dtype), spec->ndim,
-                           hr_dtype_name(samples->spec.dtype), samples->spec.ndim);
+        if (hr_tensor_is_absent(&samples[first])) {
+            first = i;
+        } else if (!hr_tensor_is_absent(&samples[i]) &&
+                   !hr_spec_equal(spec, &samples[first].spec)) {
+            return hr_fail(HR_INVALID, "sample %d is %s, but sample %d is %s", i,
+                           hr_format_spec(spec).text, first,
+                           hr_format_spec(&samples[first].spec).text);
         }
     }
     return HR_OK;
@@ -62,20 +66,16 @@ static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
 
 static hr_status gather_value(hr_iteration *iteration, const hr_value *value) {
     HR_TRY(check_specs(iteration, value));
-    bool is_output = value->output_on[HR_CPU] || value->output_on[HR_GPU];
-    return is_output && value->producer->device == HR_CPU ? gather_output(iteration, value) : HR_OK;
+    bool is_gathered = hr_value_is_output(value) && value->producer->device == HR_CPU;
+    return is_gathered ? gather_output(iteration, value) : HR_OK;
 }
 
 hr_status hr_gather_stage(hr_iteration *iteration) {
     const hr_program *program = iteration->resources->program;
     for (int i = 0; i < program->value_count; i++) {
         const hr_value *value = &program->values[i];
-        if (value->producer->stage != iteration->stage) {
-            continue;
-        }
-        hr_status status = gather_value(iteration, value);
-        if (status != HR_OK) {
-            return hr_annotate(status, "%s", value->producer->op->info.name);
+        if (value->producer->stage == iteration->stage) {
+            HR_TRY(hr_node_blame(value->producer->node, gather_value(iteration, value)));
         }
     }
     return HR_OK;

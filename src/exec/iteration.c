@@ -26,8 +26,8 @@ static hr_status allocate_arrays(hr_iteration *iteration) {
     for (int i = 0; complete && i < program->step_count; i++) {
         hr_step_work *work = &iteration->works[i];
         work->plans = calloc(batch_size, HR_MAX(program->steps[i].op->plan_size, 1));
-        work->folded = calloc(batch_size, sizeof *work->folded);
-        complete = work->plans && work->folded;
+        work->shares = calloc(batch_size, sizeof *work->shares);
+        complete = work->plans && work->shares;
     }
     return complete ? HR_OK : hr_fail_no_memory();
 }
@@ -84,7 +84,7 @@ void hr_iteration_free(hr_iteration *iteration) {
         }
         for (int i = 0; i < program->step_count; i++) {
             free(iteration->works[i].plans);
-            free(iteration->works[i].folded);
+            free(iteration->works[i].shares);
         }
         hr_event_destroy(iteration->resources->gpu, iteration->gpu_done);
     }
@@ -153,15 +153,43 @@ static void *place_output(hr_iteration *iteration, const hr_value *value, int sa
 
 void *hr_iteration_place(hr_iteration *iteration, const hr_value *value, int sample, size_t size,
                          hr_arena *scratch) {
-    if (value->read_on[HR_GPU]) {
+    if (value->is_uploaded) {
         return hr_iteration_allocate(iteration, &iteration->uploads, size);
     }
-    if (value->output_on[HR_CPU] || value->output_on[HR_GPU]) {
+    if (value->owner) {
         pthread_mutex_lock(&iteration->lock);
-        void *memory = place_output(iteration, value, sample, size);
+        void *memory = place_output(iteration, value->owner, sample, size);
         pthread_mutex_unlock(&iteration->lock);
         return memory;
     }
     return value->outlives_stage ? hr_iteration_allocate(iteration, &iteration->kept, size)
                                  : hr_arena_allocate(scratch, size);
+}
+
+static bool is_absent(const hr_iteration *iteration, const hr_step_operand *operand, int sample) {
+    return hr_tensor_is_absent(&hr_iteration_samples(iteration, operand->value)[sample]);
+}
+
+bool hr_iteration_reaches(const hr_iteration *iteration, const hr_step *step, int sample) {
+    int absent = 0;
+    for (int i = 0; i < step->operand_count; i++) {
+        absent += is_absent(iteration, &step->operands[i], sample) ? 1 : 0;
+    }
+    return absent == (step->op->branching == HR_MERGES ? 1 : 0);
+}
+
+bool hr_iteration_has_frames(const hr_iteration *iteration, const hr_step *step, int sample) {
+    for (int i = 0; i < step->operand_count; i++) {
+        const hr_step_operand *operand = &step->operands[i];
+        if (operand->leads_frames &&
+            hr_spec_is_sequence(&hr_iteration_samples(iteration, operand->value)[sample].spec)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const hr_value *hr_iteration_viewed(const hr_iteration *iteration, const hr_step *step,
+                                    int sample) {
+    return step->operands[is_absent(iteration, step->operands, sample) ? 1 : 0].value;
 }

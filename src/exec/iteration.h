@@ -28,12 +28,26 @@ typedef struct hr_column {
     size_t slot_bytes;
 } hr_column;
 
+/* What one sample adds to a step's launch: itself, its frames, or nothing. */
+typedef struct hr_share {
+    int count;
+    char *frame_plans; /* NULL unless it adds frames */
+} hr_share;
+
 /* One step, for all samples. */
 typedef struct hr_step_work {
     char *plans;
-    bool *folded;
+    hr_share *shares;
+
     hr_batch *fed;
     hr_spec fed_spec;
+
+    const hr_whole_batch *whole_batch;
+    int *ranks; /* each sample's index in whole_batch */
+
+    /* What verify needs of the latest launch. */
+    void *launched_plans;
+    int launched_count;
     void *report;
 } hr_step_work;
 
@@ -50,7 +64,7 @@ typedef struct hr_iteration {
 
     pthread_mutex_t lock; /* guards the arenas, the slots and the failure while workers run */
     hr_arena kept;
-    hr_arena uploads; /* all of it is copied to the GPU */
+    hr_arena uploads; /* its blocks are copied to the GPU whole */
 
     /* The failure of the lowest sample, so that it does not depend on the threads' timing. */
     atomic_int failed_sample;
@@ -93,5 +107,19 @@ static inline hr_tensor *hr_iteration_samples(const hr_iteration *iteration,
                                               const hr_value *value) {
     return iteration->columns[value->index].samples[value->producer->device];
 }
+
+/* The host's copy where the step reads that, and otherwise the one that has the shapes. */
+static inline const hr_tensor *hr_iteration_operand(const hr_iteration *iteration,
+                                                    const hr_step_operand *operand) {
+    const hr_value *value = operand->value;
+    hr_device device = operand->read_on[HR_CPU] ? HR_CPU : value->producer->device;
+    return iteration->columns[value->index].samples[device];
+}
+
+/* These ask about one sample, once the step's operands have been planned for it. Has it taken the
+ * step's branch? Does the step see it as frames? Whose bytes does the step, a view, give? */
+bool hr_iteration_reaches(const hr_iteration *iteration, const hr_step *step, int sample);
+bool hr_iteration_has_frames(const hr_iteration *iteration, const hr_step *step, int sample);
+const hr_value *hr_iteration_viewed(const hr_iteration *iteration, const hr_step *step, int sample);
 
 #endif

@@ -132,7 +132,7 @@ static void begin_iterations(hr_scheduler *scheduler) {
         hr_flight *flight = hr_flight_of(scheduler, scheduler->begun++);
         hr_feeds_begin(&scheduler->feeds, &flight->iteration, scheduler->position);
         scheduler->position += flight->iteration.count;
-        hr_flight_enter(scheduler, flight, HR_PHASE_SAMPLES);
+        hr_flight_enter(scheduler, flight, hr_first_phase(&flight->iteration));
     }
 }
 

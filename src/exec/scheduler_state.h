@@ -10,6 +10,7 @@
 #define HR_LANES 2
 
 typedef enum hr_phase {
+    HR_PHASE_SUMMARY, /* one worker may show the whole batch to the steps that take it */
     HR_PHASE_SAMPLES, /* workers may take its samples */
     HR_PHASE_HELD,    /* one thread is moving it on */
     HR_PHASE_GPU,
@@ -60,6 +61,9 @@ struct hr_scheduler {
 static inline hr_flight *hr_flight_of(const hr_scheduler *scheduler, int64_t number) {
     return &scheduler->flights[number % scheduler->flight_count];
 }
+
+/* The phase that the iteration's current stage begins with. */
+hr_phase hr_first_phase(const hr_iteration *iteration);
 
 /* Changes a flight's phase and wakes whoever waits for that. The lock is held. */
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase);

@@ -3,10 +3,18 @@
 #include "exec/gather.h"
 #include "exec/launch.h"
 #include "exec/scheduler_state.h"
+#include "exec/whole_batch.h"
+
+hr_phase hr_first_phase(const hr_iteration *iteration) {
+    bool has_summary = hr_stage_takes_whole_batch(iteration->resources->program, iteration->stage);
+    return has_summary ? HR_PHASE_SUMMARY : HR_PHASE_SAMPLES;
+}
 
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase) {
     flight->phase = phase;
-    if (phase == HR_PHASE_SAMPLES) {
+    if (phase == HR_PHASE_SUMMARY) {
+        pthread_cond_signal(&scheduler->samples_ready);
+    } else if (phase == HR_PHASE_SAMPLES) {
         flight->next_sample = 0;
         bool one_sample = flight->iteration.count == 1;
         (one_sample ? pthread_cond_signal : pthread_cond_broadcast)(&scheduler->samples_ready);
@@ -26,7 +34,7 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
     }
     iteration->repeating = false;
     if (iteration->status == HR_OK && ++iteration->stage < resources->program->stage_count) {
-        return HR_PHASE_SAMPLES;
+        return hr_first_phase(iteration);
     }
     hr_iteration_end(iteration);
     hr_pool_tick(resources->pageable_pool);
@@ -35,6 +43,14 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
         hr_pool_tick(resources->gpu_pool);
     }
     return HR_PHASE_DONE;
+}
+
+static hr_phase summarize(hr_iteration *iteration) {
+    if (iteration->status != HR_OK) {
+        return end_stage(iteration, HR_OK);
+    }
+    hr_status status = hr_summarize_stage(iteration);
+    return status == HR_OK ? HR_PHASE_SAMPLES : end_stage(iteration, status);
 }
 
 static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) {
@@ -61,10 +77,11 @@ static hr_phase after_gpu(hr_iteration *iteration) {
     return end_stage(iteration, status);
 }
 
-static hr_flight *find_samples(const hr_scheduler *scheduler) {
+static hr_flight *find_work(const hr_scheduler *scheduler) {
     for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
         hr_flight *flight = hr_flight_of(scheduler, number);
-        if (flight->phase == HR_PHASE_SAMPLES && flight->next_sample < flight->iteration.count) {
+        if (flight->phase == HR_PHASE_SUMMARY ||
+            (flight->phase == HR_PHASE_SAMPLES && flight->next_sample < flight->iteration.count)) {
             return flight;
         }
     }
@@ -84,25 +101,35 @@ static void take_samples(hr_worker *worker, hr_flight *flight) {
     }
 }
 
+/* Does the work that one thread does alone. The lock is held before and after. */
+static void move_on(hr_scheduler *scheduler, hr_flight *flight) {
+    hr_phase phase = flight->phase;
+    flight->phase = HR_PHASE_HELD;
+    pthread_mutex_unlock(&scheduler->lock);
+    hr_phase next = phase == HR_PHASE_SUMMARY ? summarize(&flight->iteration)
+                                              : after_samples(scheduler, &flight->iteration);
+    pthread_mutex_lock(&scheduler->lock);
+    hr_flight_enter(scheduler, flight, next);
+}
+
 void *hr_worker_main(void *worker) {
     hr_scheduler *scheduler = ((hr_worker *)worker)->scheduler;
     pthread_mutex_lock(&scheduler->lock);
     while (!scheduler->stopping) {
-        hr_flight *flight = find_samples(scheduler);
+        hr_flight *flight = find_work(scheduler);
         if (!flight) {
             pthread_cond_wait(&scheduler->samples_ready, &scheduler->lock);
             continue;
         }
-        flight->busy_workers++;
-        pthread_mutex_unlock(&scheduler->lock);
-        take_samples(worker, flight);
-        pthread_mutex_lock(&scheduler->lock);
-        if (--flight->busy_workers == 0 && !scheduler->stopping) {
-            flight->phase = HR_PHASE_HELD;
+        if (flight->phase == HR_PHASE_SAMPLES) {
+            flight->busy_workers++;
             pthread_mutex_unlock(&scheduler->lock);
-            hr_phase next = after_samples(scheduler, &flight->iteration);
+            take_samples(worker, flight);
             pthread_mutex_lock(&scheduler->lock);
-            hr_flight_enter(scheduler, flight, next);
+            flight->busy_workers--;
+        }
+        if (flight->busy_workers == 0 && !scheduler->stopping) {
+            move_on(scheduler, flight);
         }
     }
     pthread_mutex_unlock(&scheduler->lock);

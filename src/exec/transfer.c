@@ -2,35 +2,53 @@
 
 #include "tensor/batch.h"
 
-static void point_into_copy(hr_iteration *iteration, const hr_value *value, const hr_block *block,
-                            char *copy) {
-    hr_column *column = &iteration->columns[value->index];
-    for (int i = 0; i < iteration->count; i++) {
-        const hr_tensor *sample = &column->samples[HR_CPU][i];
-        uintptr_t offset = (uintptr_t)sample->data - (uintptr_t)block->data;
-        if (offset <= block->used) {
+static bool is_read_by_stage(const hr_value *value, int stage) {
+    return value->producer->device == HR_CPU && value->read_on[HR_GPU] &&
+           value->producer->stage <= stage && stage <= value->last_gpu_stage;
+}
+
+/* Past block->used for a sample that lies elsewhere. */
+static uintptr_t offset_in(const hr_block *block, const hr_tensor *sample) {
+    return (uintptr_t)sample->data - (uintptr_t)block->data;
+}
+
+/* Gives the block's copy, which is queued when it is first asked for; or NULL. */
+static char *upload_once(const hr_block *block, hr_queue *queue, char *copy) {
+    if (!copy) {
+        copy = hr_queue_scratch(queue, block->used);
+        hr_queue_copy(queue, copy, block->data, block->used);
+    }
+    return copy;
+}
+
+/* A block that holds nothing for this stage stays where it is. */
+static hr_status upload_block(hr_iteration *iteration, const hr_block *block, hr_queue *queue) {
+    const hr_program *program = iteration->resources->program;
+    char *copy = NULL;
+    for (int k = 0; k < program->value_count; k++) {
+        if (!is_read_by_stage(&program->values[k], iteration->stage)) {
+            continue;
+        }
+        hr_column *column = &iteration->columns[k];
+        for (int i = 0; i < iteration->count; i++) {
+            const hr_tensor *sample = &column->samples[HR_CPU][i];
+            if (offset_in(block, sample) > block->used) {
+                continue;
+            }
+            copy = upload_once(block, queue, copy);
+            if (!copy) {
+                return HR_NO_MEMORY;
+            }
             column->samples[HR_GPU][i] = *sample;
-            column->samples[HR_GPU][i].data = copy + offset;
+            column->samples[HR_GPU][i].data = copy + offset_in(block, sample);
         }
     }
+    return HR_OK;
 }
 
 hr_status hr_transfer_inputs(hr_iteration *iteration, hr_queue *queue) {
-    const hr_program *program = iteration->resources->program;
     for (const hr_block *block = iteration->uploads.blocks; block; block = block->next) {
-        char *copy = hr_queue_scratch(queue, block->used);
-        if (!copy) {
-            return HR_NO_MEMORY;
-        }
-        hr_queue_copy(queue, copy, block->data, block->used);
-        for (int i = 0; i < program->value_count; i++) {
-            const hr_value *value = &program->values[i];
-            const hr_step *producer = value->producer;
-            if (producer->device == HR_CPU && producer->stage <= iteration->stage &&
-                value->read_on[HR_GPU]) {
-                point_into_copy(iteration, value, block, copy);
-            }
-        }
+        HR_TRY(upload_block(iteration, block, queue));
     }
     return HR_OK;
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "graph/branches.h"
+#include "graph/inference.h"
+#include "graph/placement.h"
 #include "graph/rewrites.h"
 
 /* Keeps an operator's own seed from repeating a stream that a pipeline's seed gives. */
@@ -31,75 +34,122 @@ static hr_status allocate(const hr_graph *graph, hr_program *program) {
     }
     program->steps = calloc(HR_MAX(graph->node_count, 1), sizeof *program->steps);
     program->values = calloc(HR_MAX(value_count, 1), sizeof *program->values);
+    program->branches = calloc(HR_MAX(value_count, 1), sizeof *program->branches);
     program->outputs = calloc(graph->output_count, sizeof *program->outputs);
-    return program->steps && program->values && program->outputs ? HR_OK : hr_fail_no_memory();
+    bool complete = program->steps && program->values && program->branches && program->outputs;
+    return complete ? HR_OK : hr_fail_no_memory();
+}
+
+static hr_value *value_at(const hr_program *program, hr_edge edge) {
+    return &program->steps[edge.node].outputs[edge.output];
 }
 
 static hr_step *add_step(hr_program *program, hr_node *node) {
     const hr_operator *op = node->op;
-    bool can_use_gpu = op->launch || op->info.flags & HR_OP_FED;
     hr_step *step = &program->steps[program->step_count];
     *step = (hr_step){
         .index = program->step_count++,
         .node = hr_node_retain(node),
         .op = op,
-        .device = can_use_gpu ? node->device : HR_CPU,
         .outputs = &program->values[program->value_count],
+        .takes_whole_batch = op->takes_whole_batch && op->takes_whole_batch(node->arguments.values),
     };
-    for (int i = 0; i < node->input_count; i++) {
-        step->inputs[i] = hr_program_value(program, node->inputs[i]);
-    }
     for (int i = 0; i < node->output_count; i++) {
         step->outputs[i] = (hr_value){
             .index = program->value_count++,
             .producer = step,
             .spec.dtype = HR_NO_TYPE,
+            .outline.dtype = HR_NO_TYPE,
         };
     }
     return step;
 }
 
-static void read_value(hr_step *step, hr_value *value, hr_device device) {
-    const hr_step *producer = value->producer;
-    bool needs_download = producer->device == HR_GPU && device == HR_CPU;
-    step->stage = HR_MAX(step->stage, producer->stage + (needs_download ? 1 : 0));
-    value->read_on[device] = true;
+static hr_device choose_device(const hr_program *program, const hr_step *step) {
+    if (!hr_step_has(step, HR_OP_VIEW)) {
+        return step->op->launch || hr_step_has(step, HR_OP_FED) ? step->node->device : HR_CPU;
+    }
+    for (int i = 0; i < hr_step_viewed_count(step); i++) {
+        if (value_at(program, step->node->inputs[i])->producer->device == HR_GPU) {
+            return HR_GPU;
+        }
+    }
+    return HR_CPU;
+}
+
+static hr_step_operand input_operand(const hr_program *program, const hr_step *step, int input) {
+    bool is_parameter = step->op->parameter_inputs >> input & 1;
+    hr_step_operand operand = {
+        .value = value_at(program, step->node->inputs[input]),
+        .may_have_frames = hr_step_has(step, HR_OP_FRAMES),
+    };
+    operand.leads_frames = operand.may_have_frames && (input == 0 || !is_parameter);
+    if (is_parameter) {
+        operand.read_on[HR_CPU] = true;
+    } else if (hr_step_has(step, HR_OP_VIEW)) {
+        operand.read_on[step->device] = input < hr_step_viewed_count(step);
+    } else if (!hr_step_has(step, HR_OP_SHAPE_INPUT)) {
+        operand.read_on[HR_CPU] = hr_step_has(step, HR_OP_HOST_INPUT);
+        operand.read_on[step->device] = true;
+    }
+    return operand;
+}
+
+static hr_step_operand argument_operand(const hr_program *program, const hr_step *step,
+                                        const hr_given_arg *given) {
+    bool has_frames = hr_step_has(step, HR_OP_FRAMES) && given->slot.row->flags & HR_ARG_PER_FRAME;
+    return (hr_step_operand){
+        .value = value_at(program, given->edge),
+        .argument = &given->slot,
+        .read_on[HR_CPU] = true,
+        .may_have_frames = has_frames,
+        .leads_frames = has_frames && step->op->info.min_inputs == 0,
+    };
+}
+
+static hr_status list_operands(const hr_program *program, hr_step *step) {
+    const hr_node *node = step->node;
+    int most = node->input_count + node->arguments.given_count;
+    step->operands = calloc(HR_MAX(most, 1), sizeof *step->operands);
+    if (!step->operands) {
+        return hr_fail_no_memory();
+    }
+    for (int i = 0; i < node->input_count; i++) {
+        step->operands[step->operand_count++] = input_operand(program, step, i);
+    }
+    for (int i = 0; i < node->arguments.given_count; i++) {
+        const hr_given_arg *given = &node->arguments.given[i];
+        if (given->per_sample) {
+            step->operands[step->operand_count++] = argument_operand(program, step, given);
+        }
+    }
+    return HR_OK;
 }
 
 static void choose_stage(hr_program *program, hr_step *step) {
-    const hr_arguments *arguments = &step->node->arguments;
-    for (int i = 0; i < arguments->given_count; i++) {
-        if (arguments->given[i].per_sample) {
-            hr_value *value = hr_program_value(program, arguments->given[i].edge);
-            read_value(step, value, HR_CPU);
-            value->reader_count++;
-        }
-    }
-    for (int i = 0; i < step->node->input_count; i++) {
-        hr_value *value = step->inputs[i];
-        step->stage = HR_MAX(step->stage, value->producer->stage);
-        if (hr_step_has(step, HR_OP_SHAPE_INPUT)) {
-            continue;
-        }
-        read_value(step, value, step->device);
-        if (hr_step_has(step, HR_OP_HOST_INPUT)) {
-            read_value(step, value, HR_CPU);
-        }
-        value->reader_count++;
+    for (int i = 0; i < step->operand_count; i++) {
+        const hr_step_operand *operand = &step->operands[i];
+        const hr_step *producer = operand->value->producer;
+        bool needs_download = producer->device == HR_GPU && operand->read_on[HR_CPU];
+        bool waits = needs_download || step->takes_whole_batch;
+        step->stage = HR_MAX(step->stage, producer->stage + (waits ? 1 : 0));
     }
     program->stage_count = HR_MAX(program->stage_count, step->stage + 1);
 }
 
-static void mark_lasting_values(const hr_program *program, const hr_step *step) {
-    const hr_arguments *arguments = &step->node->arguments;
-    for (int i = 0; i < arguments->given_count; i++) {
-        if (arguments->given[i].per_sample) {
-            hr_value *value = hr_program_value(program, arguments->given[i].edge);
+static void note_reads(const hr_step *step) {
+    for (int i = 0; i < step->operand_count; i++) {
+        const hr_step_operand *operand = &step->operands[i];
+        hr_value *value = operand->value;
+        if (operand->read_on[HR_CPU] || operand->read_on[HR_GPU]) {
+            value->reader_count++;
+            value->read_on[HR_CPU] |= operand->read_on[HR_CPU];
+            value->read_on[HR_GPU] |= operand->read_on[HR_GPU];
             value->outlives_stage |= value->producer->stage < step->stage;
         }
-    }
-    for (int i = 0; i < step->node->input_count; i++) {
-        step->inputs[i]->outlives_stage |= step->inputs[i]->producer->stage < step->stage;
+        if (operand->read_on[HR_GPU]) {
+            value->last_gpu_stage = HR_MAX(value->last_gpu_stage, step->stage);
+        }
     }
 }
 
@@ -122,27 +172,27 @@ static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_op
     return step->op->setup ? step->op->setup(&setup) : HR_OK;
 }
 
-hr_status hr_step_infer(const hr_step *step, hr_inference *inference) {
-    inference->args = step->node->arguments.values;
-    inference->state = step->state;
-    inference->input_count = step->node->input_count;
-    return step->op->infer(inference);
+static hr_status compile_step(hr_program *program, hr_step *step,
+                              const hr_pipeline_options *options) {
+    step->device = choose_device(program, step);
+    HR_TRY(list_operands(program, step));
+    HR_TRY(hr_branches_assign(program, step));
+    choose_stage(program, step);
+    note_reads(step);
+    HR_TRY(set_up(program, step, options));
+    return hr_step_infer_early(step);
 }
 
-static hr_status infer_early(hr_step *step) {
-    hr_inference inference = {.outputs[0].dtype = hr_step_has(step, HR_OP_FED) ? HR_NO_TYPE : 0};
-    for (int i = 0; i < step->node->input_count; i++) {
-        const hr_spec *spec = &step->inputs[i]->spec;
-        step->infers_late |= spec->dtype == HR_NO_TYPE || spec->ndim == HR_RANK_FROM_PLAN;
-        inference.inputs[i] = *spec;
+static hr_status add_output(hr_program *program, hr_graph_output output) {
+    hr_value *value = value_at(program, output.edge);
+    if (value->branch) {
+        hr_set_message("its result exists only in one branch of a conditional, so it cannot be "
+                       "output %d of the pipeline",
+                       program->output_count);
+        return hr_node_blame(value->producer->node, HR_INVALID);
     }
-    if (step->infers_late) {
-        return HR_OK;
-    }
-    HR_TRY(hr_step_infer(step, &inference));
-    for (int i = 0; i < step->node->output_count; i++) {
-        step->outputs[i].spec = inference.outputs[i];
-    }
+    value->output_on[output.device] = true;
+    program->outputs[program->output_count++] = (hr_program_output){value, output.device};
     return HR_OK;
 }
 
@@ -159,23 +209,13 @@ hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *o
                                       : hr_mix(options->seed, random_steps);
             random_steps++;
         }
-        choose_stage(program, step);
-        mark_lasting_values(program, step);
-        hr_status status = set_up(program, step, options);
-        if (status == HR_OK) {
-            status = infer_early(step);
-        }
-        if (status != HR_OK) {
-            return hr_node_blame(step->node, status);
-        }
+        HR_TRY(hr_node_blame(step->node, compile_step(program, step, options)));
     }
     for (int i = 0; i < graph->output_count; i++) {
-        hr_value *value = hr_program_value(program, graph->outputs[i].edge);
-        value->output_on[graph->outputs[i].device] = true;
-        program->outputs[program->output_count++] =
-            (hr_program_output){value, graph->outputs[i].device};
+        HR_TRY(add_output(program, graph->outputs[i]));
     }
     hr_rewrites_link(program, options->disabled_rewrites);
+    hr_placement_decide(program);
     return HR_OK;
 }
 
@@ -186,10 +226,12 @@ void hr_program_free(hr_program *program) {
             step->op->teardown(step->state);
         }
         free(step->state);
+        free(step->operands);
         hr_node_release(step->node);
     }
     free(program->steps);
     free(program->values);
+    free(program->branches);
     free(program->outputs);
     hr_warnings_free(&program->warnings);
 }

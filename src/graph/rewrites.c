@@ -5,15 +5,15 @@
 /* Whether nothing but `step` needs the data of its first input, nor needs it in order to plan. */
 static bool can_follow(const hr_step *step) {
     if (step->node->input_count == 0 || !step->op->plan ||
-        hr_step_has(step, HR_OP_HOST_INPUT | HR_OP_SHAPE_INPUT)) {
+        hr_step_has(step, HR_OP_HOST_INPUT | HR_OP_SHAPE_INPUT) || step->op->parameter_inputs & 1) {
         return false;
     }
-    const hr_value *value = step->inputs[0];
+    const hr_value *value = step->operands[0].value;
     const hr_step *producer = value->producer;
-    bool is_private = value->reader_count == 1 && !value->output_on[HR_CPU] &&
-                      !value->output_on[HR_GPU] && producer->node->output_count == 1;
+    bool is_private =
+        value->reader_count == 1 && !hr_value_is_output(value) && producer->node->output_count == 1;
     return is_private && producer->op->plan && producer->device == step->device &&
-           producer->stage == step->stage;
+           producer->stage == step->stage && producer->branch == step->branch;
 }
 
 void hr_rewrites_link(hr_program *program, unsigned disabled) {
@@ -22,7 +22,7 @@ void hr_rewrites_link(hr_program *program, unsigned disabled) {
         if (!can_follow(step)) {
             continue;
         }
-        hr_step *leader = &program->steps[step->inputs[0]->producer->index];
+        hr_step *leader = &program->steps[step->operands[0].value->producer->index];
         leader->may_narrow =
             !(disabled & HR_REWRITE_REGIONS) && leader->op->narrow && step->op->input_region;
         leader->may_fold = !(disabled & HR_REWRITE_STORES) && leader->op->fold_store &&
@@ -56,15 +56,17 @@ static void try_narrow(const hr_step *step, hr_sample *samples) {
     }
 }
 
-void hr_rewrites_apply(const hr_step *last, hr_sample *samples, bool *folded) {
-    for (const hr_step *step = last; step->leader; step = step->leader) {
+void hr_rewrites_apply(const hr_step *first, const hr_step *last, hr_sample *samples,
+                       hr_progress *progress) {
+    bool has_folded = false;
+    for (const hr_step *step = last; step != first; step = step->leader) {
         /* A step that has taken over another's work is no longer a plain store. */
-        bool has_folded = step->follower && folded[step->follower->index];
-        folded[step->index] = !has_folded && try_fold(step, samples);
+        has_folded = !has_folded && try_fold(step, samples);
+        progress[step->index] = has_folded ? HR_FOLDED : HR_PLANNED;
     }
-    for (const hr_step *step = last; step->leader; step = step->leader) {
+    for (const hr_step *step = last; step != first; step = step->leader) {
         /* A folded store has brought its own window. */
-        if (!folded[step->index]) {
+        if (progress[step->index] != HR_FOLDED) {
             try_narrow(step, samples);
         }
     }

@@ -8,8 +8,15 @@
 /* Sets each step's leader and follower. `disabled` has HR_REWRITE_ flags. */
 void hr_rewrites_link(hr_program *program, unsigned disabled);
 
-/* Rewrites one sample's plans along the chain that ends in `last`. Both arrays are indexed by
- * step; `folded` is set for each step whose work its leader has taken over. */
-void hr_rewrites_apply(const hr_step *last, hr_sample *samples, bool *folded);
+/* How far a step has come with one sample. */
+typedef enum hr_progress {
+    HR_PLANNED,
+    HR_FOLDED,   /* its leader has taken its work over */
+    HR_FINISHED, /* apart from its chain */
+} hr_progress;
+
+/* Rewrites one sample's plans along a part of a chain. Both arrays are indexed by step. */
+void hr_rewrites_apply(const hr_step *first, const hr_step *last, hr_sample *samples,
+                       hr_progress *progress);
 
 #endif

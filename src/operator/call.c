@@ -126,14 +126,30 @@ void hr_arguments_free(hr_arguments *arguments) {
     hr_pool_close(arguments->storage.pool);
 }
 
+static hr_status check_not_per_frame(const hr_arg_info *row, const hr_spec *spec) {
+    if (!hr_spec_is_sequence(spec)) {
+        return HR_OK;
+    }
+    return row->flags & HR_ARG_PER_FRAME
+               ? hr_fail(HR_INVALID, "has a value for each frame, but the input is no sequence")
+               : hr_fail(HR_INVALID, "cannot have a value for each frame");
+}
+
+hr_status hr_arguments_check(const hr_arg_slot *slot, const hr_spec *spec) {
+    const hr_arg_info *row = slot->row;
+    if (!has_field(row)) {
+        return HR_OK;
+    }
+    HR_TRY(annotate(check_not_per_frame(row, spec), row->name));
+    return annotate(hr_field_check_spec(row, spec), row->name);
+}
+
 hr_status hr_arguments_bind(const hr_arg_slot *slot, const hr_tensor *value, hr_arena *storage,
                             void *values) {
     if (!has_field(slot->row)) {
         return HR_OK;
     }
-    if (value->spec.layout[0] == 'F') {
-        return annotate(hr_fail(HR_INVALID, "cannot have a value for each frame"), slot->row->name);
-    }
+    HR_TRY(annotate(check_not_per_frame(slot->row, &value->spec), slot->row->name));
     hr_numbers numbers = {value->data, value->spec.dtype, hr_tensor_elements(value)};
     void *field = (char *)values + slot->offset;
     return annotate(hr_field_set_numbers(slot->row, numbers, storage, field), slot->row->name);

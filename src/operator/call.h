@@ -23,6 +23,9 @@ hr_status hr_arguments_parse(const hr_operator *op, const hr_arg *args, int coun
                              hr_arguments *arguments);
 void hr_arguments_free(hr_arguments *arguments);
 
+/* Checks what is known at build time of a per-sample argument. */
+hr_status hr_arguments_check(const hr_arg_slot *slot, const hr_spec *spec);
+
 /* Writes one sample's value of a per-sample argument to `values`, a copy of the struct. */
 hr_status hr_arguments_bind(const hr_arg_slot *slot, const hr_tensor *value, hr_arena *storage,
                             void *values);

@@ -193,3 +193,13 @@ hr_status hr_field_set_default(const hr_arg_info *row, hr_arena *storage, void *
     }
     return HR_OK;
 }
+
+hr_status hr_field_check_spec(const hr_arg_info *row, const hr_spec *spec) {
+    bool takes_floats = row->type == HR_ARG_FLOAT || row->type == HR_ARG_FLOATS;
+    if (!takes_floats && hr_dtype_is_float(spec->dtype)) {
+        return hr_fail(HR_INVALID,
+                       "takes integers, but got %s; cast it, or give its operator a dtype",
+                       hr_dtype_name(spec->dtype));
+    }
+    return HR_OK;
+}

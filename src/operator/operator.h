@@ -7,7 +7,13 @@
  *
  * Both devices share plan. Samples run at once and in any order, so only setup changes the state
  * (a cache that it points to has a lock of its own).
- * A failure's message gives the cause; the executor adds the operator and the file. */
+ * A failure's message gives the cause; the executor adds the operator and the file.
+ *
+ * With HR_OP_FRAMES, a sample is a sequence if input 0 is, or another input that is no parameter;
+ * for an operator that needs no input, also if an HR_ARG_PER_FRAME argument is. Each frame then
+ * goes through plan and run as a sample would, and a launch has all the batch's frames as its
+ * samples. An operand that is no sequence, or has one frame, serves every frame. Such an operator
+ * has a plan, and no verify. */
 #ifndef HR_OPERATOR_OPERATOR_H
 #define HR_OPERATOR_OPERATOR_H
 
@@ -22,6 +28,7 @@
 #define HR_MAX_OUTPUTS 8
 #define HR_MAX_ARG_GROUPS 4
 #define HR_RANK_FROM_PLAN (-1)
+#define HR_LAYOUT_FROM_DATA "?"
 
 typedef struct hr_setup {
     const void *args; /* per-sample arguments hold their defaults; lasts as long as the state */
@@ -46,7 +53,8 @@ typedef struct hr_inference {
     hr_spec inputs[HR_MAX_INPUTS];
     /* An ndim of HR_RANK_FROM_PLAN leaves the rank to plan, which sets outputs[k]->spec.ndim.
      * It must come out the same for all samples of a batch. With HR_OP_FED, output 0 comes in as
-     * the fed batch's spec, to be checked and completed; at build time its type is HR_NO_TYPE. */
+     * the fed batch's spec, to be checked and completed; at build time its type is HR_NO_TYPE,
+     * and a source that knows all but the layout gives HR_LAYOUT_FROM_DATA for that. */
     hr_spec outputs[HR_MAX_OUTPUTS];
 } hr_inference;
 
@@ -58,10 +66,12 @@ typedef struct hr_sample {
     const hr_tensor *inputs[HR_MAX_INPUTS]; /* plan sees data only with HR_OP_HOST_INPUT */
     hr_tensor *outputs[HR_MAX_OUTPUTS];     /* spec and origin are set; plan sets the shape */
     hr_device device;
-    int index, count; /* in and of the batch; inside a conditional's branch, of its samples */
+    /* In and of the batch. In a conditional's branch, an operator that takes_whole_batch has only
+     * the branch's samples counted. */
+    int index, count;
     const struct hr_whole_batch *batch; /* where the operator takes_whole_batch */
     int64_t position;  /* the number of samples before this one in the pipeline's stream */
-    hr_rng rng;        /* a function of the operator's key and the position */
+    hr_rng rng;        /* a function of the operator's key, the position and the frame */
     hr_arena *scratch; /* host memory that lasts until the worker is done with this sample */
     const struct hr_sample_memory *memory;
 } hr_sample;
@@ -73,14 +83,17 @@ hr_status hr_sample_allocate(hr_sample *sample, int output);
  * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
 void *hr_sample_keep(hr_sample *sample, size_t size);
 
+/* The start of a stream that all frames of this sample share, for draws that they must agree on.
+ * For a sample that is no sequence it is the start of sample->rng, so use one or the other. */
+hr_rng hr_sample_shared_rng(const hr_sample *sample);
+
 /* What an operator that takes_whole_batch sees of the other samples. */
 typedef struct hr_whole_batch {
     const void *args; /* the constant ones */
     const void *state;
     int count;
     int input_count;
-    /* [input][sample]. All have their shapes, and their data where the node reads it on the host.
-     */
+    /* [input][sample]. All have shapes, and data where the node reads it on the host. */
     const hr_tensor *inputs[HR_MAX_INPUTS];
     hr_device device;
     hr_arena *memory; /* for summarize; lasts until the batch is complete */
@@ -99,6 +112,13 @@ typedef struct hr_launch {
     void *report; /* for verify: launch may leave the host side of a table here */
 } hr_launch;
 
+/* The part that a view plays in a conditional. */
+typedef enum hr_branching {
+    HR_STRAIGHT,
+    HR_SPLITS, /* each sample reaches one of its two outputs, and is absent from the other */
+    HR_MERGES, /* each sample comes from one of its two inputs */
+} hr_branching;
+
 typedef struct hr_operator {
     hr_operator_info info;
     hr_arg_group arg_groups[HR_MAX_ARG_GROUPS];
@@ -106,6 +126,8 @@ typedef struct hr_operator {
 
     /* Bit k: input k is a small parameter. plan sees its data, on the host; launch does not. */
     uint64_t parameter_inputs;
+
+    hr_branching branching;
 
     /* Optional, for an operator whose samples depend on each other: all its inputs are then
      * complete before any sample is planned. summarize, optional too, runs once at that point. */

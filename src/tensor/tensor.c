@@ -117,3 +117,13 @@ hr_shape_text hr_format_shape(const int64_t *shape, int ndim) {
     result.text[length] = ')';
     return result;
 }
+
+hr_shape_text hr_format_spec(const hr_spec *spec) {
+    hr_shape_text result;
+    int length = snprintf(result.text, sizeof result.text, "%s with %d ax%s",
+                          hr_dtype_name(spec->dtype), spec->ndim, spec->ndim == 1 ? "is" : "es");
+    if (spec->layout[0]) {
+        snprintf(result.text + length, sizeof result.text - length, " (\"%s\")", spec->layout);
+    }
+    return result;
+}

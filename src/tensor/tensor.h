@@ -34,6 +34,23 @@ bool hr_spec_equal(const hr_spec *first, const hr_spec *second);
 /* The index of the axis with that letter, or -1. */
 int hr_spec_axis(const hr_spec *spec, char letter);
 
+/* A sequence's first axis, F, counts its frames. */
+static inline bool hr_spec_is_sequence(const hr_spec *spec) {
+    return spec->layout[0] == 'F';
+}
+
+/* A sample that took the other branch of a conditional has no type, and so no bytes. */
+#define HR_ABSENT ((hr_tensor){.spec.dtype = HR_NO_TYPE})
+
+static inline bool hr_tensor_is_absent(const hr_tensor *tensor) {
+    return tensor->spec.dtype == HR_NO_TYPE;
+}
+
+/* Only a view that widens the element type can be. */
+static inline bool hr_tensor_is_misaligned(const hr_tensor *tensor) {
+    return (uintptr_t)tensor->data % hr_dtype_size(tensor->spec.dtype) != 0;
+}
+
 /* The product of the extents from axis `begin` up to `end`. */
 int64_t hr_shape_volume(const int64_t *shape, int begin, int end);
 
@@ -48,5 +65,8 @@ typedef struct hr_shape_text {
     char text[HR_MAX_DIMS * 22 + 4];
 } hr_shape_text;
 hr_shape_text hr_format_shape(const int64_t *shape, int ndim);
+
+/* A spec as `uint8 with 3 axes ("HWC")`, for messages. */
+hr_shape_text hr_format_spec(const hr_spec *spec);
 
 #endif

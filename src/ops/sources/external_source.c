@@ -33,6 +33,8 @@ static hr_status infer(hr_inference *inference) {
         /* Nothing has been fed. Without a layout of ours, the data may yet bring one. */
         if (args->dtype != HR_NO_TYPE && letters > 0) {
             *spec = hr_spec_of(args->dtype, letters, args->layout);
+        } else if (args->dtype != HR_NO_TYPE && args->ndim >= 0) {
+            *spec = hr_spec_of(args->dtype, (int)args->ndim, HR_LAYOUT_FROM_DATA);
         }
         return HR_OK;
     }
