@@ -30,6 +30,11 @@ HR_API hr_status hr_batch_create(const hr_spec *spec, int count, const void *con
 HR_API hr_status hr_batch_copy_to(const hr_batch *batch, hr_device device, int gpu_id,
                                   hr_batch **copy);
 
+/* Copies `count` samples from `first` on, end to end, to the caller's memory. A GPU batch may go to
+ * either device; its copy is queued on `stream`, and waited for if `wait` says so. */
+HR_API hr_status hr_batch_copy_out(hr_batch *batch, int first, int count, void *to,
+                                   hr_stream stream, bool wait);
+
 HR_API hr_batch *hr_batch_retain(hr_batch *batch);
 HR_API void hr_batch_release(hr_batch *batch);
 

@@ -23,8 +23,8 @@ typedef enum hr_status {
     HR_NO_MEMORY = 5,
     HR_UNAVAILABLE = 6, /* this machine or build lacks a GPU or a library */
     HR_GPU_ERROR = 7,
-    HR_TIMEOUT = 8,  /* the batch is not ready yet; call again */
-    HR_NOT_FED = 9,  /* an external_source has no data for the next batch */
+    HR_TIMEOUT = 8, /* the batch is not ready yet; call again */
+    HR_NOT_FED = 9, /* an external_source has no data for the next batch */
 } hr_status;
 
 /* The numbers are DALI's, where it has the type. */
@@ -83,5 +83,8 @@ HR_API const char *hr_dtype_name(hr_dtype dtype);
 
 /* Opens the CUDA driver. Gives 0 where no GPU can be used, and hr_last_error() then says why. */
 HR_API int hr_gpu_count(void);
+
+/* Opens the CUDA driver. The GPU that this thread last chose, as with cudaSetDevice(); or 0. */
+HR_API int hr_gpu_current(void);
 
 #endif

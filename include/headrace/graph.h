@@ -2,7 +2,7 @@
 #ifndef HEADRACE_GRAPH_H
 #define HEADRACE_GRAPH_H
 
-#include "headrace/core.h"
+#include "headrace/batch.h"
 
 typedef struct hr_graph hr_graph;
 
@@ -56,5 +56,19 @@ HR_API hr_status hr_graph_add(hr_graph *graph, const hr_call *call, hr_edge *fir
 
 /* Appends an output of the pipeline, to be delivered on `device`. */
 HR_API hr_status hr_graph_add_output(hr_graph *graph, hr_edge edge, hr_device device);
+
+/* Says what an output must be; HR_NO_TYPE, a negative ndim and an empty layout each allow any.
+ * Building checks what is known by then, and each batch is checked. */
+HR_API hr_status hr_graph_expect_output(hr_graph *graph, int output, const hr_spec *expected);
+
+typedef struct hr_graph_output {
+    hr_edge edge;
+    hr_device device;
+    hr_spec expected;
+} hr_graph_output;
+
+/* Each gives NULL past the last index. What it gives lasts until the graph is next changed. */
+HR_API const hr_call *hr_graph_call_at(const hr_graph *graph, int index);
+HR_API const hr_graph_output *hr_graph_output_at(const hr_graph *graph, int index);
 
 #endif

@@ -7,5 +7,6 @@
 #include "headrace/graph.h"
 #include "headrace/operators.h"
 #include "headrace/pipeline.h"
+#include "headrace/serialize.h"
 
 #endif

@@ -12,11 +12,14 @@ typedef struct hr_pipeline_options {
     size_t struct_size;
     int batch_size;
     int threads;        /* 0: one for each core that the process may use */
-    int gpu_id;         /* -1: the graph may not use a GPU */
+    int gpu_id;         /* -1: the graph may not use a GPU; or HR_CURRENT_GPU */
     int prefetch_depth; /* batches kept ready; a GPU pipeline has two more under way */
     int64_t seed;       /* negative: another one for each build */
     unsigned disabled_rewrites;
 } hr_pipeline_options;
+
+/* What hr_gpu_current() gives when the pipeline is built. */
+#define HR_CURRENT_GPU (-2)
 
 #define HR_PIPELINE_DEFAULTS {sizeof(hr_pipeline_options), 1, 0, 0, 2, -1, 0}
 

@@ -174,6 +174,25 @@ static PyObject *batch_copy_to(PyObject *self, PyObject *args) {
     return status == HR_OK ? native_batch_wrap(copy) : native_raise(status);
 }
 
+static PyObject *batch_copy_out(PyObject *self, PyObject *args) {
+    int first;
+    int count;
+    void *to;
+    hr_stream stream;
+    int wait;
+    if (!PyArg_ParseTuple(args, "iiO&O&p", &first, &count, read_pointer, &to, read_pointer, &stream,
+                          &wait)) {
+        return NULL;
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    hr_status status = hr_batch_copy_out(batch_of(self), first, count, to, stream, wait);
+    PyEval_RestoreThread(thread);
+    if (status != HR_OK) {
+        return native_raise(status);
+    }
+    Py_RETURN_NONE;
+}
+
 static PyObject *batch_use_on_stream(PyObject *self, PyObject *number) {
     hr_stream stream;
     if (!read_pointer(number, (void *)&stream)) {
@@ -193,6 +212,7 @@ static PyMethodDef methods[] = {
     {"sample", batch_sample, METH_O, NULL},
     {"source", batch_source, METH_O, NULL},
     {"copy_to", batch_copy_to, METH_VARARGS, NULL},
+    {"copy_out", batch_copy_out, METH_VARARGS, NULL},
     {"use_on_stream", batch_use_on_stream, METH_O, NULL},
     {0},
 };

@@ -120,15 +120,22 @@ static bool add_call(hr_graph *graph, PyObject *tuple) {
     return ok;
 }
 
-static bool add_output(hr_graph *graph, PyObject *tuple) {
-    hr_edge edge;
-    int device;
-    return PyArg_ParseTuple(tuple, "(ii)i", &edge.node, &edge.output, &device) &&
-           succeeded(hr_graph_add_output(graph, edge, (hr_device)device));
+static bool add_output(hr_graph *graph, int index, PyObject *tuple) {
+    hr_graph_output output = {0};
+    hr_spec *expected = &output.expected;
+    const char *layout;
+    if (!PyArg_ParseTuple(tuple, "(ii)i(iis)", &output.edge.node, &output.edge.output,
+                          &output.device, &expected->dtype, &expected->ndim, &layout)) {
+        return false;
+    }
+    /* A layout that is too long loses its terminator, for which the library refuses it. */
+    memcpy(expected->layout, layout, strnlen(layout, sizeof expected->layout));
+    return succeeded(hr_graph_add_output(graph, output.edge, output.device)) &&
+           succeeded(hr_graph_expect_output(graph, index, expected));
 }
 
 /* Both arguments are lists. An edge names its node by the place of its call in `calls`. */
-hr_graph *native_graph(PyObject *calls, PyObject *outputs) {
+static hr_graph *read_graph(PyObject *calls, PyObject *outputs) {
     hr_graph *graph = NULL;
     if (!succeeded(hr_graph_create(&graph))) {
         return NULL;
@@ -138,11 +145,24 @@ hr_graph *native_graph(PyObject *calls, PyObject *outputs) {
         ok = add_call(graph, PyList_GetItem(calls, i));
     }
     for (Py_ssize_t i = 0; ok && i < PyList_Size(outputs); i++) {
-        ok = add_output(graph, PyList_GetItem(outputs, i));
+        ok = add_output(graph, (int)i, PyList_GetItem(outputs, i));
     }
     if (!ok) {
         hr_graph_destroy(graph);
         return NULL;
     }
     return graph;
+}
+
+hr_graph *native_graph_and_options(PyObject *args, hr_pipeline_options *options) {
+    PyObject *calls;
+    PyObject *outputs;
+    long long seed;
+    if (!PyArg_ParseTuple(args, "O!O!(iiiiLI)", &PyList_Type, &calls, &PyList_Type, &outputs,
+                          &options->batch_size, &options->threads, &options->gpu_id,
+                          &options->prefetch_depth, &seed, &options->disabled_rewrites)) {
+        return NULL;
+    }
+    options->seed = seed;
+    return read_graph(calls, outputs);
 }

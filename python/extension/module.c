@@ -43,9 +43,19 @@ static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args
     return PyLong_FromLong(count);
 }
 
+static PyObject *current_gpu(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyThreadState *thread = PyEval_SaveThread();
+    int id = hr_gpu_current();
+    PyEval_RestoreThread(thread);
+    return PyLong_FromLong(id);
+}
+
 static PyMethodDef functions[] = {
     {"version", version, METH_NOARGS, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, NULL},
+    {"current_gpu", current_gpu, METH_NOARGS, NULL},
+    {"serialize", native_serialize, METH_VARARGS, NULL},
+    {"deserialize", native_deserialize, METH_O, NULL},
     {"operators", native_operators, METH_NOARGS, NULL},
     {"check_call", native_check_call, METH_O, NULL},
     {"export_dlpack", native_export_dlpack, METH_VARARGS, NULL},

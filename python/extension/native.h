@@ -23,7 +23,13 @@ PyObject *native_operators(PyObject *module, PyObject *args);
 
 /* graph.c */
 PyObject *native_check_call(PyObject *module, PyObject *tuple);
-hr_graph *native_graph(PyObject *calls, PyObject *outputs);
+
+/* Reads the tuple (calls, outputs, options). */
+hr_graph *native_graph_and_options(PyObject *args, hr_pipeline_options *options);
+
+/* serialize.c */
+PyObject *native_serialize(PyObject *module, PyObject *args);
+PyObject *native_deserialize(PyObject *module, PyObject *bytes);
 
 /* batch.c */
 extern PyType_Spec native_batch_spec;

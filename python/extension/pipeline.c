@@ -50,16 +50,7 @@ static void end_call(PyObject *object, PyThreadState *thread, hr_status status) 
 
 static PyObject *pipeline_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
-    PyObject *calls;
-    PyObject *outputs;
-    long long seed;
-    if (!PyArg_ParseTuple(args, "O!O!iiiiLI", &PyList_Type, &calls, &PyList_Type, &outputs,
-                          &options.batch_size, &options.threads, &options.gpu_id,
-                          &options.prefetch_depth, &seed, &options.disabled_rewrites)) {
-        return NULL;
-    }
-    options.seed = seed;
-    hr_graph *graph = native_graph(calls, outputs);
+    hr_graph *graph = native_graph_and_options(args, &options);
     if (!graph) {
         return NULL;
     }

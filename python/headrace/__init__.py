@@ -1,7 +1,22 @@
 """A data-loading engine for deep learning, with the interface of ``nvidia.dali``."""
 
-from . import _native, backend, fn, math, ops, tensors, types
-from .pipeline import Pipeline, pipeline_def
+from . import _native, backend, backend_impl, fn, math, ops, tensors, tfrecord, types
+from ._switch import install_as_dali
+from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
-__all__ = ["Pipeline", "backend", "fn", "math", "ops", "pipeline_def", "tensors", "types"]
+__all__ = [
+    "OperatorConcurrency",
+    "Pipeline",
+    "StreamPolicy",
+    "backend",
+    "backend_impl",
+    "fn",
+    "install_as_dali",
+    "math",
+    "ops",
+    "pipeline_def",
+    "tensors",
+    "tfrecord",
+    "types",
+]
 __version__ = _native.version()

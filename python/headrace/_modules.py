@@ -5,20 +5,25 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from types import ModuleType
 from typing import Any
 
 from ._names import suggestion
 
 
+def adopt(parent: str, name: str, module: ModuleType) -> None:
+    """Lets ``module`` be imported as a submodule of ``parent``, which need not be a package."""
+    sys.modules[f"{parent}.{name}"] = module
+    vars(sys.modules[parent]).setdefault("__path__", [])
+    setattr(sys.modules[parent], name, module)
+
+
 def submodule(parent: ModuleType, name: str) -> ModuleType:
     """A module that has no file, yet can be imported. It is made if need be."""
     full_name = f"{parent.__name__}.{name}"
     if full_name not in sys.modules:
-        sys.modules[full_name] = ModuleType(full_name)
-        sys.modules[full_name].__spec__ = ModuleSpec(full_name, None)
-    vars(parent).setdefault("__path__", [])
-    setattr(parent, name, sys.modules[full_name])
+        adopt(parent.__name__, name, module_from_spec(ModuleSpec(full_name, None)))
     return sys.modules[full_name]
 
 

@@ -2,12 +2,35 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Iterable
 from typing import Any
 
-from . import types
+from . import _native, types
+from ._notices import warn
 
 _REWRITES = {"regions": 1 << 0, "stores": 1 << 1}
+# The library's values for no seed or no GPU, and for the GPU that is current.
+_ABSENT = -1
+_CURRENT_GPU = -2
+
+
+class StreamPolicy(enum.Enum):
+    """How DALI's executor spreads operators over CUDA streams. It has no effect here."""
+
+    UNSPECIFIED = 0
+    SINGLE = 1
+    PER_BACKEND = 2
+    PER_OPERATOR = 3
+
+
+class OperatorConcurrency(enum.Enum):
+    """Which operators DALI's executor runs at once. It has no effect here."""
+
+    UNSPECIFIED = 0
+    NONE = 1
+    BACKEND = 2
+    FULL = 3
 
 
 def refuse(**features: Any) -> None:
@@ -21,6 +44,27 @@ def _rewrite_mask(names: Iterable[str]) -> int:
     if unknown := sorted(chosen - _REWRITES.keys()):
         raise ValueError(f"disabled_rewrites may hold {list(_REWRITES)}, not {unknown}")
     return sum(_REWRITES[name] for name in chosen)
+
+
+def settings_from(options: _native._Options) -> dict[str, Any]:
+    """The arguments of Pipeline that give these options."""
+    batch_size, threads, gpu_id, depth, seed, rewrites = options
+    return {
+        "batch_size": batch_size,
+        "num_threads": threads or None,
+        "device_id": {_ABSENT: types.CPU_ONLY_DEVICE_ID, _CURRENT_GPU: None}.get(gpu_id, gpu_id),
+        "prefetch_queue_depth": depth,
+        "seed": None if seed < 0 else seed,
+        "disabled_rewrites": [name for name, flag in _REWRITES.items() if rewrites & flag],
+    }
+
+
+def _check_expectation(name: str, value: Any, kind: type) -> None:
+    for item in value if isinstance(value, (list, tuple)) else [value]:
+        if item is not None and not isinstance(item, kind):
+            raise TypeError(f"{name} takes a {kind.__name__} or a list of them, not {item!r}")
+        if isinstance(item, int) and item < 0:
+            raise ValueError(f"{name} cannot be {item!s}; None allows any")
 
 
 class Settings:
@@ -53,14 +97,15 @@ class Settings:
         concurrency: Any = None,
         disabled_rewrites: Iterable[str] = (),
     ) -> None:
-        refuse(
-            enable_memory_stats=enable_memory_stats,
-            enable_checkpointing=enable_checkpointing,
-            checkpoint=checkpoint is not None,
-        )
+        refuse(enable_checkpointing=enable_checkpointing, checkpoint=checkpoint is not None)
+        if enable_memory_stats:
+            warn("Headrace keeps no memory statistics: executor_statistics() will be empty")
+        _check_expectation("output_dtype", output_dtype, types.DALIDataType)
+        _check_expectation("output_ndim", output_ndim, int)
+        _check_expectation("output_layout", output_layout, str)
         self._max_batch_size = batch_size
         self._num_threads = num_threads
-        self._device_id = device_id
+        self._device_id = None if device_id == -1 else device_id  # DALI's default of old
         self._seed = seed
         self._prefetch_queue_depth = prefetch_queue_depth
         self._exec_pipelined = exec_pipelined
@@ -69,8 +114,32 @@ class Settings:
         self._py_num_workers = py_num_workers
         self._py_start_method = py_start_method
         self._disabled_rewrites = _rewrite_mask(disabled_rewrites)
-        self._promises = (output_dtype, output_ndim, output_layout)
+        self._expected = (output_dtype, output_ndim, output_layout)
+        self._enable_memory_stats = enable_memory_stats
+        self._max_streams = max_streams
+        self._default_cuda_stream_priority = default_cuda_stream_priority
+        self._stream_policy = stream_policy
+        self._concurrency = concurrency
         self._depth = max(self.cpu_queue_size, self.gpu_queue_size) if exec_pipelined else 1
+
+    def _options(self) -> _native._Options:
+        if self._max_batch_size is None or self._max_batch_size < 1:
+            raise ValueError(f"batch_size must be at least 1, not {self._max_batch_size}")
+        gpu_id = _CURRENT_GPU if self._device_id is None else max(self._device_id, _ABSENT)
+        seed = _ABSENT if self._seed is None else self._seed
+        threads = max(self._num_threads or 0, 0)
+        return self._max_batch_size, threads, gpu_id, self._depth, seed, self._disabled_rewrites
+
+    def _fill_in(self, stored: dict[str, Any]) -> None:
+        """Takes a serialized pipeline's settings where the constructor was given none."""
+        if self._max_batch_size in (None, -1):
+            self._max_batch_size = stored["batch_size"]
+        if self._num_threads in (None, -1):
+            self._num_threads = stored["num_threads"]
+        if self._device_id is None:
+            self._device_id = stored["device_id"]
+        if self._seed in (None, -1):
+            self._seed = stored["seed"]
 
     @property
     def max_batch_size(self) -> int | None:
@@ -134,3 +203,28 @@ class Settings:
     @property
     def py_start_method(self) -> str:
         return self._py_start_method
+
+    @property
+    def enable_memory_stats(self) -> bool:
+        return self._enable_memory_stats
+
+    @property
+    def max_streams(self) -> int | None:
+        return self._max_streams
+
+    @property
+    def default_cuda_stream_priority(self) -> int | None:
+        return self._default_cuda_stream_priority
+
+    @property
+    def stream_policy(self) -> Any:
+        return self._stream_policy
+
+    @property
+    def concurrency(self) -> Any:
+        return self._concurrency
+
+    @property
+    def is_restored_from_checkpoint(self) -> bool:
+        """Always False, as the constructor refuses a checkpoint."""
+        return False

@@ -8,16 +8,16 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from headrace import __version__, _demo
+from headrace import _demo, _native, _switch
 
 # Each module gives HELP, add_arguments(parser) and run(options).
-_COMMANDS = {"demo": _demo}
+_COMMANDS = {"demo": _demo, "run": _switch}
 _INTERRUPTED = 128 + signal.SIGINT
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="headrace", description="Fast data loading for training.")
-    parser.add_argument("--version", action="version", version=f"headrace {__version__}")
+    parser.add_argument("--version", action="version", version=f"headrace {_native.version()}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.HELP, description=module.HELP)

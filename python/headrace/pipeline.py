@@ -5,21 +5,23 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import os
+import sys
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any, overload
+from pathlib import Path
+from typing import Any, Union, overload
 
-from . import _graph, _native, tensors, types
+from . import _description, _graph, _modules, _native, tensors, types
 from ._feeding import Scheduler
 from ._notices import warn
-from ._schema import CPU, GPU
-from ._settings import Settings, refuse
+from ._settings import OperatorConcurrency, Settings, StreamPolicy, refuse, settings_from
 from .data_node import DataNode
 from .types import PipelineAPIType
 
-__all__ = ["DataNode", "Pipeline", "pipeline_def"]
+__all__ = ["DataNode", "OperatorConcurrency", "Pipeline", "StreamPolicy", "pipeline_def"]
 
-_ABSENT = -1  # the library's value for no seed and for no GPU
+_Path = Union[str, os.PathLike[str]]
 _API_NAMES = {
     PipelineAPIType.BASIC: "run()",
     PipelineAPIType.SCHEDULED: "schedule_run()",
@@ -47,7 +49,7 @@ class Pipeline(Settings):
     num_threads : int
         Worker threads. By default, one for each core that the process may use.
     device_id : int
-        The GPU, 0 by default. A graph that has no GPU node needs none.
+        By default, the GPU that is current when the pipeline is built.
     seed : int
         Decides every random draw. By default, another one for each build.
     prefetch_queue_depth : int, or a dict with "cpu_size" and "gpu_size"
@@ -57,8 +59,7 @@ class Pipeline(Settings):
     disabled_rewrites : iterable of "regions" and "stores"
         Switches off savings of work, none of which changes a result.
 
-    Checkpoints and memory statistics are refused. The other arguments tune DALI's executor, and
-    are accepted with no effect.
+    Checkpoints are refused. The other arguments tune DALI's executor, and have no effect.
     """
 
     _graph_outputs: list[DataNode] | None = None
@@ -76,15 +77,15 @@ class Pipeline(Settings):
 
     @property
     def num_outputs(self) -> int:
-        return len(self._graph_outputs or ())
+        return len(self._outputs_of_graph())
 
     def output_dtype(self) -> list[types.DALIDataType | None]:
         """The ``output_dtype`` argument, with an item for each output."""
-        return _for_each_output("output_dtype", self._promises[0], self.num_outputs)
+        return _for_each_output("output_dtype", self._expected[0], self.num_outputs)
 
     def output_ndim(self) -> list[int | None]:
         """The ``output_ndim`` argument, with an item for each output."""
-        return _for_each_output("output_ndim", self._promises[1], self.num_outputs)
+        return _for_each_output("output_ndim", self._expected[1], self.num_outputs)
 
     # Defining the graph
 
@@ -135,33 +136,92 @@ class Pipeline(Settings):
     def iter_setup(self) -> None:
         """For a subclass: runs before each batch is scheduled, to call ``feed_input``."""
 
+    def _outputs_of_graph(self, define_graph: Callable[[], Any] | None = None) -> list[DataNode]:
+        if define_graph is not None and not callable(define_graph):
+            raise TypeError(f"define_graph must be a function, not {define_graph!r}")
+        if self._graph_outputs is None:
+            with self:
+                self._set_result((define_graph or self.define_graph)())
+        return self._graph_outputs or []
+
+    def _whole_graph(self, define_graph: Callable[[], Any] | None = None) -> _description.Graph:
+        outputs = self._outputs_of_graph(define_graph)
+        layouts = _for_each_output("output_layout", self._expected[2], len(outputs))
+        expected = map(_description.Expectation, self.output_dtype(), self.output_ndim(), layouts)
+        return _description.Graph(
+            _graph.needed_nodes(outputs, self._preserved), outputs, list(expected)
+        )
+
+    # Storing the graph
+
+    def serialize(
+        self, define_graph: Callable[[], Any] | None = None, filename: _Path | None = None
+    ) -> bytes:
+        """Gives the graph and the settings as bytes, and also writes them if a file is named.
+
+        No Python code is stored: an external source loses its ``source``, and is fed by name.
+        """
+        serialized = _description.serialize(self._whole_graph(define_graph), self._options())
+        if filename is not None:
+            Path(filename).write_bytes(serialized)
+        return serialized
+
+    @classmethod
+    def deserialize(
+        cls, serialized_pipeline: bytes | None = None, filename: _Path | None = None, **kwargs: Any
+    ) -> Pipeline:
+        """Builds a pipeline from bytes or from a file. Keywords replace its stored settings."""
+        if (serialized_pipeline is None) == (filename is None):
+            raise ValueError("give either serialized_pipeline or filename")
+        serialized = serialized_pipeline or (Path(filename).read_bytes() if filename else b"")
+        graph, options = _description.deserialize(serialized)
+        given = {name: value for name, value in kwargs.items() if value is not None}
+        pipeline = cls(**{**settings_from(options), **given})
+        pipeline._build_stored(graph)
+        return pipeline
+
+    def deserialize_and_build(self, serialized_pipeline: bytes) -> None:
+        """Builds from a stored graph. Settings that the constructor was given replace its own."""
+        graph, options = _description.deserialize(serialized_pipeline)
+        self._fill_in(settings_from(options))
+        self._build_stored(graph)
+
+    def _build_stored(self, graph: _description.Graph) -> None:
+        self.set_outputs(*graph.outputs)
+        self._preserved[:] = graph.nodes
+        stored = ([each[field] for each in graph.expectations] for field in range(3))
+        dtype, ndim, layout = (
+            theirs if ours is None else ours for ours, theirs in zip(self._expected, stored)
+        )
+        self._expected = (dtype, ndim, layout)
+        self.build()
+
+    def save_graph_to_dot_file(
+        self,
+        filename: _Path,
+        *,
+        show_tensors: bool = False,
+        show_ids: bool | None = None,
+        use_colors: bool = False,
+    ) -> None:
+        """Draws the graph for Graphviz, perhaps with named edges and a colour for each device."""
+        if show_ids is not None:
+            warn("show_ids is deprecated, and has no effect", DeprecationWarning)
+        text = _description.to_dot(self._whole_graph(), show_tensors, use_colors)
+        Path(filename).write_text(text, encoding="utf-8")
+
     # Building
 
-    def build(self) -> None:
+    def build(self, define_graph: Callable[[], Any] | None = None) -> None:
         """Lists the files, opens the GPU and starts the threads. The first run does so too."""
         if self._built:
             return
-        batch_size = self._max_batch_size
-        if batch_size is None or batch_size < 1:
-            raise ValueError(f"batch_size must be at least 1, not {batch_size}")
-        if self._graph_outputs is None:
-            with self:
-                self._set_result(self.define_graph())
-        outputs = self._graph_outputs or []
-        nodes = _graph.needed_nodes(outputs, self._preserved)
-        places = {node: place for place, node in enumerate(nodes)}
-        devices = [GPU if output.device == "gpu" else CPU for output in outputs]
-        gpu_id = max(self.device_id or 0, 0)
-        self._engine = _native.Pipeline(
-            [node.describe(places) for node in nodes],
-            [(_graph.edge(output, places), device) for output, device in zip(outputs, devices)],
-            batch_size,
-            max(self._num_threads or 0, 0),
-            _ABSENT if self._device_id == types.CPU_ONLY_DEVICE_ID else gpu_id,
-            self._depth,
-            _ABSENT if self._seed is None else self._seed,
-            self._disabled_rewrites,
-        )
+        batch_size = self._options()[0]
+        graph = self._whole_graph(define_graph)
+        if self._device_id is None and graph.uses_gpu():
+            self._device_id = _native.current_gpu()
+        nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
+        self._engine = _native.Pipeline(*graph.describe(), self._options())
         # This also runs at exit, so the threads end before the CUDA driver does.
         weakref.finalize(self, self._engine.close)
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
@@ -194,6 +254,21 @@ class Pipeline(Settings):
         self.build()
         self._engine.save_index()
 
+    def executor_statistics(self) -> dict[str, Any]:
+        """Empty, as under DALI's default executor: no operator owns the memory of its outputs."""
+        self.build()
+        return {}
+
+    def output_stream(self) -> None:
+        """None: an output is complete when it is given, so there is no stream to wait for."""
+
+    def input_feed_count(self, input_name: str) -> int:
+        """How many batches to feed before the first run, to keep the pipeline busy."""
+        names = [node.name for node in self._whole_graph().nodes if node.feed]
+        if input_name not in names:
+            raise KeyError(f"the pipeline has no input named {input_name!r}, only {names}")
+        return self._depth
+
     # Running
 
     def enable_api_check(self, enable: bool) -> None:
@@ -225,21 +300,8 @@ class Pipeline(Settings):
         while len(scheduler.pending) < max(ahead, self._depth) and not scheduler.exhausted:
             scheduler.schedule(self.iter_setup)
 
-    def _check_promises(self, batches: list[_native.Batch]) -> None:
-        names = ("output_dtype", "output_ndim", "output_layout")
-        for index, batch in enumerate(batches):
-            dtype, ndim, layout = batch.spec()
-            found = (types.DALIDataType(dtype), ndim, layout)
-            for name, promise, actual in zip(names, self._promises, found):
-                expected = _for_each_output(name, promise, len(batches))[index]
-                if expected is not None and expected != actual:
-                    raise RuntimeError(f"{name} of output {index} is {actual!s}, not {expected!s}")
-
     def _take(self) -> tuple[Any, ...]:
-        batches = self._scheduler.take()
-        if self._promises != (None, None, None):
-            self._check_promises(batches)
-        return tuple(map(tensors._wrap, batches))
+        return tuple(map(tensors._wrap, self._scheduler.take()))
 
     def feed_input(
         self,
@@ -293,6 +355,11 @@ class Pipeline(Settings):
         if self._built:
             self._scheduler.reset()
 
+    # Iterators that were copied from early versions of DALI call these.
+    _run = _run_once = _prefetch = schedule_run
+    _share_outputs = _outputs = share_outputs
+    _release_outputs = release_outputs
+
 
 def _used_on(stream: Any, outputs: tuple[Any, ...]) -> tuple[Any, ...]:
     if stream is not None:
@@ -334,3 +401,6 @@ def pipeline_def(
         return pipeline
 
     return create
+
+
+vars(_modules.submodule(sys.modules[__name__], "experimental"))["pipeline_def"] = pipeline_def

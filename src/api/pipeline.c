@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "exec/scheduler.h"
+#include "graph/expectation.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
@@ -15,6 +16,7 @@ struct hr_pipeline {
     hr_program program;
     hr_resources resources;
     hr_scheduler *scheduler;
+    hr_spec *expected; /* of each output */
 };
 
 const char *hr_version(void) {
@@ -58,6 +60,7 @@ static hr_status open_gpu(const hr_graph *graph, int gpu_id, hr_gpu **gpu) {
     if (!user) {
         return HR_OK;
     }
+    gpu_id = gpu_id == HR_CURRENT_GPU ? hr_gpu_current() : gpu_id;
     hr_status status = gpu_id < 0 ? hr_fail(HR_INVALID, "the pipeline's device_id names none")
                                   : hr_gpu_open(gpu_id, gpu);
     if (status == HR_OK) {
@@ -83,10 +86,24 @@ static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
     return gpu ? hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool) : HR_OK;
 }
 
+static hr_status keep_expectations(const hr_graph *graph, hr_pipeline *pipeline) {
+    pipeline->expected = calloc(graph->output_count, sizeof *pipeline->expected);
+    if (!pipeline->expected) {
+        return hr_fail_no_memory();
+    }
+    for (int i = 0; i < graph->output_count; i++) {
+        const hr_spec *known = &pipeline->program.outputs[i].value->spec;
+        pipeline->expected[i] = graph->outputs[i].expected;
+        HR_TRY(hr_expectation_check(&pipeline->expected[i], known, i));
+    }
+    return HR_OK;
+}
+
 static hr_status build(const hr_graph *graph, const hr_pipeline_options *options,
                        hr_pipeline *pipeline) {
     HR_TRY(open_gpu(graph, options->gpu_id, &pipeline->resources.gpu));
     HR_TRY(hr_program_compile(graph, options, &pipeline->program));
+    HR_TRY(keep_expectations(graph, pipeline));
     HR_TRY(create_resources(pipeline, options->batch_size));
     return hr_scheduler_create(&pipeline->resources, options->threads, options->prefetch_depth,
                                &pipeline->scheduler);
@@ -120,6 +137,7 @@ void hr_pipeline_destroy(hr_pipeline *pipeline) {
     hr_pool_close(pipeline->resources.gpu_pool);
     free(pipeline->resources.usual_bytes);
     hr_program_free(&pipeline->program);
+    free(pipeline->expected);
     free(pipeline);
 }
 
@@ -154,7 +172,16 @@ hr_status hr_pipeline_prefetch(hr_pipeline *pipeline) {
 
 hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs) {
     HR_TRY(check_owner(pipeline));
-    return hr_scheduler_next(pipeline->scheduler, timeout_ms, outputs);
+    HR_TRY(hr_scheduler_next(pipeline->scheduler, timeout_ms, outputs));
+    int count = pipeline->program.output_count;
+    hr_status status = HR_OK;
+    for (int i = 0; i < count && status == HR_OK; i++) {
+        status = hr_expectation_check(&pipeline->expected[i], hr_batch_spec(outputs[i]), i);
+    }
+    for (int i = 0; i < count && status != HR_OK; i++) {
+        hr_batch_release(outputs[i]);
+    }
+    return status;
 }
 
 const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index) {

@@ -13,6 +13,7 @@
     X(device_count, cuDeviceGetCount, (int *count))                                                \
     X(device_get, cuDeviceGet, (int *device, int ordinal))                                         \
     X(context_retain, cuDevicePrimaryCtxRetain, (void **context, int device))                      \
+    X(context_device, cuCtxGetDevice, (int *device))                                               \
     X(context_push, cuCtxPushCurrent_v2, (void *context))                                          \
     X(context_pop, cuCtxPopCurrent_v2, (void **context))                                           \
     X(module_load, cuModuleLoadData, (void **module, const void *image))                           \

@@ -36,6 +36,11 @@ int hr_gpu_count(void) {
     return count;
 }
 
+int hr_gpu_current(void) {
+    int device = 0;
+    return hr_driver_open() == HR_OK && HR_CU(context_device, &device) == HR_OK ? device : 0;
+}
+
 static hr_status find_or_open(int id, hr_gpu **gpu) {
     for (*gpu = open_gpus; *gpu; *gpu = (*gpu)->next) {
         if ((*gpu)->id == id) {

@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "graph/call_copy.h"
+#include "graph/expectation.h"
+
 hr_node *hr_node_retain(hr_node *node) {
     atomic_fetch_add(&node->references, 1);
     return node;
@@ -103,7 +106,9 @@ void hr_graph_destroy(hr_graph *graph) {
     }
     for (int i = 0; i < graph->node_count; i++) {
         hr_node_release(graph->nodes[i]);
+        free(graph->calls[i]);
     }
+    free((void *)graph->calls);
     free((void *)graph->nodes);
     free(graph->outputs);
     free(graph);
@@ -145,6 +150,16 @@ static hr_status name_node(const hr_graph *graph, const char *name, hr_node *nod
     return HR_OK;
 }
 
+static hr_status keep_call(hr_graph *graph, const hr_call *call) {
+    void *calls = reallocarray((void *)graph->calls, graph->node_count + 1, sizeof(hr_call *));
+    if (!calls) {
+        return hr_fail_no_memory();
+    }
+    graph->calls = (hr_call **)calls;
+    graph->calls[graph->node_count] = hr_call_copy(call);
+    return graph->calls[graph->node_count] ? HR_OK : hr_fail_no_memory();
+}
+
 static hr_status append_node(hr_graph *graph, const hr_call *call, hr_node *node) {
     HR_TRY(connect_node(graph, call, node));
     HR_TRY(name_node(graph, call->name, node));
@@ -153,6 +168,7 @@ static hr_status append_node(hr_graph *graph, const hr_call *call, hr_node *node
         return hr_fail_no_memory();
     }
     graph->nodes = (hr_node **)nodes;
+    HR_TRY(keep_call(graph, call));
     graph->nodes[graph->node_count++] = node;
     return HR_OK;
 }
@@ -178,6 +194,14 @@ hr_status hr_graph_add_output(hr_graph *graph, hr_edge edge, hr_device device) {
         return hr_fail_no_memory();
     }
     graph->outputs = outputs;
-    outputs[graph->output_count++] = (hr_graph_output){edge, device};
+    outputs[graph->output_count++] = (hr_graph_output){edge, device, HR_EXPECT_ANYTHING};
     return HR_OK;
+}
+
+const hr_call *hr_graph_call_at(const hr_graph *graph, int index) {
+    return index >= 0 && index < graph->node_count ? graph->calls[index] : NULL;
+}
+
+const hr_graph_output *hr_graph_output_at(const hr_graph *graph, int index) {
+    return index >= 0 && index < graph->output_count ? &graph->outputs[index] : NULL;
 }

@@ -19,13 +19,9 @@ typedef struct hr_node {
     hr_arguments arguments;
 } hr_node;
 
-typedef struct hr_graph_output {
-    hr_edge edge;
-    hr_device device;
-} hr_graph_output;
-
 struct hr_graph {
     hr_node **nodes;
+    hr_call **calls; /* of each node */
     int node_count;
     hr_graph_output *outputs;
     int output_count;

@@ -100,3 +100,38 @@ hr_status hr_batch_copy_to(const hr_batch *batch, hr_device device, int gpu_id, 
     free(views);
     return status;
 }
+
+static hr_status queue_copy(hr_batch *batch, void *to, const void *from, size_t size,
+                            hr_stream stream, bool wait) {
+    HR_TRY(wait ? HR_OK : hr_batch_use_on_stream(batch, stream));
+    HR_TRY(HR_CU(copy, to, from, size, stream));
+    return wait ? HR_CU(stream_synchronize, stream) : HR_OK;
+}
+
+hr_status hr_batch_copy_out(hr_batch *batch, int first, int count, void *to, hr_stream stream,
+                            bool wait) {
+    if (first < 0 || count < 0 || count > hr_batch_size(batch) - first) {
+        return hr_fail(HR_INVALID, "a batch of %d has no %d samples from number %d on",
+                       hr_batch_size(batch), count, first);
+    }
+    size_t size = 0;
+    for (int i = first; i < first + count; i++) {
+        hr_tensor sample = hr_batch_sample(batch, i);
+        size += hr_tensor_bytes(&sample);
+    }
+    if (size == 0) {
+        return HR_OK;
+    }
+    if (!to) {
+        return hr_fail(HR_INVALID, "cannot copy to a null address");
+    }
+    hr_gpu *gpu = hr_batch_gpu(batch);
+    if (!gpu) {
+        memcpy(to, hr_batch_data(batch, first), size);
+        return HR_OK;
+    }
+    HR_TRY(hr_gpu_enter(gpu));
+    hr_status status = queue_copy(batch, to, hr_batch_data(batch, first), size, stream, wait);
+    hr_gpu_leave();
+    return status;
+}

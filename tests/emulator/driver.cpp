@@ -188,6 +188,11 @@ int cuDevicePrimaryCtxRetain(void **context, int device) {
     return need_device(device);
 }
 
+int cuCtxGetDevice(int *device) {
+    *device = 0;
+    return need_context();
+}
+
 int cuCtxPushCurrent_v2(void *context) {
     if (context != &primary_context) {
         return fail(INVALID_CONTEXT, "invalid context");

@@ -227,7 +227,7 @@ def test_promises_about_outputs_are_checked(promise):
 
 
 @pytest.mark.parametrize(
-    "feature", ["enable_conditionals", "enable_checkpointing", "checkpoint", "enable_memory_stats"]
+    "feature", ["enable_conditionals", "enable_checkpointing", "checkpoint"]
 )
 def test_missing_features_are_refused(feature):
     with pytest.raises(NotImplementedError, match=feature):

@@ -12,6 +12,9 @@ static const hr_arg_info source_rows[] = {
      .help = "The number of axes that each sample must have."},
     {HR_FIELD(source_args, layout, HR_ARG_STRING), .default_text = "",
      .help = "The samples' layout, such as \"HWC\"."},
+    /* A binding acts on these. They are here so that a serialized pipeline keeps them. */
+    {HR_HINT("blocking", HR_ARG_BOOL)},
+    {HR_HINT("repeat_last", HR_ARG_BOOL)},
     {0},
 };
 

@@ -1,0 +1,104 @@
+/* Serialized pipelines, to and from the tuples that describe calls, outputs and options. */
+#include "native.h"
+
+PyObject *native_serialize(PyObject *Py_UNUSED(module), PyObject *args) {
+    hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
+    hr_graph *graph = native_graph_and_options(args, &options);
+    if (!graph) {
+        return NULL;
+    }
+    size_t size = 0;
+    hr_status status = hr_graph_serialize(graph, &options, NULL, 0, &size);
+    PyObject *bytes = status == HR_OK ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : NULL;
+    if (bytes) {
+        status = hr_graph_serialize(graph, &options, PyBytes_AsString(bytes), size, &size);
+    }
+    hr_graph_destroy(graph);
+    if (status != HR_OK) {
+        Py_XDECREF(bytes);
+        return native_raise(status);
+    }
+    return bytes;
+}
+
+/* The list of describe(owner, i), for each i below count. */
+static PyObject *list_of(const void *owner, size_t count,
+                         PyObject *(*describe)(const void *owner, size_t index)) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < count; i++) {
+        if (!native_append(list, describe(owner, i))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *describe_edge(const void *edges, size_t index) {
+    hr_edge edge = ((const hr_edge *)edges)[index];
+    return Py_BuildValue("(ii)", edge.node, edge.output);
+}
+
+static PyObject *describe_value(const void *owner, size_t index) {
+    const hr_arg *arg = owner;
+    if (arg->strings) {
+        return PyBytes_FromString(arg->strings[index]);
+    }
+    return arg->floats ? PyFloat_FromDouble(arg->floats[index])
+                       : PyLong_FromLongLong(arg->ints[index]);
+}
+
+static PyObject *describe_argument(const void *args, size_t index) {
+    const hr_arg *arg = &((const hr_arg *)args)[index];
+    if (arg->per_sample) {
+        return Py_BuildValue("(sON)", arg->name, Py_None, describe_edge(&arg->edge, 0));
+    }
+    PyTypeObject *type = arg->strings ? &PyBytes_Type : arg->floats ? &PyFloat_Type : &PyLong_Type;
+    return Py_BuildValue("(sON)", arg->name, type, list_of(arg, arg->count, describe_value));
+}
+
+static PyObject *describe_call(const void *graph, size_t index) {
+    const hr_call *call = hr_graph_call_at(graph, (int)index);
+    return Py_BuildValue("(sziNN)", call->op, call->name, call->device,
+                         list_of(call->inputs, call->input_count, describe_edge),
+                         list_of(call->args, call->arg_count, describe_argument));
+}
+
+static PyObject *describe_output(const void *graph, size_t index) {
+    const hr_graph_output *output = hr_graph_output_at(graph, (int)index);
+    const hr_spec *expected = &output->expected;
+    return Py_BuildValue("(Ni(iis))", describe_edge(&output->edge, 0), output->device,
+                         expected->dtype, expected->ndim, expected->layout);
+}
+
+static PyObject *describe_graph(const hr_graph *graph, const hr_pipeline_options *options) {
+    int call_count = 0;
+    while (hr_graph_call_at(graph, call_count)) {
+        call_count++;
+    }
+    int output_count = 0;
+    while (hr_graph_output_at(graph, output_count)) {
+        output_count++;
+    }
+    PyObject *calls = list_of(graph, call_count, describe_call);
+    PyObject *outputs = calls ? list_of(graph, output_count, describe_output) : NULL;
+    return Py_BuildValue("(NN(iiiiLI))", calls, outputs, options->batch_size, options->threads,
+                         options->gpu_id, options->prefetch_depth, (long long)options->seed,
+                         options->disabled_rewrites);
+}
+
+PyObject *native_deserialize(PyObject *Py_UNUSED(module), PyObject *bytes) {
+    char *data = NULL;
+    Py_ssize_t size = 0;
+    if (PyBytes_AsStringAndSize(bytes, &data, &size) < 0) {
+        return NULL;
+    }
+    hr_graph *graph = NULL;
+    hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
+    hr_status status = hr_graph_deserialize(data, (size_t)size, &graph, &options);
+    if (status != HR_OK) {
+        return native_raise(status);
+    }
+    PyObject *description = describe_graph(graph, &options);
+    hr_graph_destroy(graph);
+    return description;
+}

@@ -1,0 +1,1 @@
+"""What runs in a child process before its program. This folder leads the child's PYTHONPATH."""
