@@ -7,7 +7,7 @@
 #define MAX_STREAM_BITS (1U << HR_JPEG_ENTRY_POSITION_BITS)
 
 typedef struct decoder {
-    _Alignas(64) int16_t coefficients[HR_JPEG_DECODE_LANES * HR_JPEG_SEGMENT_VALUES];
+    _Alignas(64) int16_t coefficients[HR_JPEG_DECODE_LANES * HR_JPEG_LANE_VALUES];
     hr_jpeg_tables tables;
     hr_jpeg_planes planes;
     hr_jpeg_stream stream;

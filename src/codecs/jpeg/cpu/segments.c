@@ -1,6 +1,7 @@
 #include "codecs/jpeg/cpu/segments.h"
 
-/* What a lane is working on. Its reader takes it in runs, which restart markers divide. */
+/* What a lane is working on: a segment, or a few in a row. Its reader takes it in runs, which
+ * restart markers divide. */
 typedef struct segment {
     int32_t first_mcu, end_mcu;
     int32_t run_mcu, run_end_mcu;
@@ -43,7 +44,7 @@ static int32_t pass_needed_mcus(band *self, int32_t end_mcu) {
     return needed_end;
 }
 
-/* False where the band has no segment left. */
+/* Takes the next segment, and those after it that are needed and fit. False if none is left. */
 static bool begin_segment(band *self, segment *work, hr_jpeg_reader *reader) {
     if (self->row == self->mcus.bottom) {
         return false;
@@ -51,8 +52,15 @@ static bool begin_segment(band *self, segment *work, hr_jpeg_reader *reader) {
     int32_t index = self->next_mcu / HR_JPEG_ENTRY_MCUS;
     hr_jpeg_entry entry = self->source->entries[index];
     work->first_mcu = index * HR_JPEG_ENTRY_MCUS;
-    int32_t end_mcu = HR_MIN(work->first_mcu + HR_JPEG_ENTRY_MCUS, self->all_mcus);
-    int32_t needed_end = pass_needed_mcus(self, end_mcu);
+    int32_t room = HR_JPEG_LANE_VALUES / self->mcu_values;
+    int32_t end_mcu = work->first_mcu;
+    int32_t needed_end;
+    do {
+        end_mcu = HR_MIN(end_mcu + HR_JPEG_ENTRY_MCUS, self->all_mcus);
+        needed_end = pass_needed_mcus(self, end_mcu);
+        room -= HR_JPEG_ENTRY_MCUS;
+    } while (room >= HR_JPEG_ENTRY_MCUS && self->row < self->mcus.bottom &&
+             self->next_mcu < end_mcu + HR_JPEG_ENTRY_MCUS);
     work->end_mcu = self->source->checks_entries ? end_mcu : needed_end;
     work->run_end_mcu = work->first_mcu;
     for (int c = 0; c < HR_JPEG_MAX_COMPONENTS; c++) {
@@ -64,10 +72,10 @@ static bool begin_segment(band *self, segment *work, hr_jpeg_reader *reader) {
     return true;
 }
 
-HR_INLINE void read_symbol(const hr_jpeg_tables *tables, const uint8_t *bytes,
-                           hr_jpeg_reader *reader) {
+HR_INLINE void pass_stall(const hr_jpeg_tables *tables, const uint8_t *bytes,
+                          hr_jpeg_reader *reader) {
     uint64_t window = hr_jpeg_peek(bytes, reader->position);
-    hr_jpeg_symbol symbol = hr_jpeg_read_symbol(tables, reader->state, window);
+    hr_jpeg_symbol symbol = hr_jpeg_search_symbol(tables, reader->state, window);
     reader->position += hr_jpeg_symbol_bits(symbol);
     hr_jpeg_take_symbol(tables, symbol, &window, &reader->state, &reader->block);
 }
@@ -77,7 +85,15 @@ static bool read_to_end(const hr_jpeg_segments *source, hr_jpeg_reader *reader) 
     const uint8_t *bytes = source->stream->bytes;
     hr_jpeg_reader at = *reader;
     while (at.block < at.end) {
-        read_symbol(tables, bytes, &at);
+        uint64_t window = hr_jpeg_peek(bytes, at.position);
+        for (int step = 0; step < HR_JPEG_DECODE_STEPS && at.block < at.end; step++) {
+            hr_jpeg_symbol symbol = hr_jpeg_look_up(tables, at.state, window);
+            at.position += hr_jpeg_symbol_bits(symbol);
+            hr_jpeg_take_symbol(tables, symbol, &window, &at.state, &at.block);
+        }
+        if (at.state & HR_JPEG_STALLED) {
+            pass_stall(tables, bytes, &at);
+        }
     }
     *reader = at;
     return at.position <= source->stream->bits;
@@ -216,14 +232,14 @@ bool hr_jpeg_decode_band(const hr_jpeg_segments *segments, int32_t top, int32_t 
     hr_jpeg_reader readers[HR_JPEG_DECODE_LANES];
     progress lanes[HR_JPEG_DECODE_LANES];
     for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
-        work[i].coefficients = segments->coefficients + i * HR_JPEG_SEGMENT_VALUES;
+        work[i].coefficients = segments->coefficients + i * HR_JPEG_LANE_VALUES;
         lanes[i] = begin_segment(&self, &work[i], &readers[i]) ? BUSY : IDLE;
     }
     while (are_all_busy(lanes)) {
         planes->routines->decode_in_lanes(segments->tables, segments->stream->bytes, readers);
         for (int i = 0; i < HR_JPEG_DECODE_LANES; i++) {
             if (readers[i].state & HR_JPEG_STALLED) {
-                read_symbol(segments->tables, segments->stream->bytes, &readers[i]);
+                pass_stall(segments->tables, segments->stream->bytes, &readers[i]);
             } else if (!hr_jpeg_has_room(readers[i].block, readers[i].end)) {
                 lanes[i] = complete_run(&self, &work[i], &readers[i]);
             }

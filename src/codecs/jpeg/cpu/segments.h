@@ -4,7 +4,7 @@
 
 #include "codecs/jpeg/cpu/planes.h"
 
-#define HR_JPEG_SEGMENT_VALUES (HR_JPEG_ENTRY_MCUS * HR_JPEG_MAX_MCU_BLOCKS * HR_JPEG_BLOCK_VALUES)
+#define HR_JPEG_LANE_VALUES (HR_JPEG_ENTRY_MCUS * HR_JPEG_MAX_MCU_BLOCKS * HR_JPEG_BLOCK_VALUES)
 
 typedef struct hr_jpeg_segments {
     const hr_jpeg_tables *tables;
@@ -14,7 +14,7 @@ typedef struct hr_jpeg_segments {
     /* The entries come from elsewhere, so each segment must end where the next begins. Otherwise
      * a segment is left after the last MCU that is needed. */
     bool checks_entries;
-    int16_t *coefficients; /* HR_JPEG_SEGMENT_VALUES zeros for each lane, before and after */
+    int16_t *coefficients; /* HR_JPEG_LANE_VALUES zeros for each lane, before and after */
 } hr_jpeg_segments;
 
 /* Fills the planes from the MCU rows `top` up to `bottom`. False declines the file. */

@@ -8,8 +8,8 @@
 #include "codecs/jpeg/entry.h"
 #include "device/arena.h"
 
-/* Zeros after the data: more than the longest segment, so readers check their position only
- * between segments. */
+/* Zeros after the data: more than a lane's coefficients can take, so readers check their
+ * position only between segments. */
 #define HR_JPEG_STREAM_PADDING (13 << 10)
 
 /* How many of the bits that hr_jpeg_peek() gives are the stream's, at the least. */
