@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -56,10 +57,23 @@ static hr_status measure(hr_file *file) {
     return HR_OK;
 }
 
+/* Recording the time of access would write to the disk for each file. Only a file's owner may
+ * decline that, so the first refusal ends the asking. */
+static int open_quietly(int folder, const char *name, int flags) {
+    static atomic_bool refused;
+    if (!refused) {
+        int descriptor = TEMP_FAILURE_RETRY(openat(folder, name, flags | O_NOATIME));
+        if (descriptor >= 0 || errno != EPERM) {
+            return descriptor;
+        }
+        refused = true;
+    }
+    return TEMP_FAILURE_RETRY(openat(folder, name, flags));
+}
+
 hr_status hr_file_open(int folder, const char *name, hr_file *file) {
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    file->descriptor = TEMP_FAILURE_RETRY(openat(folder, name, flags));
+    file->descriptor = open_quietly(folder, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file->descriptor < 0) {
         hr_status status = status_of_open_error(errno);
         return hr_fail(status, "cannot open the file: %m");

@@ -5,6 +5,8 @@
 
 #include "codecs/jpeg/cuda/layout.h"
 
+#define MAX_LUMA_BLOCKS 4
+
 /* In the order of their launches. */
 enum {
     TABLES,
@@ -153,8 +155,13 @@ hr_status hr_jpeg_decode_on_gpu(hr_queue *queue, const hr_jpeg_request *requests
                                 hr_color color, hr_jpeg_outcome **outcomes) {
     launch_list list = {.queue = queue};
     HR_TRY(start_list(&list, requests, count));
-    for (int i = 0; i < count; i++) {
-        HR_TRY(add_request(&list, &requests[i], i, color));
+    /* Subsampled files take longest to fall into step, so their tiles start first. */
+    for (int luma_blocks = MAX_LUMA_BLOCKS; luma_blocks >= 1; luma_blocks /= 2) {
+        for (int i = 0; i < count; i++) {
+            if (hr_jpeg_luma_blocks(requests[i].header) == luma_blocks) {
+                HR_TRY(add_request(&list, &requests[i], i, color));
+            }
+        }
     }
     hr_jpeg_params params = {
         .jobs = list.jobs.device,

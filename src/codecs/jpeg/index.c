@@ -40,6 +40,8 @@ struct hr_jpeg_index {
     pthread_mutex_t chunk_lock;
     chunk *newest_chunk;
     atomic_size_t bytes_left;
+    _Atomic(void *) next_chunk; /* of CHUNK_BYTES, with its pages mapped */
+    atomic_bool wants_next_chunk;
 };
 
 static size_t record_bytes(const hr_jpeg_identity *identity) {
@@ -79,6 +81,7 @@ void hr_jpeg_index_destroy(hr_jpeg_index *index) {
         free(index->newest_chunk);
         index->newest_chunk = older;
     }
+    free(index->next_chunk);
     free(index);
 }
 
@@ -113,6 +116,27 @@ static uint64_t key_of(hr_origin origin) {
     return hr_digest(origin.name, strlen(origin.name), hr_digest(folder, strlen(folder), 0));
 }
 
+static void *allocate_chunk(size_t size) {
+    void *memory = NULL;
+    if (posix_memalign(&memory, CHUNK_BYTES, size) != 0) {
+        return NULL;
+    }
+    madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+/* One thread adds all the records of a GPU's batch, so the many that look files up take the page
+ * faults for it. */
+static void prepare_next_chunk(hr_jpeg_index *index) {
+    if (index->wants_next_chunk && atomic_exchange(&index->wants_next_chunk, false)) {
+        void *memory = allocate_chunk(CHUNK_BYTES);
+        if (memory) {
+            explicit_bzero(memory, CHUNK_BYTES);
+            free(atomic_exchange(&index->next_chunk, memory));
+        }
+    }
+}
+
 hr_jpeg_lookup hr_jpeg_index_look_up(hr_jpeg_index *index, hr_origin origin, const uint8_t *file,
                                      size_t size, const hr_jpeg_header *header) {
     hr_jpeg_lookup found = {.identity = {.size = size, .entry_count = hr_jpeg_entry_count(header)}};
@@ -127,6 +151,9 @@ hr_jpeg_lookup hr_jpeg_index_look_up(hr_jpeg_index *index, hr_origin origin, con
         found.entries = is_record_of(record, &found.identity) ? record->entries : NULL;
         found.wants_entries = !found.entries && has_room;
     }
+    if (found.wants_entries) {
+        prepare_next_chunk(index);
+    }
     return found;
 }
 
@@ -139,11 +166,15 @@ static bool add_chunk(hr_jpeg_index *index, size_t record_size) {
     }
     size_t size = sizeof(chunk) + HR_MIN(CHUNK_BYTES - sizeof(chunk), index->bytes_left);
     size = HR_MAX(size, sizeof(chunk) + record_size);
-    void *memory;
-    if (record_size > index->bytes_left || posix_memalign(&memory, CHUNK_BYTES, size) != 0) {
+    if (record_size > index->bytes_left) {
         return false;
     }
-    madvise(memory, size, MADV_HUGEPAGE);
+    void *memory = size <= CHUNK_BYTES ? atomic_exchange(&index->next_chunk, NULL) : NULL;
+    memory = memory ? memory : allocate_chunk(size);
+    if (!memory) {
+        return false;
+    }
+    index->wants_next_chunk = index->bytes_left >= size + CHUNK_BYTES;
     index->newest_chunk = memory;
     *index->newest_chunk = (chunk){older, size, sizeof(chunk)};
     return true;

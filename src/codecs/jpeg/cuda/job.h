@@ -43,7 +43,6 @@
 /* Zeros after the stream: more than the longest block, and a reader's look-ahead, can take. */
 #define HR_JPEG_STREAM_PADDING 288
 
-#define HR_JPEG_MAX_MCU_BLOCKS 6
 #define HR_JPEG_MAX_CODE_BITS 16
 #define HR_JPEG_MAX_SYMBOLS 256
 #define HR_JPEG_SHORT_CODE_BITS 10

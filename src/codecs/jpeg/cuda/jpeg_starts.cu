@@ -3,9 +3,6 @@
 #include "codecs/jpeg/cuda/verdict.cuh"
 #include "device/scan.cuh"
 
-#define SECTOR_WORDS 8
-#define WARMED_SECTORS 8
-
 struct mcu_place {
     int32_t y, x;
 };
@@ -143,29 +140,9 @@ HR_DEVICE void skip_ac_values(bit_reader *reader, const hr_jpeg_codes *codes) {
     }
 }
 
-/* Brings what an MCU may read into the cache, in one wait. The threads of a warp read far apart,
- * and would otherwise all wait whenever one of them reached a new sector. */
-HR_DEVICE void warm_cache(const uint32_t *stream, const walker *state) {
-#ifdef __CUDA_ARCH__
-    uint32_t last_word = state->limit / WORD_BITS;
-    uint32_t combined = 0;
-#pragma unroll
-    for (int sector = 0; sector < WARMED_SECTORS; sector++) {
-        combined |= stream[HR_MIN(state->position / WORD_BITS + sector * SECTOR_WORDS, last_word)];
-    }
-    /* An instruction that the assembler cannot drop, and that does nothing. */
-    asm volatile(
-        "{ .reg .pred odd; setp.eq.u32 odd, %0, 1; @odd nanosleep.u32 0; }" ::"r"(combined));
-#else
-    (void)stream;
-    (void)state;
-#endif
-}
-
 /* False where the data ends before the MCU does. */
 HR_DEVICE bool walk_mcu(const hr_jpeg_gpu_job *job, const hr_jpeg_codes *codes, mcu_place place,
                         walker *state) {
-    warm_cache(job->stream, state);
     bit_reader reader = reader_at(job->stream, state->position);
 #pragma unroll
     for (int component = 0; component < HR_JPEG_MAX_COMPONENTS; component++) {
