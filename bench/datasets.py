@@ -138,3 +138,4 @@ class Datasets:
         write = partial(_write_class, unfinished, files, self._contents(name, files), base)
         _in_parallel(write, range(min(files, CLASSES)))
         unfinished.rename(folder)
+        os.sync()  # or writing back would slow whichever system comes first
