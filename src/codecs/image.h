@@ -17,6 +17,7 @@ typedef struct hr_image {
     int32_t channels;      /* 1: grey; 3: colour; 4: colour and alpha */
     bool lacks_end_marker; /* of a JPEG */
     bool is_baseline_jpeg; /* our own decoders take it, and `jpeg` is set */
+    bool is_progressive_jpeg;
     hr_jpeg_header jpeg;
 } hr_image;
 

@@ -153,6 +153,7 @@ static void describe(reader *self) {
     image->height = (int32_t)jpeg->image_height;
     image->width = (int32_t)jpeg->image_width;
     image->channels = jpeg->num_components == 1 ? 1 : 3;
+    image->is_progressive_jpeg = jpeg->progressive_mode;
     size_t scan_begin = self->source.next_input_byte - image->file;
     image->lacks_end_marker = hr_jpeg_find_end(image->file, scan_begin, image->size) == 0;
 }

@@ -13,7 +13,9 @@
 typedef struct recipe {
     int height, width, components, across, down, quality, restart_interval;
     bool optimize;
-    int noise; /* 0 gives a flat page, on which no guess falls into step */
+    int noise;                   /* 0 gives a flat page, on which no guess falls into step */
+    const jpeg_scan_info *scans; /* of a progressive file */
+    int scan_count;
 } recipe;
 
 typedef struct file {
@@ -69,6 +71,8 @@ static inline file encode(recipe how) {
         jpeg.comp_info[c].dc_tbl_no = below(8) != 0;
         jpeg.comp_info[c].ac_tbl_no = below(8) != 0;
     }
+    jpeg.scan_info = how.scans;
+    jpeg.num_scans = how.scan_count;
     errors.trace_level = -1;
     jpeg_start_compress(&jpeg, TRUE);
     uint8_t *row = allocate((size_t)how.width * how.components);
@@ -82,7 +86,7 @@ static inline file encode(recipe how) {
     jpeg_finish_compress(&jpeg);
     jpeg_destroy_compress(&jpeg);
     free(row);
-    CHECK(hr_jpeg_parse_header(result.bytes, result.size, &result.header));
+    CHECK(hr_jpeg_parse_header(result.bytes, result.size, &result.header) == !how.scans);
     return result;
 }
 

@@ -7,6 +7,7 @@
 enum {
     HR_JPEG_SOF_BASELINE = 0xC0,
     HR_JPEG_SOF_EXTENDED = 0xC1,
+    HR_JPEG_SOF_PROGRESSIVE = 0xC2,
     HR_JPEG_DHT = 0xC4,
     HR_JPEG_RST0 = 0xD0,
     HR_JPEG_RST7 = 0xD7,
@@ -24,6 +25,9 @@ enum {
 
 /* The offset of the last end marker that lies at `begin` or later, or 0 where there is none. */
 size_t hr_jpeg_find_end(const uint8_t *file, size_t begin, size_t size);
+
+/* The offset of the code of the first marker from `begin` on that is no restart, or 0. */
+size_t hr_jpeg_find_marker(const uint8_t *file, size_t begin, size_t size);
 
 /* Whether the scan at `begin` runs up to an end marker, with no marker but restarts on the way.
  * If not, the end marker may belong to something else, such as a second image after a cut. */

@@ -2,6 +2,7 @@
 
 #include "codecs/jpeg/cpu.h"
 #include "codecs/jpeg/markers.h"
+#include "codecs/jpeg/progressive.h"
 
 hr_status hr_decode_check_input(const hr_spec *input) {
     if (input->dtype != HR_UINT8 || input->ndim != 1) {
@@ -89,6 +90,9 @@ hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     /* What the kernels have declined goes straight to the library. */
     if (sample->device == HR_CPU && suits_own_decoder(plan)) {
         HR_TRY(try_own_decoder(sample, target, &decoded));
+    } else if (plan->image.is_progressive_jpeg) {
+        HR_TRY(hr_jpeg_decode_progressive(plan->image.file, plan->image.size, &target,
+                                          sample->scratch, &decoded));
     }
     return decoded ? HR_OK : hr_image_decode(&plan->image, &target, sample->scratch);
 }

@@ -2,6 +2,7 @@
 #ifndef HR_CODECS_JPEG_CPU_ROUTINES_H
 #define HR_CODECS_JPEG_CPU_ROUTINES_H
 
+#include "codecs/jpeg/cpu/bands.h"
 #include "codecs/jpeg/cpu/lanes.h"
 
 /* Routines may read this many bytes past a row of samples, and write as many past one. Rows of
@@ -39,6 +40,10 @@ typedef struct hr_jpeg_routines {
     void (*skip_in_lanes)(const hr_jpeg_tables *tables, hr_jpeg_skippers *lanes, int rounds);
     void (*decode_in_lanes)(const hr_jpeg_tables *tables, const uint8_t *bytes,
                             hr_jpeg_reader *lanes);
+
+    /* For the AC scans of progressive files. False for damage. */
+    bool (*start_band)(hr_jpeg_band_reader *reader, const hr_jpeg_block_row *row);
+    bool (*refine_band)(hr_jpeg_band_reader *reader, const hr_jpeg_block_row *row);
 
     /* Dequantises and transforms. False where a block is out of range. */
     bool (*transform)(const hr_jpeg_blocks *blocks);
