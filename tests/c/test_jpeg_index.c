@@ -114,6 +114,30 @@ static void test_limit(void) {
     }
 }
 
+/* A record of 104 bytes is within 4% of 4,000 bytes by 56, and past 4% of 1,000 by 64. */
+static void test_files_share_their_room(void) {
+    hr_jpeg_index *index = create(ROOMY);
+    hr_origin small = {"images", "small.jpg"};
+    CHECK(learn(index, 1));
+    CHECK(!hr_jpeg_index_look_up(index, small, contents, 1000, &header).wants_entries);
+    CHECK(learn(index, 2));
+    hr_jpeg_lookup first = hr_jpeg_index_look_up(index, small, contents, 1000, &header);
+    hr_jpeg_lookup second =
+        hr_jpeg_index_look_up(index, (hr_origin){"images", "other.jpg"}, contents, 1000, &header);
+    const hr_jpeg_entry entries[ENTRIES] = {0};
+    CHECK(first.wants_entries && hr_jpeg_index_add(index, &first.identity, entries));
+    CHECK(second.wants_entries && !hr_jpeg_index_add(index, &second.identity, entries));
+
+    /* Saved records come back in any order, so all are taken. */
+    CHECK_OK(hr_jpeg_index_save(index, path));
+    hr_jpeg_index_destroy(index);
+    index = create(ROOMY);
+    CHECK_OK(hr_jpeg_index_load(index, path));
+    CHECK(hr_jpeg_index_look_up(index, small, contents, 1000, &header).entries != NULL);
+    CHECK(remove(path) == 0);
+    hr_jpeg_index_destroy(index);
+}
+
 static void *learn_many(void *index) {
     for (int number = 0; number < 3000; number++) {
         learn(index, number);
@@ -211,6 +235,7 @@ int main(void) {
     test_digests_agree();
     test_identity();
     test_limit();
+    test_files_share_their_room();
     test_threads_and_merging();
     test_version_1();
     test_damage();

@@ -40,6 +40,7 @@ struct hr_jpeg_index {
     pthread_mutex_t chunk_lock;
     chunk *newest_chunk;
     atomic_size_t bytes_left;
+    _Atomic int64_t surplus;    /* of all records */
     _Atomic(void *) next_chunk; /* of CHUNK_BYTES, with its pages mapped */
     atomic_bool wants_next_chunk;
 };
@@ -53,7 +54,16 @@ static size_t cost_of(const hr_jpeg_identity *identity) {
 }
 
 bool hr_jpeg_index_admits(const hr_jpeg_identity *identity) {
-    return cost_of(identity) <= (uint64_t)identity->size * HR_JPEG_INDEX_PERCENT / 100;
+    return cost_of(identity) <= (uint64_t)identity->size * HR_JPEG_RECORD_PERCENT / 100;
+}
+
+/* What the record leaves of its file's share; negative where it takes more. */
+static int64_t surplus_of(const hr_jpeg_identity *identity) {
+    return (int64_t)identity->size * HR_JPEG_INDEX_PERCENT / 100 - (int64_t)cost_of(identity);
+}
+
+static bool is_within_share(const hr_jpeg_index *index, const hr_jpeg_identity *identity) {
+    return surplus_of(identity) + HR_MAX(index->surplus, 0) >= 0;
 }
 
 hr_status hr_jpeg_index_create(size_t limit, hr_jpeg_index **index) {
@@ -145,7 +155,8 @@ hr_jpeg_lookup hr_jpeg_index_look_up(hr_jpeg_index *index, hr_origin origin, con
     }
     found.identity.key = key_of(origin);
     const hr_jpeg_record *record = find_record(index, found.identity.key);
-    bool has_room = cost_of(&found.identity) <= index->bytes_left;
+    bool has_room =
+        cost_of(&found.identity) <= index->bytes_left && is_within_share(index, &found.identity);
     if (record || has_room) {
         found.identity.digest = hr_digest(file, size, 0);
         found.entries = is_record_of(record, &found.identity) ? record->entries : NULL;
@@ -180,16 +191,19 @@ static bool add_chunk(hr_jpeg_index *index, size_t record_size) {
     return true;
 }
 
-static hr_jpeg_record *allocate_record(hr_jpeg_index *index, const hr_jpeg_identity *identity) {
+static hr_jpeg_record *allocate_record(hr_jpeg_index *index, const hr_jpeg_identity *identity,
+                                       bool is_restored) {
     size_t size = record_bytes(identity);
     hr_jpeg_record *record = NULL;
     pthread_mutex_lock(&index->chunk_lock);
     const chunk *last = index->newest_chunk;
-    bool fits = (last && size <= last->size - last->used) || add_chunk(index, size);
+    bool fits = (is_restored || is_within_share(index, identity)) &&
+                ((last && size <= last->size - last->used) || add_chunk(index, size));
     if (fits && cost_of(identity) <= index->bytes_left) {
         record = (hr_jpeg_record *)((char *)index->newest_chunk + index->newest_chunk->used);
         index->newest_chunk->used += size;
         index->bytes_left -= cost_of(identity);
+        index->surplus += surplus_of(identity);
     }
     pthread_mutex_unlock(&index->chunk_lock);
     return record;
@@ -226,19 +240,28 @@ static bool publish(hr_jpeg_index *index, const hr_jpeg_record *record) {
     return has_room;
 }
 
-bool hr_jpeg_index_add(hr_jpeg_index *index, const hr_jpeg_identity *identity,
-                       const hr_jpeg_entry *entries) {
+static bool add(hr_jpeg_index *index, const hr_jpeg_identity *identity,
+                const hr_jpeg_entry *entries, bool is_restored) {
     /* A file may be in flight several times over. */
     if (is_record_of(find_record(index, identity->key), identity)) {
         return true;
     }
-    hr_jpeg_record *record = allocate_record(index, identity);
+    hr_jpeg_record *record = allocate_record(index, identity, is_restored);
     if (!record) {
         return false;
     }
     record->identity = *identity;
     memcpy(record->entries, entries, identity->entry_count * sizeof *entries);
     return publish(index, record);
+}
+
+bool hr_jpeg_index_add(hr_jpeg_index *index, const hr_jpeg_identity *identity,
+                       const hr_jpeg_entry *entries) {
+    return add(index, identity, entries, false);
+}
+
+bool hr_jpeg_index_restore(hr_jpeg_index *index, const hr_jpeg_record *record) {
+    return add(index, &record->identity, record->entries, true);
 }
 
 static bool list_shard(const shard *table, const hr_jpeg_record ***records, size_t *count) {

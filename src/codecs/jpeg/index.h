@@ -5,8 +5,10 @@
 #include "codecs/jpeg/entry.h"
 #include "tensor/tensor.h"
 
-/* No file's record takes more of the index than this share of the file's size. */
+/* The index takes at most this share of the size of the files in it. One file's record may take up
+ * to the second share of that file's, where the others leave room. */
 #define HR_JPEG_INDEX_PERCENT 4
+#define HR_JPEG_RECORD_PERCENT 25
 
 typedef struct hr_jpeg_index hr_jpeg_index;
 
@@ -41,7 +43,10 @@ hr_jpeg_lookup hr_jpeg_index_look_up(hr_jpeg_index *index, hr_origin origin, con
 bool hr_jpeg_index_add(hr_jpeg_index *index, const hr_jpeg_identity *identity,
                        const hr_jpeg_entry *entries);
 
-/* Whether the record is within its share of the file's size. */
+/* The same for a saved record, which was within the index's share among the files of its time. */
+bool hr_jpeg_index_restore(hr_jpeg_index *index, const hr_jpeg_record *record);
+
+/* Whether the record is within HR_JPEG_RECORD_PERCENT. */
 bool hr_jpeg_index_admits(const hr_jpeg_identity *identity);
 
 /* The records of this moment, in no order. The caller frees the array. */

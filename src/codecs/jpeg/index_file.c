@@ -116,7 +116,7 @@ static hr_status load(hr_jpeg_index *index, const char *path, reader *stored) {
     HR_TRY(open_reader(path, stored));
     for (bool has_room = true; has_room && stored->records_left > 0;) {
         HR_TRY(read_record(stored));
-        has_room = hr_jpeg_index_add(index, &stored->record->identity, stored->record->entries);
+        has_room = hr_jpeg_index_restore(index, stored->record);
     }
     return HR_OK;
 }
