@@ -216,13 +216,27 @@ static hr_status issue_all(const hr_queue *queue, void *done) {
     return HR_CU(event_record, done, stream);
 }
 
+void hr_queue_copy_now(hr_queue *queue, void *to, const void *from, size_t size) {
+    if (queue->status == HR_OK) {
+        queue->status = hr_gpu_enter(queue->gpu);
+    }
+    if (queue->status == HR_OK) {
+        queue->status = HR_CU(copy, to, from, size, hr_queue_stream(queue));
+        hr_gpu_leave();
+    }
+}
+
+void hr_queue_abandon(hr_queue *queue) {
+    if (hr_gpu_enter(queue->gpu) == HR_OK) {
+        hr_cu.stream_synchronize(hr_queue_stream(queue));
+        hr_gpu_leave();
+    }
+}
+
 hr_status hr_queue_submit(hr_queue *queue, void *done) {
     HR_TRY(queue->status);
     HR_TRY(hr_gpu_enter(queue->gpu));
     hr_status status = issue_all(queue, done);
-    if (status != HR_OK) {
-        hr_cu.stream_synchronize(hr_queue_stream(queue));
-    }
     hr_gpu_leave();
     return status;
 }

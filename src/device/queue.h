@@ -56,7 +56,13 @@ void hr_queue_begin(hr_queue *queue, hr_arena *pinned);
 /* Makes scratch come from this memory first, which starts a block. It replaces any earlier loan. */
 void hr_queue_lend(hr_queue *queue, void *memory, size_t size);
 
-/* Issues the work, then records `done`. After a failure, no work is left under way. */
+/* Starts a copy at once, ahead of all that is queued, so that it runs while tables are made. */
+void hr_queue_copy_now(hr_queue *queue, void *to, const void *from, size_t size);
+
+/* After any failure: waits for the work that is under way. */
+void hr_queue_abandon(hr_queue *queue);
+
+/* Issues the work, then records `done`. */
 hr_status hr_queue_submit(hr_queue *queue, void *done);
 
 #endif

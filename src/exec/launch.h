@@ -6,7 +6,7 @@
 
 bool hr_stage_uses_gpu(const hr_program *program, int stage);
 
-/* The iteration's event follows the work. After a failure, none is under way. */
+/* The iteration's event follows the work. After a failure, the queue is to be abandoned. */
 hr_status hr_launch_stage(hr_iteration *iteration, hr_queue *queue);
 
 /* Once the work has ended: false where a step wants the stage prepared and launched again. */

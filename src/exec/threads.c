@@ -48,6 +48,9 @@ static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) 
     hr_lane *lane = &scheduler->lanes[atomic_fetch_add(&scheduler->next_lane, 1) % HR_LANES];
     pthread_mutex_lock(&lane->lock);
     status = hr_launch_stage(iteration, lane->queue);
+    if (status != HR_OK) {
+        hr_queue_abandon(lane->queue);
+    }
     pthread_mutex_unlock(&lane->lock);
     return status == HR_OK ? HR_PHASE_GPU : end_stage(iteration, status);
 }

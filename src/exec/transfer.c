@@ -22,7 +22,7 @@ hr_status hr_transfer_inputs(hr_iteration *iteration, hr_queue *queue) {
         if (!copy) {
             return HR_NO_MEMORY;
         }
-        hr_queue_copy(queue, copy, block->data, block->used);
+        hr_queue_copy_now(queue, copy, block->data, block->used);
         for (int i = 0; i < program->value_count; i++) {
             const hr_value *value = &program->values[i];
             const hr_step *producer = value->producer;

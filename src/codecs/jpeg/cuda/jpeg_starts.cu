@@ -3,6 +3,9 @@
 #include "codecs/jpeg/cuda/verdict.cuh"
 #include "device/scan.cuh"
 
+#define SECTOR_BITS 256
+#define PREFETCHED_SECTORS 8
+
 struct mcu_place {
     int32_t y, x;
 };
@@ -140,9 +143,22 @@ HR_DEVICE void skip_ac_values(bit_reader *reader, const hr_jpeg_codes *codes) {
     }
 }
 
+/* The threads of a warp read far apart, and would all wait whenever one reached a new sector. */
+HR_DEVICE void prefetch_mcu(const uint32_t *stream, const walker *state) {
+#pragma unroll
+    for (uint32_t sector = 0; sector < PREFETCHED_SECTORS; sector++) {
+        uint32_t position = HR_MIN(state->position + sector * SECTOR_BITS, state->limit);
+        [[maybe_unused]] const uint32_t *word = stream + position / WORD_BITS;
+#ifdef __CUDA_ARCH__
+        asm volatile("prefetch.global.L1 [%0];" : : "l"(word));
+#endif
+    }
+}
+
 /* False where the data ends before the MCU does. */
 HR_DEVICE bool walk_mcu(const hr_jpeg_gpu_job *job, const hr_jpeg_codes *codes, mcu_place place,
                         walker *state) {
+    prefetch_mcu(job->stream, state);
     bit_reader reader = reader_at(job->stream, state->position);
 #pragma unroll
     for (int component = 0; component < HR_JPEG_MAX_COMPONENTS; component++) {
