@@ -38,6 +38,11 @@ use_toolchain() {
     export PATH=$TOOLCHAIN/bin:$PATH
 }
 
+# A build folder remembers its settings, so each list of architectures has its own.
+wheel_build_folder() {
+    echo "build/wheel-$(echo ${ARCHITECTURES:-all} | tr ' ;' --)"
+}
+
 # Points builds at the tools that scripts/setup chose.
 use_build_tools() {
     if [[ -f $VENV/compilers.sh ]]; then
