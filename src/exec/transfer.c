@@ -16,7 +16,7 @@ static uintptr_t offset_in(const hr_block *block, const hr_tensor *sample) {
 static char *upload_once(const hr_block *block, hr_queue *queue, char *copy) {
     if (!copy) {
         copy = hr_queue_scratch(queue, block->used);
-        hr_queue_copy(queue, copy, block->data, block->used);
+        hr_queue_copy_now(queue, copy, block->data, block->used);
     }
     return copy;
 }
