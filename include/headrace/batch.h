@@ -26,6 +26,27 @@ typedef struct hr_place {
 HR_API hr_status hr_batch_create(const hr_spec *spec, int count, const void *const *samples,
                                  const int64_t *shapes, hr_place place, hr_batch **batch);
 
+/* Makes batches on one device, and reuses the memory of those that are released: the quick way to
+ * make many. Threads may share it, and its batches outlast it. Samples that are in GPU memory pass
+ * through the GPU `gpu_id`, which is opened on first use. */
+typedef struct hr_batch_maker hr_batch_maker;
+
+HR_API hr_status hr_batch_maker_create(hr_device device, int gpu_id, hr_batch_maker **maker);
+HR_API void hr_batch_maker_destroy(hr_batch_maker *maker);
+
+/* As hr_batch_create(), from any place to the maker's device. `strides` is like `shapes` and counts
+ * elements; it is NULL where all samples are row-major. */
+HR_API hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int count,
+                               const void *const *samples, const int64_t *shapes,
+                               const int64_t *strides, hr_place place, hr_batch **batch);
+
+/* A batch for hr_pipeline_feed() that points to the caller's row-major samples in host memory, and
+ * never counts as uniform. They must stay as they are until the pipeline has given the outputs
+ * that they go into, or is destroyed. */
+HR_API hr_status hr_batch_borrow(hr_batch_maker *maker, const hr_spec *spec, int count,
+                                 const void *const *samples, const int64_t *shapes,
+                                 hr_batch **batch);
+
 /* Gives a copy on `device`, complete when the call returns. */
 HR_API hr_status hr_batch_copy_to(const hr_batch *batch, hr_device device, int gpu_id,
                                   hr_batch **copy);

@@ -49,61 +49,14 @@ bool native_read_extents(PyObject *tuple, int count, int64_t *extents) {
     return !PyErr_Occurred();
 }
 
-/* Reads a list of (address, shape). */
-static bool read_samples(PyObject *list, int ndim, const void **addresses, int64_t *shapes) {
-    for (Py_ssize_t i = 0; i < PyList_Size(list); i++) {
-        PyObject *address;
-        PyObject *shape;
-        if (!PyArg_ParseTuple(PyList_GetItem(list, i), "OO", &address, &shape)) {
-            return false;
-        }
-        addresses[i] = PyLong_AsVoidPtr(address);
-        if (!native_read_extents(shape, ndim, &shapes[i * ndim])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static PyObject *copy_samples(const hr_spec *spec, PyObject *list, hr_place place) {
-    Py_ssize_t count = PyList_Size(list);
-    const void **addresses = (const void **)PyMem_Malloc(count * sizeof *addresses);
-    int64_t *shapes = PyMem_Malloc(count * spec->ndim * sizeof *shapes);
-    PyObject *result = NULL;
-    if (!addresses || !shapes) {
-        PyErr_NoMemory();
-    } else if (read_samples(list, spec->ndim, addresses, shapes)) {
-        hr_batch *batch = NULL;
-        PyThreadState *thread = PyEval_SaveThread();
-        hr_status status = hr_batch_create(spec, (int)count, addresses, shapes, place, &batch);
-        PyEval_RestoreThread(thread);
-        result = status == HR_OK ? native_batch_wrap(batch) : native_raise(status);
-    }
-    PyMem_Free((void *)addresses);
-    PyMem_Free(shapes);
-    return result;
-}
-
-static int read_pointer(PyObject *number, void *pointer) {
+int native_read_pointer(PyObject *number, void *pointer) {
     *(void **)pointer = PyLong_AsVoidPtr(number);
     return !PyErr_Occurred();
 }
 
 static PyObject *batch_new(PyTypeObject *Py_UNUSED(type), PyObject *args,
                            PyObject *Py_UNUSED(keywords)) {
-    hr_spec spec = {0};
-    hr_place place = {0};
-    const char *layout;
-    PyObject *samples;
-    if (!PyArg_ParseTuple(args, "(iis)O!(iiO&)", &spec.dtype, &spec.ndim, &layout, &PyList_Type,
-                          &samples, &place.device, &place.gpu_id, read_pointer, &place.stream)) {
-        return NULL;
-    }
-    if (spec.ndim < 0 || spec.ndim > HR_MAX_DIMS || strlen(layout) > HR_MAX_DIMS) {
-        return PyErr_Format(PyExc_RuntimeError, "a sample may have at most %d axes", HR_MAX_DIMS);
-    }
-    memcpy(spec.layout, layout, strlen(layout) + 1);
-    return copy_samples(&spec, samples, place);
+    return native_copy_samples(args);
 }
 
 static void batch_dealloc(PyObject *self) {
@@ -153,6 +106,18 @@ static PyObject *batch_sample(PyObject *self, PyObject *number) {
         native_extents_tuple(hr_batch_shape(batch, index), hr_batch_spec(batch)->ndim));
 }
 
+static PyObject *batch_shapes(PyObject *self, PyObject *Py_UNUSED(args)) {
+    const hr_batch *batch = batch_of(self);
+    int ndim = hr_batch_spec(batch)->ndim;
+    PyObject *list = PyList_New(0);
+    for (int i = 0; list && i < hr_batch_size(batch); i++) {
+        if (!native_append(list, native_extents_tuple(hr_batch_shape(batch, i), ndim))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
 static PyObject *batch_source(PyObject *self, PyObject *number) {
     int index;
     if (!read_index(batch_of(self), number, &index)) {
@@ -180,8 +145,8 @@ static PyObject *batch_copy_out(PyObject *self, PyObject *args) {
     void *to;
     hr_stream stream;
     int wait;
-    if (!PyArg_ParseTuple(args, "iiO&O&p", &first, &count, read_pointer, &to, read_pointer, &stream,
-                          &wait)) {
+    if (!PyArg_ParseTuple(args, "iiO&O&p", &first, &count, native_read_pointer, &to,
+                          native_read_pointer, &stream, &wait)) {
         return NULL;
     }
     PyThreadState *thread = PyEval_SaveThread();
@@ -195,7 +160,7 @@ static PyObject *batch_copy_out(PyObject *self, PyObject *args) {
 
 static PyObject *batch_use_on_stream(PyObject *self, PyObject *number) {
     hr_stream stream;
-    if (!read_pointer(number, (void *)&stream)) {
+    if (!native_read_pointer(number, (void *)&stream)) {
         return NULL;
     }
     hr_status status = hr_batch_use_on_stream(batch_of(self), stream);
@@ -210,6 +175,7 @@ static PyMethodDef methods[] = {
     {"gpu_id", batch_gpu_id, METH_NOARGS, NULL},
     {"is_uniform", batch_is_uniform, METH_NOARGS, NULL},
     {"sample", batch_sample, METH_O, NULL},
+    {"shapes", batch_shapes, METH_NOARGS, NULL},
     {"source", batch_source, METH_O, NULL},
     {"copy_to", batch_copy_to, METH_VARARGS, NULL},
     {"copy_out", batch_copy_out, METH_VARARGS, NULL},

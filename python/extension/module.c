@@ -85,7 +85,8 @@ PyMODINIT_FUNC PyInit__native(void) {
         return NULL;
     }
     native_batch_type = add_type(module, "Batch", &native_batch_spec);
-    if (!native_batch_type || !add_type(module, "Pipeline", &native_pipeline_spec)) {
+    if (!native_batch_type || !add_type(module, "Pipeline", &native_pipeline_spec) ||
+        !add_type(module, "BatchMaker", &native_batch_maker_spec)) {
         Py_CLEAR(module);
     }
     return module;

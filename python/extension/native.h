@@ -42,6 +42,15 @@ hr_batch *native_batch_unwrap(PyObject *object);
 PyObject *native_extents_tuple(const int64_t *extents, int count);
 bool native_read_extents(PyObject *tuple, int count, int64_t *extents);
 
+/* A converter for PyArg_ParseTuple. */
+int native_read_pointer(PyObject *number, void *pointer);
+
+/* batch_maker.c */
+extern PyType_Spec native_batch_maker_spec;
+
+/* Takes the arguments of Batch(). */
+PyObject *native_copy_samples(PyObject *args);
+
 /* dlpack.c */
 PyObject *native_export_dlpack(PyObject *module, PyObject *args);
 PyObject *native_describe_dlpack(PyObject *module, PyObject *capsule);

@@ -1,6 +1,6 @@
 """A data-loading engine for deep learning, with the interface of ``nvidia.dali``."""
 
-from . import _native, backend, backend_impl, fn, math, ops, tensors, tfrecord, types
+from . import _native, backend, backend_impl, fn, math, ops, pickling, tensors, tfrecord, types
 from ._switch import install_as_dali
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
@@ -14,6 +14,7 @@ __all__ = [
     "install_as_dali",
     "math",
     "ops",
+    "pickling",
     "pipeline_def",
     "tensors",
     "tfrecord",

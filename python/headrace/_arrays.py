@@ -23,7 +23,7 @@ PER_THREAD_STREAM = 2
 
 
 class Array(NamedTuple):
-    """Row-major memory that lasts as long as ``owner``."""
+    """Memory that lasts as long as ``owner``. On the host it is row-major."""
 
     address: int
     shape: tuple[int, ...]
@@ -31,6 +31,23 @@ class Array(NamedTuple):
     owner: object
     gpu_id: int | None = None
     stream: int = 0  # whose work must end before the memory is read
+    strides: tuple[int, ...] | None = None  # in elements; None for row-major memory
+
+
+class Samples(NamedTuple):
+    """A batch in someone else's memory, described as the extension takes it."""
+
+    spec: tuple[int, int, str]
+    items: list[Any]
+    place: tuple[int, int, int]
+    owner: object
+
+    def copy(self) -> _native.Batch:
+        """A batch in the same place."""
+        if self.items and len(self.items[0]) > 2:
+            maker = _native.BatchMaker(*self.place[:2])
+            return maker.make(self.spec, self.items, self.place, False)
+        return _native.Batch(self.spec, self.items, self.place)
 
 
 def item_size(dtype: types.DALIDataType) -> int:
@@ -47,13 +64,12 @@ def stream_handle(stream: Any) -> int:
     return int(stream or 0)
 
 
-def _check_row_major(shape: Sequence[int], strides: Sequence[int] | None, step: int) -> None:
-    if not strides or 0 in shape:
-        return
-    for extent, stride in zip(reversed(shape), reversed(strides)):
-        if extent != 1 and stride != step:
-            raise RuntimeError(f"a GPU array must be contiguous, but its strides are {strides}")
-        step *= extent
+def _row_major(shape: Sequence[int]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def _unless_row_major(shape: Sequence[int], strides: tuple[int, ...]) -> tuple[int, ...] | None:
+    return strides if strides and strides != _row_major(shape) else None
 
 
 def _from_numpy(value: Any, dtype: types.DALIDataType | None = None) -> Array:
@@ -68,8 +84,8 @@ def _from_capsule(capsule: object, stream: int) -> Array:
     address, shape, strides, number, device_type, device_id = _native.describe_dlpack(capsule)
     dtype = types.DALIDataType(number)
     if device_type == DLPACK_CUDA:
-        _check_row_major(shape, strides, 1)
-        return Array(address, shape, dtype, capsule, device_id, stream)
+        unusual = _unless_row_major(shape, strides)
+        return Array(address, shape, dtype, capsule, device_id, stream, unusual)
     if device_type not in (DLPACK_CPU, DLPACK_PINNED):
         raise TypeError(f"DLPack's device type {device_type} is neither the host nor CUDA")
     if 0 in shape:
@@ -90,9 +106,13 @@ def _from_cuda_interface(value: Any, gpu_id: int, stream: int) -> Array:
     interface = value.__cuda_array_interface__
     dtype = np.dtype(interface["typestr"])
     shape = tuple(interface["shape"])
-    _check_row_major(shape, interface.get("strides"), dtype.itemsize)
+    steps = interface.get("strides") or ()
+    if any(step % dtype.itemsize for step in steps):
+        raise RuntimeError(f"a GPU array's strides must be whole elements, not {steps} bytes")
+    strides = _unless_row_major(shape, tuple(step // dtype.itemsize for step in steps))
     stream = stream or interface.get("stream") or 0
-    return Array(interface["data"][0], shape, types.to_dali_type(dtype), value, gpu_id, stream)
+    address = interface["data"][0]
+    return Array(address, shape, types.to_dali_type(dtype), value, gpu_id, stream, strides)
 
 
 def read_array(value: Any, gpu_id: int = 0, stream: int = 0) -> Array:
@@ -112,16 +132,15 @@ def read_array(value: Any, gpu_id: int = 0, stream: int = 0) -> Array:
     return _from_numpy(value)
 
 
-def _copy(like: Array, samples: list[tuple[int, tuple[int, ...]]], layout: str) -> _native.Batch:
+def _describe(like: Array, items: list[Any], layout: str, owner: object) -> Samples:
     ndim = len(like.shape)
     if layout and len(layout) != ndim:
         raise RuntimeError(f"the layout {layout!r} does not suit samples of {ndim} axes")
     place = (CPU, 0, 0) if like.gpu_id is None else (GPU, like.gpu_id, like.stream)
-    return _native.Batch((like.dtype, ndim, layout), samples, place)
+    return Samples((like.dtype, ndim, layout), items, place, owner)
 
 
-def copy_samples(arrays: Sequence[Array], layout: str) -> _native.Batch:
-    """A batch with one sample for each array."""
+def _describe_list(arrays: Sequence[Array], layout: str) -> Samples:
     if not arrays:
         raise RuntimeError("an empty list has no element type, so it cannot be a batch")
     first = arrays[0]
@@ -134,17 +153,33 @@ def copy_samples(arrays: Sequence[Array], layout: str) -> _native.Batch:
             )
         if (array.gpu_id, array.stream) != (first.gpu_id, first.stream):
             raise RuntimeError("the samples of a batch must be on one device and one stream")
-    return _copy(first, [(array.address, array.shape) for array in arrays], layout)
+    items: list[Any] = [(array.address, array.shape) for array in arrays]
+    if any(array.strides for array in arrays):
+        items = [
+            (*item, each.strides or _row_major(each.shape)) for item, each in zip(items, arrays)
+        ]
+    return _describe(first, items, layout, arrays)
 
 
-def copy_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> _native.Batch:
-    """A batch from a list of arrays, or from one array whose first axis counts the samples."""
+def describe_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> Samples:
+    """The samples in a list of arrays, or in one array whose first axis counts them."""
     if isinstance(value, (list, tuple)):
-        return copy_samples([read_array(item, gpu_id, stream) for item in value], layout)
+        return _describe_list([read_array(item, gpu_id, stream) for item in value], layout)
     array = read_array(value, gpu_id, stream)
     if not array.shape:
         raise RuntimeError("a batch needs an axis that counts its samples, and a scalar has none")
     count, shape = array.shape[0], array.shape[1:]
-    step = math.prod(shape) * item_size(array.dtype)
-    samples = [(array.address + index * step, shape) for index in range(count)]
-    return _copy(array._replace(shape=shape), samples, layout)
+    step = (array.strides[0] if array.strides else math.prod(shape)) * item_size(array.dtype)
+    form = (shape, array.strides[1:]) if array.strides else (shape,)
+    items = [(array.address + index * step, *form) for index in range(count)]
+    return _describe(array._replace(shape=shape), items, layout, array)
+
+
+def copy_samples(arrays: Sequence[Array], layout: str) -> _native.Batch:
+    """A batch with one sample for each array."""
+    return _describe_list(arrays, layout).copy()
+
+
+def copy_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> _native.Batch:
+    """A batch from a list of arrays, or from one array whose first axis counts the samples."""
+    return describe_batch(value, layout, gpu_id, stream).copy()

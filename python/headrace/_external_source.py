@@ -6,8 +6,9 @@ import inspect
 from typing import Any
 
 from . import types
-from ._feeding import Feed, Source
+from ._feeding import Feed
 from ._graph import call_operator
+from ._sources import Source
 from .data_node import DataNode
 
 
@@ -31,12 +32,32 @@ def _check_modes(source: Any, num_outputs: int | None, name: str | None, **needs
         raise ValueError("external_source: a name cannot stand for several outputs")
 
 
+def _lead(parallel: bool | None, prefetch_queue_depth: int | None) -> int:
+    if prefetch_queue_depth is not None and prefetch_queue_depth < 1:
+        raise ValueError(
+            f"external_source: prefetch_queue_depth must be at least 1, not {prefetch_queue_depth}"
+        )
+    return (prefetch_queue_depth or 1) if parallel else 0
+
+
+def _check_parallel(source: Source) -> None:
+    if source.is_iterable and not source.gives_batches:
+        raise TypeError("external_source: with parallel=True, an iterable must give whole batches")
+    if not source.is_iterable and not source.takes_position:
+        raise TypeError(
+            "external_source: with parallel=True, each worker has its own copy of the callback, "
+            "so it must take one argument that says which data to give"
+        )
+
+
 def _add_node(feed: Feed, device: str | None, name: str | None) -> DataNode:
     arguments = {"dtype": feed.dtype, "ndim": feed.ndim, "layout": feed.layout}
-    output = call_operator("external_source", device=device, name=name, **arguments)
+    # A worker's data is on the host, from where the pipeline's own threads send it on.
+    first_device = "cpu" if device == "gpu" and not feed.on_gpu else device
+    output = call_operator("external_source", device=first_device, name=name, **arguments)
     output._node.name = output.name
     output._node.feed = feed
-    return output
+    return output.gpu() if device == "gpu" else output
 
 
 def external_source(
@@ -64,7 +85,7 @@ def external_source(
 
     A batch is a list of arrays, one array whose first axis counts the samples, or a tensor list.
     It may be shorter than the pipeline's batch size. Arrays may come from NumPy, DLPack or the
-    CUDA array interface, and are copied.
+    CUDA array interface, with any strides.
 
     Parameters
     ----------
@@ -93,9 +114,15 @@ def external_source(
         A run that lacks data takes the batch that was fed last.
     batch_info : bool
         A callback gets a BatchInfo in place of the iteration.
+    no_copy : bool
+        Data on the host is read in place. It must stay as it is until its batch has been given.
+    parallel : bool
+        The source runs in the pipeline's ``py_num_workers`` processes, and gives host data. They
+        share a callback's samples or batches among them; an iterable runs in one of them.
+    prefetch_queue_depth : int
+        How many batches those processes make ahead of the pipeline; 1 by default.
 
-    Accepted for DALI's sake, with no effect: bytes_per_sample_hint, no_copy, parallel,
-    prefetch_queue_depth, use_copy_kernel.
+    Accepted for DALI's sake, with no effect: bytes_per_sample_hint, use_copy_kernel.
     """
     whole_batches = not parallel if batch is None else batch
     _check_modes(source, num_outputs, name, cycle=cycle, parallel=parallel)
@@ -103,7 +130,10 @@ def external_source(
         raise ValueError("external_source: repeat_last is for feed_input, not for a source")
     shared = None
     if source is not None:
-        shared = Source(source, cycle, num_outputs, whole_batches, bool(batch_info))
+        lead = _lead(parallel, prefetch_queue_depth)
+        shared = Source(source, cycle, num_outputs, whole_batches, bool(batch_info), lead)
+        if parallel:
+            _check_parallel(shared)
 
     count = num_outputs or 1
     dtypes = _for_each_output("dtype", dtype, count)
@@ -120,6 +150,8 @@ def external_source(
             cuda_stream=cuda_stream,
             blocking=bool(blocking),
             repeat_last=repeat_last,
+            on_gpu=device == "gpu" and not parallel,
+            no_copy=bool(no_copy),
         )
         outputs.append(_add_node(feed, device, name))
     return outputs[0] if num_outputs is None else outputs

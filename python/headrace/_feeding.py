@@ -2,112 +2,21 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native, types
 from ._arrays import stream_handle
-from .tensors import _as_batch
+from ._intake import Intake, Taken
+from ._sources import Source
 
+if TYPE_CHECKING:
+    from ._workers import ParallelSource
 
-class _IterableSource:
-    """Gives an item with each call. ``restart`` makes a new iterator."""
-
-    def __init__(self, restart: Callable[[], Iterable[Any]], cycle: str) -> None:
-        self._restart = restart
-        self._cycle = cycle
-        self._items: Iterator[Any] | None = None
-
-    def __call__(self) -> Any:
-        if self._items is None:
-            self._items = iter(self._restart())
-        try:
-            return next(self._items)
-        except StopIteration:
-            if self._cycle == "no":
-                raise
-            if self._cycle == "raise":
-                self._items = None
-                raise
-        self._items = iter(self._restart())
-        return next(self._items)
-
-
-def _cycle_policy(cycle: bool | str | None) -> str:
-    policies = {None: "no", False: "no", "no": "no", True: "quiet", "quiet": "quiet"}
-    if cycle != "raise" and cycle not in policies:
-        raise ValueError(f"cycle must be a bool, 'no', 'quiet' or 'raise', not {cycle!r}")
-    return policies.get(cycle, "raise")
-
-
-def _takes_position(function: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(function).bind(None)
-    except (TypeError, ValueError):  # ValueError: a built-in function without a signature
-        return False
-    return True
-
-
-def _as_callable(source: Any, cycle: bool | str | None) -> Callable[..., Any]:
-    policy = _cycle_policy(cycle)
-    if inspect.isgenerator(source) and policy != "no":
-        raise TypeError("a generator cannot start again: to cycle, give the generator function")
-    if isinstance(source, Iterable):
-        return _IterableSource(lambda: source, policy)
-    if inspect.isgeneratorfunction(source):
-        return _IterableSource(source, policy)
-    if callable(source):
-        if policy != "no":
-            raise ValueError("cycle needs an iterable or a generator function, not a callback")
-        callback: Callable[..., Any] = source
-        return callback
-    if hasattr(source, "__getitem__"):
-        return _IterableSource(lambda: source, policy)
-    raise TypeError(f"source must be callable or iterable, not {type(source).__name__}")
-
-
-class Source:
-    """The ``source`` of one call of external_source, which may serve several outputs."""
-
-    def __init__(
-        self,
-        source: Any,
-        cycle: bool | str | None,
-        num_outputs: int | None,
-        batch: bool,
-        batch_info: bool,
-    ) -> None:
-        self._function = _as_callable(source, cycle)
-        self._takes_position = _takes_position(self._function)
-        self._num_outputs = num_outputs
-        self._batch = batch
-        self._batch_info = batch_info
-
-    def _outputs(self, position: object) -> Sequence[Any]:
-        item = self._function(position) if self._takes_position else self._function()
-        if self._num_outputs is None:
-            return [item]
-        if len(item) != self._num_outputs:
-            raise RuntimeError(
-                f"external_source: num_outputs is {self._num_outputs}, "
-                f"but the source gave {len(item)}"
-            )
-        return list(item)
-
-    def fetch(self, batch_size: int, iteration: int, epoch: int) -> Sequence[Any]:
-        """The data of one batch, for each output."""
-        if self._batch:
-            info = types.BatchInfo(iteration, epoch)
-            return self._outputs(info if self._batch_info else iteration)
-        samples = [
-            self._outputs(types.SampleInfo(iteration * batch_size + index, index, iteration, epoch))
-            for index in range(batch_size)
-        ]
-        return list(zip(*samples))
+ParallelSources = Mapping[Source, "ParallelSource"]
 
 
 @dataclass(frozen=True)
@@ -122,6 +31,26 @@ class Feed:
     cuda_stream: Any
     blocking: bool
     repeat_last: bool
+    on_gpu: bool = False
+    no_copy: bool = False
+
+
+def start_workers(
+    feeds: Sequence[Feed], count: int, start_method: str, pickler: Any
+) -> ParallelSources:
+    if count < 0:
+        raise ValueError(f"py_num_workers cannot be negative, but is {count}")
+    if count == 0 or not any(feed.source and feed.source.lead for feed in feeds):
+        return {}
+    from . import _workers  # importing multiprocessing takes longer than all the rest
+
+    return _workers.start(feeds, count, start_method, pickler)
+
+
+def close(native: _native.Pipeline, lenders: dict[int, list[object]]) -> None:
+    """Ends a pipeline's threads, and only then lets go of the memory that they read."""
+    native.close()
+    lenders.clear()
 
 
 class _Inlet:
@@ -131,36 +60,45 @@ class _Inlet:
         self.name = name
         self.feed = feed
         self.fed = 0
-        self.last: _native.Batch | None = None
+        self.last: Taken | None = None
         self._batch_size = batch_size
-        self._gpu_id = gpu_id
-        self._expected: list[Any] = [feed.dtype, feed.ndim, feed.layout]
+        self._intake = Intake(feed.on_gpu, gpu_id, borrows=feed.no_copy)
+        self._stream = max(stream_handle(feed.cuda_stream), 0)
+        self._expected: tuple[Any, ...] = (feed.dtype, feed.ndim, feed.layout)
 
-    def convert(self, data: Any, layout: str | None = None, stream: Any = None) -> _native.Batch:
-        """Checks come before any feeding, so that a bad batch leaves all inlets in step."""
-        handle = stream_handle(self.feed.cuda_stream if stream is None else stream)
-        batch = _as_batch(data, layout or self._expected[2], self._gpu_id, max(handle, 0))
-        if len(batch) > self._batch_size:
-            raise RuntimeError(
-                f"external_source {self.name!r} got {len(batch)} samples, "
-                f"but batch_size is {self._batch_size}"
-            )
-        dtype, ndim, layout = batch.spec()
-        found = [types.DALIDataType(dtype), ndim, layout]
+    def _check_spec(self, spec: tuple[int, int, str]) -> None:
+        found = (types.DALIDataType(spec[0]), *spec[1:])
         for what, expected, actual in zip(("dtype", "ndim", "layout"), self._expected, found):
             if expected is not None and expected != actual:
                 raise RuntimeError(
                     f"external_source {self.name!r} expects {what} {expected!s}, not {actual!s}"
                 )
         self._expected = found
-        return batch
+
+    def convert(self, data: Any, layout: str | None = None, stream: Any = None) -> Taken:
+        """Checks come before any feeding, so that a bad batch leaves all inlets in step."""
+        handle = self._stream if stream is None else max(stream_handle(stream), 0)
+        batch, lender = self._intake.take(data, layout or self._expected[2] or "", handle)
+        if len(batch) > self._batch_size:
+            raise RuntimeError(
+                f"external_source {self.name!r} got {len(batch)} samples, "
+                f"but batch_size is {self._batch_size}"
+            )
+        if batch.spec() != self._expected:
+            self._check_spec(batch.spec())
+        return batch, lender
 
 
 class Scheduler:
     """Asks the sources for batches ahead of the consumer, and hands out the results in order."""
 
     def __init__(
-        self, native: _native.Pipeline, feeds: dict[str, Feed], batch_size: int, gpu_id: int
+        self,
+        native: _native.Pipeline,
+        feeds: Mapping[str, Feed],
+        batch_size: int,
+        gpu_id: int,
+        parallel: ParallelSources,
     ) -> None:
         self._native = native
         self._batch_size = batch_size
@@ -168,10 +106,11 @@ class Scheduler:
             name: _Inlet(name, feed, batch_size, gpu_id) for name, feed in feeds.items()
         }
         self._manual = [inlet for inlet in self._inlets.values() if inlet.feed.source is None]
-        self._sources: dict[Source, list[_Inlet]] = {}
+        self._sources: dict[Source | ParallelSource, list[_Inlet]] = {}
         for inlet in self._inlets.values():
             if inlet.feed.source is not None:
-                self._sources.setdefault(inlet.feed.source, []).append(inlet)
+                source = parallel.get(inlet.feed.source) or inlet.feed.source
+                self._sources.setdefault(source, []).append(inlet)
         self._fed = threading.Condition()
         self._arrived: list[_native.Batch] = []
         self._taken = 0
@@ -180,12 +119,17 @@ class Scheduler:
         self.exhausted = False
         # One entry for each scheduled batch: None, or what its source raised.
         self.pending: deque[Exception | None] = deque()
+        # What owns the memory that each batch has borrowed, by the batch's number.
+        self.lenders: dict[int, list[object]] = {}
 
-    def _push(self, inlet: _Inlet, batch: _native.Batch) -> None:
+    def _push(self, inlet: _Inlet, taken: Taken) -> None:
+        batch, lender = taken
         with self._fed:
+            if lender is not None:
+                self.lenders.setdefault(inlet.fed, []).append(lender)
             self._native.feed(inlet.name, batch)
             inlet.fed += 1
-            inlet.last = batch if inlet.feed.repeat_last else None
+            inlet.last = taken if inlet.feed.repeat_last else None
             self._fed.notify_all()
 
     def feed(self, name: str, data: Any, layout: str | None, stream: Any) -> None:
@@ -198,7 +142,7 @@ class Scheduler:
 
     def _feed_sources(self) -> Exception | None:
         """Asks every source even if one fails, which keeps them in step."""
-        batches: list[tuple[_Inlet, _native.Batch]] = []
+        batches: list[tuple[_Inlet, Taken]] = []
         failure = None
         for source, inlets in self._sources.items():
             try:
@@ -258,6 +202,7 @@ class Scheduler:
         return batches
 
     def _count_taken(self) -> None:
+        self.lenders.pop(self._taken, None)
         self._taken += 1
         self.pending.popleft()
 

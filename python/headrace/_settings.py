@@ -113,6 +113,7 @@ class Settings:
         self._set_affinity = set_affinity
         self._py_num_workers = py_num_workers
         self._py_start_method = py_start_method
+        self._py_callback_pickler = py_callback_pickler
         self._disabled_rewrites = _rewrite_mask(disabled_rewrites)
         self._expected = (output_dtype, output_ndim, output_layout)
         self._enable_memory_stats = enable_memory_stats

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Union, overload
 
-from . import _description, _graph, _modules, _native, tensors, types
+from . import _description, _feeding, _graph, _modules, _native, tensors, types
 from ._feeding import Scheduler
 from ._notices import warn
 from ._settings import OperatorConcurrency, Settings, StreamPolicy, refuse, settings_from
@@ -54,6 +54,12 @@ class Pipeline(Settings):
         Decides every random draw. By default, another one for each build.
     prefetch_queue_depth : int, or a dict with "cpu_size" and "gpu_size"
         Batches that are prepared ahead. It is 1 if ``exec_pipelined`` is False.
+    py_num_workers : int
+        Processes for the external sources that have ``parallel=True``. With 0, there are none.
+    py_start_method : "fork" or "spawn"
+        How they start. "spawn" pickles the sources, lambdas and closures too.
+    py_callback_pickler : module, or a tuple of it and the keywords for ``dumps`` and ``loads``
+        Pickles the sources in place of Headrace.
     output_dtype, output_ndim, output_layout
         What every output must have, or a list with an item for each.
     disabled_rewrites : iterable of "regions" and "stores"
@@ -69,6 +75,7 @@ class Pipeline(Settings):
     # Set by build.
     _engine: _native.Pipeline
     _scheduler: Scheduler
+    _parallel: _feeding.ParallelSources | None = None
 
     @functools.cached_property
     def _preserved(self) -> list[_graph.Node]:
@@ -218,20 +225,29 @@ class Pipeline(Settings):
             return
         batch_size = self._options()[0]
         graph = self._whole_graph(define_graph)
+        self.start_py_workers()
         if self._device_id is None and graph.uses_gpu():
             self._device_id = _native.current_gpu()
         nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
         self._engine = _native.Pipeline(*graph.describe(), self._options())
-        # This also runs at exit, so the threads end before the CUDA driver does.
-        weakref.finalize(self, self._engine.close)
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
-        self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id)
+        self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
+        # This also runs at exit, so the threads end before the CUDA driver does.
+        weakref.finalize(self, _feeding.close, self._engine, self._scheduler.lenders)
         self._built = True
         for message in self._engine.warnings():
             warn(message)
 
     def start_py_workers(self) -> None:
-        """Does nothing: sources run on the thread that runs the pipeline."""
+        """Starts the processes of the parallel external sources, as ``build`` would.
+
+        It touches no GPU, so several pipelines can all fork before any of them is built.
+        """
+        feeds = [node.feed for node in self._whole_graph().nodes if node.feed]
+        if self._parallel is None:
+            self._parallel = _feeding.start_workers(
+                feeds, self._py_num_workers, self._py_start_method, self._py_callback_pickler
+            )
 
     def reader_meta(self, name: str | None = None) -> dict[str, Any]:
         """The size and the sharding of the reader of that name; or of each reader, by name."""

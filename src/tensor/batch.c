@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct batch_sample {
-    size_t offset;
+    char *data;
     const char *source;
     int64_t shape[HR_MAX_DIMS];
 } batch_sample;
@@ -22,6 +22,7 @@ struct hr_batch {
     hr_spec spec;
     int count;
     bool uniform;
+    bool scattered;
     hr_block *block; /* its `used` is the size of the data */
     pthread_mutex_t lock;
     user_stream *streams;
@@ -54,7 +55,7 @@ hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, h
     size_t shape_size = made->spec.ndim * sizeof(int64_t);
     block->used = 0;
     for (int i = 0; i < count; i++) {
-        made->samples[i] = (batch_sample){.offset = block->used, .source = text};
+        made->samples[i] = (batch_sample){.data = block->data + block->used, .source = text};
         memcpy(made->samples[i].shape, samples[i].shape, shape_size);
         made->uniform = made->uniform && memcmp(samples[i].shape, samples->shape, shape_size) == 0;
         text = stpcpy(text, source_of(&samples[i])) + 1;
@@ -62,6 +63,21 @@ hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, h
     }
     *batch = made;
     return HR_OK;
+}
+
+hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block,
+                            hr_batch **batch) {
+    HR_TRY(hr_batch_adopt(samples, count, block, batch));
+    (*batch)->uniform = false;
+    (*batch)->scattered = true;
+    for (int i = 0; i < count; i++) {
+        (*batch)->samples[i].data = samples[i].data;
+    }
+    return HR_OK;
+}
+
+bool hr_batch_is_scattered(const hr_batch *batch) {
+    return batch->scattered;
 }
 
 hr_status hr_batch_allocate(const hr_tensor *samples, int count, hr_pool *pool, hr_stream stream,
@@ -150,7 +166,7 @@ const int64_t *hr_batch_shape(const hr_batch *batch, int sample) {
 }
 
 void *hr_batch_data(const hr_batch *batch, int sample) {
-    return batch->block->data + batch->samples[sample].offset;
+    return batch->samples[sample].data;
 }
 
 const char *hr_batch_source(const hr_batch *batch, int sample) {

@@ -13,6 +13,14 @@ hr_status hr_batch_allocate(const hr_tensor *samples, int count, hr_pool *pool, 
 /* The same, around a block that holds the data already. The batch takes it, even on failure. */
 hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, hr_batch **batch);
 
+/* The exception: a batch on the host whose samples stay where they are, in the block or not. */
+hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block, hr_batch **batch);
+bool hr_batch_is_scattered(const hr_batch *batch);
+
+/* Checks a caller's samples, as hr_batch_create() takes them, and gives an array to be freed. */
+hr_status hr_batch_describe(const hr_spec *spec, int count, const void *const *samples,
+                            const int64_t *shapes, hr_tensor **tensors);
+
 size_t hr_batch_bytes(const hr_batch *batch);
 
 /* A view, which lasts as long as the batch. */

@@ -60,8 +60,8 @@ static hr_status copy_samples(const hr_tensor *samples, int count, hr_gpu *sourc
     return HR_OK;
 }
 
-hr_status hr_batch_create(const hr_spec *spec, int count, const void *const *samples,
-                          const int64_t *shapes, hr_place place, hr_batch **batch) {
+hr_status hr_batch_describe(const hr_spec *spec, int count, const void *const *samples,
+                            const int64_t *shapes, hr_tensor **tensors) {
     HR_TRY(hr_spec_check(spec));
     if (count < 1) {
         return hr_fail(HR_INVALID, "a batch needs at least one sample");
@@ -79,9 +79,19 @@ hr_status hr_batch_create(const hr_spec *spec, int count, const void *const *sam
         }
         status = hr_tensor_check_shape(&views[i]);
     }
-    if (status == HR_OK) {
-        status = copy_samples(views, count, NULL, place, batch);
+    if (status != HR_OK) {
+        free(views);
+        return status;
     }
+    *tensors = views;
+    return HR_OK;
+}
+
+hr_status hr_batch_create(const hr_spec *spec, int count, const void *const *samples,
+                          const int64_t *shapes, hr_place place, hr_batch **batch) {
+    hr_tensor *views = NULL;
+    HR_TRY(hr_batch_describe(spec, count, samples, shapes, &views));
+    hr_status status = copy_samples(views, count, NULL, place, batch);
     free(views);
     return status;
 }

@@ -1,4 +1,6 @@
+import mmap
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -74,10 +76,31 @@ def test_data_on_the_gpu(gpu, output_device):
     assert epoch(pipeline) == [DATA.ravel().tolist()] * len(forms)
 
 
-def test_strided_gpu_data_is_refused(gpu):
-    strided = CudaArray(TensorListGPU(DATA).as_tensor(), strides=(2, 4, 12))
-    with pytest.raises(RuntimeError, match="contiguous"):
-        source_pipeline(lambda: strided).run()
+@pytest.mark.parametrize("output_device", ["cpu", "gpu"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float64])
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda data: data.transpose(0, 3, 1, 2),
+        lambda data: data[::-1, 1:, ::-2],
+        lambda data: data[::2],
+        lambda data: data[:, 1, 2, 0],
+        lambda data: data[:, :0, ::2],
+        lambda data: np.broadcast_to(data[:, :1], data.shape),
+    ],
+)
+def test_strided_gpu_data(gpu, output_device, dtype, view):
+    data = np.arange(2 * 30 * 40 * 3).astype(dtype).reshape(2, 30, 40, 3)
+    tensor, wanted = TensorListGPU(data).as_tensor(), view(data)
+
+    def strided(array):
+        address = tensor.data_ptr() + array.ctypes.data - data.ctypes.data
+        return CudaArray(tensor, data=(address, False), shape=array.shape, strides=array.strides)
+
+    forms = [strided(wanted), [strided(wanted[index, ...]) for index in range(len(wanted))]]
+    pipeline = source_pipeline(forms, device=output_device)
+    for _ in forms:
+        np.testing.assert_array_equal(to_arrays(pipeline.run()[0]), wanted)
 
 
 def test_ragged_samples_and_bytes():
@@ -92,7 +115,30 @@ def test_data_is_copied_when_it_is_given():
         buffer[:] = iteration
         return buffer
 
-    assert epoch(source_pipeline(reuse, no_copy=True), 3) == [[0, 0], [1, 1], [2, 2]]
+    assert epoch(source_pipeline(reuse), 3) == [[0, 0], [1, 1], [2, 2]]
+
+
+def test_no_copy_reads_in_place_and_holds_the_data_until_its_batch_is_given(device):
+    pipeline = make_pipeline(
+        lambda: fn.cast(fn.external_source(name="in", no_copy=True), dtype=2, device=device)
+    )
+    page = np.frombuffer(mmap.mmap(-1, mmap.PAGESIZE), np.uint8)
+    inside, at_the_end = page[:2], page[-2:]
+    pipeline.feed_input("in", [inside, at_the_end])
+    held = weakref.ref(inside)
+    page[:] = 7
+    del inside
+    assert held() is not None
+    # A kernel could read past the end of the page, so that sample was copied.
+    assert values(pipeline.run()[0]) == [7, 7, 0, 0]
+    assert held() is None
+
+
+def test_an_output_never_shares_borrowed_memory():
+    data = DATA.copy()
+    (batch,) = source_pipeline(lambda: data, depth=1, no_copy=True).run()
+    data[:] = 0
+    np.testing.assert_array_equal(batch.as_array(), DATA)
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4])
@@ -273,6 +319,9 @@ def test_blocking_waits_for_another_thread():
         ({"source": generate, "num_outputs": 2, "layout": ["X"]}, ValueError),
         ({"num_outputs": 2}, ValueError),
         ({"parallel": True}, ValueError),
+        ({"source": generate, "parallel": True, "batch": False}, TypeError),
+        ({"source": lambda: DATA, "parallel": True}, TypeError),
+        ({"source": generate, "parallel": True, "prefetch_queue_depth": 0}, ValueError),
     ],
 )
 def test_wrong_arguments(arguments, error):
