@@ -8,6 +8,7 @@ from headrace import fn, types
 from headrace.plugin.pytorch import (
     DALIClassificationIterator,
     DALIGenericIterator,
+    DALIRaggedIterator,
     LastBatchPolicy,
     feed_ndarray,
     to_torch_type,
@@ -145,3 +146,27 @@ def test_wrong_outputs():
     ragged = make_pipeline(lambda: fn.external_source(lambda: [np.zeros(1), np.zeros(2)]))
     with pytest.raises(RuntimeError, match="same shape"):
         DALIGenericIterator(ragged, ["x"])
+
+
+def test_ragged_iterator(torch_device):
+    def graph():
+        rows = fn.external_source(
+            lambda: [np.int32([1, 2]), np.int32([]), np.int32([3])], device=torch_device
+        )
+        return rows, rows, fn.external_source(lambda: np.arange(3))
+
+    iterator = DALIRaggedIterator(
+        make_pipeline(graph, 3),
+        ["list", "coo", "dense"],
+        size=5,
+        output_types=["sparse_list", DALIRaggedIterator.SPARSE_COO_TAG, "dense"],
+        last_batch_policy=LastBatchPolicy.PARTIAL,
+    )
+    (whole,), (cut,) = iterator
+    assert [row.tolist() for row in whole["list"]] == [[1, 2], [], [3]]
+    assert whole["coo"].to_dense().tolist() == [[1, 2], [0, 0], [3, 0]]
+    assert whole["coo"].device == whole["list"][0].device
+    assert (len(cut["list"]), cut["dense"].tolist()) == (2, [0, 1])
+    assert cut["coo"].to_dense().tolist() == [[1, 2], [0, 0]]
+    with pytest.raises(ValueError, match="output_types"):
+        DALIRaggedIterator(make_pipeline(graph, 3), ["a", "b", "c"], output_types=["dense"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import enum
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class _DaliBaseIterator:
     """An epoch ends when ``_counter`` reaches ``_size``, or when an external source ends.
 
     With a reader's name, both count the samples of one pipeline; otherwise, those of all.
-    Private names follow DALI's, because the subclasses in its programs read them.
+    Private names follow DALI's, because the subclasses in its programs use them.
     """
 
     def __init__(
@@ -88,6 +88,8 @@ class _DaliBaseIterator:
         self._last_batch_padded = last_batch_padded
         self._counter = 0
         self._ever_scheduled = False
+        self._ever_consumed = False
+        self._prepare_first_batch = prepare_first_batch
         self._first_batch: Any = None
         self._first_outputs: _Outputs = []
 
@@ -98,7 +100,8 @@ class _DaliBaseIterator:
             self._read_shards(reader_name)
         elif size < 0:
             self._last_batch_policy = LastBatchPolicy.FILL
-        if prepare_first_batch:
+        # A subclass written for DALI's base has no _convert, and takes its own first batch.
+        if prepare_first_batch and type(self)._convert is not _DaliBaseIterator._convert:
             self._prepare_first()
 
     def _convert(self, outputs: tuple[Any, ...], keep: int | None) -> Any:
@@ -161,7 +164,7 @@ class _DaliBaseIterator:
     # Batches
 
     def _take_outputs(self) -> _Outputs:
-        """Takes a batch from every pipeline even if one fails, which keeps all counts true."""
+        """Takes a batch from every pipeline even if one fails. A failed batch is counted here."""
         outputs = []
         failure: Exception | None = None
         for pipe in self._pipes:
@@ -170,15 +173,16 @@ class _DaliBaseIterator:
             except Exception as error:
                 failure = failure or error
             pipe._schedule()
+        if failure is None:
+            return outputs
         if not isinstance(failure, StopIteration):
             self._counter += self._step
-        if failure is not None:
-            raise failure
-        return outputs
+        raise failure
 
     def _check_full(self, outputs: _Outputs) -> None:
         for batches in outputs:
             if len(batches[0]) != self.batch_size:
+                self._counter += self._step
                 raise RuntimeError(
                     f"an iterator with a size or a reader_name needs batches of {self.batch_size} "
                     f"samples, but got {len(batches[0])}"
@@ -196,35 +200,59 @@ class _DaliBaseIterator:
             left = list(range(self._size - start, 0, -self.batch_size))[: self._num_gpus]
         return [None if count >= self.batch_size else max(count, 0) for count in left]
 
-    def _advance(self) -> _Outputs:
+    def _get_outputs(self) -> _Outputs:
+        """The next batch of each pipeline, which the caller then counts; or the epoch's end."""
         if not self._ever_scheduled:
-            self._schedule()
+            self._schedule_runs()
         if self._finished():
-            if self._auto_reset == "yes":
-                self.reset()
-            raise StopIteration
+            self._end_iteration()
+        self._first_outputs = []
         outputs = self._take_outputs()
         if self._size > 0:
             self._check_full(outputs)
         return outputs
 
-    def _schedule(self) -> None:
+    def _end_iteration(self) -> NoReturn:
+        if self._auto_reset == "yes":
+            self.reset()
+        raise StopIteration
+
+    def _advance_and_check_drop_last(self) -> bool:
+        """Counts the batch just taken. It is never one to drop: the epoch ends before those."""
+        self._counter += self._step
+        return False
+
+    def _remove_padded(self) -> tuple[Any, Any]:
+        """For each pipeline: whether to cut the batch just counted, and to how many samples."""
+        left = np.array([self.batch_size if n is None else n for n in self._samples_to_keep()])
+        return left < self.batch_size, left
+
+    def _schedule_runs(self, release_outputs: bool = True) -> None:
         self._ever_scheduled = True
         for pipe in self._pipes:
             pipe._schedule()
             pipe._engine.prefetch()
 
+    def _report_no_data_in_pipeline(self) -> NoReturn:
+        raise RuntimeError(
+            "the first epoch has no batch: the source is empty, or LastBatchPolicy.DROP leaves "
+            "out a shard that is smaller than a batch"
+        )
+
+    def _advance(self) -> _Outputs:
+        outputs = self._get_outputs()
+        self._advance_and_check_drop_last()
+        return outputs
+
     def _prepare_first(self) -> None:
-        self._schedule()
+        self._schedule_runs()
         if self._finished():
-            raise RuntimeError(
-                "the first epoch has no batch: the source is empty, or LastBatchPolicy.DROP leaves "
-                "out a shard that is smaller than a batch"
-            )
+            self._report_no_data_in_pipeline()
         self._first_outputs = self._advance()
         self._first_batch = list(map(self._convert, self._first_outputs, self._samples_to_keep()))
 
     def __next__(self) -> list[Any]:
+        self._ever_consumed = True
         if self._first_batch is None:
             outputs = self._advance()
             return list(map(self._convert, outputs, self._samples_to_keep()))
@@ -253,6 +281,7 @@ class _DaliBaseIterator:
         while self._counter < end and not any(pipe.empty() for pipe in self._pipes):
             with contextlib.suppress(RuntimeError):  # nobody asked for this batch
                 self._take_outputs()
+                self._counter += self._step
 
     def _carry_into_next_shard(self) -> None:
         """Without padding, the last batch has already read the start of the next shard."""
@@ -289,4 +318,4 @@ class _DaliBaseIterator:
             self._shards_id = (self._shards_id + 1) % self._shards_num
         for pipe in self._pipes:
             pipe.reset()
-        self._schedule()
+        self._schedule_runs()

@@ -7,65 +7,20 @@ from typing import Any
 
 import torch
 
-from .. import types
-from .._arrays import stream_handle
-from ..pipeline import Pipeline
-from ..tensors import TensorGPU, TensorListCPU, TensorListGPU
-from .base_iterator import LastBatchPolicy, _DaliBaseIterator
+from ...pipeline import Pipeline
+from ..base_iterator import LastBatchPolicy, _DaliBaseIterator
+from . import experimental
+from .torch_utils import feed_ndarray, to_torch_tensor, to_torch_type
 
 __all__ = [
     "DALIClassificationIterator",
     "DALIGenericIterator",
+    "DALIRaggedIterator",
     "LastBatchPolicy",
+    "experimental",
     "feed_ndarray",
     "to_torch_type",
 ]
-
-to_torch_type = {
-    types.to_dali_type(dtype): dtype
-    for dtype in (
-        torch.uint8,
-        torch.int8,
-        torch.int16,
-        torch.int32,
-        torch.int64,
-        torch.float16,
-        torch.bfloat16,
-        torch.float32,
-        torch.float64,
-        torch.bool,
-    )
-}
-
-
-def _share(data: Any) -> torch.Tensor:
-    tensor = data.as_tensor() if isinstance(data, (TensorListCPU, TensorListGPU)) else data
-    if isinstance(tensor, TensorGPU):
-        # DLPack declares the current stream. Prefetchers take a batch on a stream of their own
-        # and use it on the default one, and Tensor.record_stream ignores borrowed memory.
-        tensor.use_on_stream(None)
-    return torch.from_dlpack(tensor)
-
-
-def feed_ndarray(dali_tensor: Any, arr: torch.Tensor, cuda_stream: Any = None) -> torch.Tensor:
-    """Copies a tensor or a tensor list into ``arr``, which has its shape and type, and returns it.
-
-    A copy on the GPU is queued on ``cuda_stream``, by default PyTorch's current stream.
-    """
-    stream = None
-    if arr.is_cuda and cuda_stream is not None:
-        handle = stream_handle(cuda_stream)
-        stream = torch.cuda.default_stream(arr.device)
-        if handle:
-            stream = torch.cuda.ExternalStream(handle, arr.device)
-    with torch.cuda.stream(stream):
-        source = _share(dali_tensor)
-        if (source.dtype, source.shape) != (arr.dtype, arr.shape):
-            raise ValueError(
-                f"cannot copy {source.dtype} {list(source.shape)} "
-                f"into {arr.dtype} {list(arr.shape)}"
-            )
-        return arr.copy_(source)
 
 
 class DALIGenericIterator(_DaliBaseIterator):
@@ -125,15 +80,24 @@ class DALIGenericIterator(_DaliBaseIterator):
             prepare_first_batch,
         )
 
-    def _convert(self, outputs: tuple[Any, ...], keep: int | None) -> dict[str, torch.Tensor]:
+    def _convert(self, outputs: tuple[Any, ...], keep: int | None) -> dict[str, Any]:
         if len(outputs) != len(self.output_map):
             raise ValueError(
                 f"output_map has {len(self.output_map)} names for {len(outputs)} outputs"
             )
-        tensors = {name: _share(output) for name, output in zip(self.output_map, outputs)}
-        if keep is None:
-            return tensors
-        return {name: tensor[:keep] for name, tensor in tensors.items()}
+        return {
+            name: self._convert_output(index, outputs[index], keep)
+            for index, name in enumerate(self.output_map)
+        }
+
+    def _convert_output(self, index: int, batch: Any, keep: int | None) -> Any:
+        if not batch.is_dense_tensor():
+            raise RuntimeError(
+                f"the samples of output {self.output_map[index]!r} do not have the same shape: "
+                f"resize or pad them, or use DALIRaggedIterator"
+            )
+        tensor = to_torch_tensor(batch)
+        return tensor if keep is None else tensor[:keep]
 
 
 class DALIClassificationIterator(DALIGenericIterator):
@@ -163,3 +127,66 @@ class DALIClassificationIterator(DALIGenericIterator):
             last_batch_policy,
             prepare_first_batch,
         )
+
+
+def _as_sparse(samples: list[torch.Tensor], count: int) -> torch.Tensor:
+    """Row i holds the items along the first axis of sample i. There are ``count`` rows."""
+    lengths = torch.tensor([len(sample) for sample in samples[:count]], dtype=torch.int64)
+    longest = int(lengths.max()) if count else 0
+    indices = (torch.arange(longest) < lengths[:, None]).nonzero().T
+    values = torch.cat(samples)[: indices.shape[1]]
+    size = (count, longest, *values.shape[1:])
+    return torch.sparse_coo_tensor(indices.to(values.device), values, size, check_invariants=False)
+
+
+class DALIRaggedIterator(DALIGenericIterator):
+    """A DALIGenericIterator for outputs whose samples differ in shape.
+
+    ``output_types`` has a tag for each output, by default DENSE_TAG: one tensor. SPARSE_LIST_TAG
+    gives a list with a tensor for each sample, and SPARSE_COO_TAG one sparse tensor, for samples
+    that differ in their first axis alone.
+    """
+
+    DENSE_TAG = "dense"
+    SPARSE_LIST_TAG = "sparse_list"
+    SPARSE_COO_TAG = "sparse_coo"
+
+    def __init__(
+        self,
+        pipelines: Pipeline | Sequence[Pipeline],
+        output_map: Sequence[str],
+        size: int = -1,
+        reader_name: str | None = None,
+        output_types: Sequence[str] | None = None,
+        auto_reset: bool | str | None = False,
+        fill_last_batch: bool | None = None,
+        dynamic_shape: bool | None = False,
+        last_batch_padded: bool = False,
+        last_batch_policy: LastBatchPolicy = LastBatchPolicy.FILL,
+        prepare_first_batch: bool = True,
+    ) -> None:
+        tags = [self.DENSE_TAG, self.SPARSE_LIST_TAG, self.SPARSE_COO_TAG]
+        self._outputs_types = list(output_types or [self.DENSE_TAG] * len(output_map))
+        if len(self._outputs_types) != len(output_map) or set(self._outputs_types) - set(tags):
+            raise ValueError(f"output_types needs one of {tags} for each name in output_map")
+        super().__init__(
+            pipelines,
+            output_map,
+            size,
+            reader_name,
+            auto_reset,
+            fill_last_batch,
+            dynamic_shape,
+            last_batch_padded,
+            last_batch_policy,
+            prepare_first_batch,
+        )
+
+    def _convert_output(self, index: int, batch: Any, keep: int | None) -> Any:
+        tag = self._outputs_types[index]
+        if tag == self.DENSE_TAG:
+            return super()._convert_output(index, batch, keep)
+        samples = [to_torch_tensor(sample) for sample in batch]
+        if tag == self.SPARSE_LIST_TAG:
+            return samples[:keep]
+        return _as_sparse(samples, len(samples[:keep]))
