@@ -71,10 +71,12 @@ static bool read_call(PyObject *tuple, PyObject *owner, hr_call *call) {
     int device;
     PyObject *input_list;
     PyObject *arg_list;
-    if (!PyArg_ParseTuple(tuple, "sziO!O!", &call->op, &call->name, &device, &PyList_Type,
-                          &input_list, &PyList_Type, &arg_list)) {
+    const char *location;
+    if (!PyArg_ParseTuple(tuple, "sziO!O!y", &call->op, &call->name, &device, &PyList_Type,
+                          &input_list, &PyList_Type, &arg_list, &location)) {
         return false;
     }
+    call->location = location[0] ? location : NULL;
     call->device = (hr_device)device;
     call->input_count = (int)PyList_Size(input_list);
     call->arg_count = (int)PyList_Size(arg_list);

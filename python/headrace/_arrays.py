@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Sequence
 from types import SimpleNamespace
@@ -52,6 +53,11 @@ class Samples(NamedTuple):
 
 def item_size(dtype: types.DALIDataType) -> int:
     return np.dtype(np.uint16 if dtype == types.BFLOAT16 else types.to_numpy_type(dtype)).itemsize
+
+
+def address_of(pointer: Any) -> int:
+    """The address in an integer or a ctypes pointer."""
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
 def stream_handle(stream: Any) -> int:

@@ -55,7 +55,7 @@ class Graph(NamedTuple):
 
 def serialize(graph: Graph, options: _native._Options) -> bytes:
     calls, outputs = graph.describe()
-    for node, (_, _, _, _, arguments, *_) in zip(graph.nodes, calls):
+    for node, (_, _, _, _, arguments, _) in zip(graph.nodes, calls):
         arguments += [(flag, int, [1]) for flag in _FEED_FLAGS if getattr(node.feed, flag, False)]
     return _native.serialize(calls, outputs, options)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ import numpy as np
 
 from . import _native, types
 from ._names import suggestion
-from ._notices import user_line, warn
+from ._notices import UnknownName, located, user_line, warn
 from ._schema import CPU, GPU, OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
 from .data_node import DataNode
 
@@ -43,6 +44,7 @@ class Node:
     per_sample: dict[str, DataNode] = field(default_factory=dict)
     serial: int = field(default_factory=_serials.__next__)
     feed: Feed | None = None
+    location: str | None = field(default_factory=user_line)
 
     def parents(self) -> list[Node]:
         return [data._node for data in (*self.inputs, *self.per_sample.values())]
@@ -52,7 +54,9 @@ class Node:
         inputs = [edge(data, places) for data in self.inputs]
         per_sample = [(name, None, edge(data, places)) for name, data in self.per_sample.items()]
         device = GPU if self.on_gpu else CPU
-        return self.operator.name, self.name, device, inputs, [*self.constants, *per_sample]
+        arguments = [*self.constants, *per_sample]
+        location = os.fsencode(self.location or "")
+        return self.operator.name, self.name, device, inputs, arguments, location
 
 
 def edge(data: DataNode, places: Mapping[Node, int]) -> tuple[int, int]:
@@ -75,12 +79,6 @@ def holds_nodes(value: Any) -> bool:
     return isinstance(value, (list, tuple)) and any(isinstance(item, DataNode) for item in value)
 
 
-def _subject(operator: Operator) -> str:
-    """How a message about a call begins."""
-    line = user_line()
-    return f"{line}: {operator.name}" if line else operator.name
-
-
 def _runs_on_gpu(operator: Operator, device: str | None, inputs: Sequence[DataNode]) -> bool:
     if device is None:
         return any(data.device == "gpu" for data in inputs)
@@ -88,7 +86,7 @@ def _runs_on_gpu(operator: Operator, device: str | None, inputs: Sequence[DataNo
         return False
     devices = ["cpu", "gpu"] + (["mixed"] if OperatorFlag.HOST_INPUT in operator.flags else [])
     if device not in devices:
-        raise ValueError(f"{_subject(operator)}: device must be one of {devices}, not {device!r}")
+        raise ValueError(f"{operator.name}: device must be one of {devices}, not {device!r}")
     return device != "cpu"
 
 
@@ -96,7 +94,7 @@ def find_argument(operator: Operator, name: str) -> Argument:
     argument = operator.argument(name)
     if argument is None:
         advice = suggestion(name, ["device", "name", *operator.arguments])
-        raise KeyError(f"{_subject(operator)} has no argument {name!r}{advice}")
+        raise UnknownName(f"{operator.name} has no argument {name!r}{advice}")
     return argument
 
 
@@ -110,7 +108,7 @@ def _warn_if_deprecated(operator: Operator, argument: Argument, name: str) -> No
 def _add_argument(node: Node, name: str, value: Any) -> None:
     argument = find_argument(node.operator, name)
     _warn_if_deprecated(node.operator, argument, name)
-    subject = f"{_subject(node.operator)}: {name}"
+    subject = f"{node.operator.name}: {name}"
     if isinstance(value, DataNode):
         if ArgumentFlag.PER_SAMPLE not in argument.flags:
             raise TypeError(f"{subject} is the same for all samples, so it cannot be a DataNode")
@@ -128,9 +126,10 @@ def _as_input(operator: Operator, index: int, value: Any) -> DataNode:
     try:
         return as_data_node(value)
     except TypeError as error:
-        raise TypeError(f"{_subject(operator)}: input {index}: {error}") from None
+        raise TypeError(f"{operator.name}: input {index}: {error}") from None
 
 
+@located()
 def add_node(
     operator: Operator,
     inputs: Sequence[Any],
@@ -142,7 +141,7 @@ def add_node(
     low, high = operator.min_inputs, operator.max_inputs
     if not low <= len(inputs) <= high:
         expected = f"{low}" if low == high else f"{low} to {high}"
-        raise ValueError(f"{_subject(operator)} takes {expected} input(s), not {len(inputs)}")
+        raise ValueError(f"{operator.name} takes {expected} input(s), not {len(inputs)}")
     nodes = [_as_input(operator, index, value) for index, value in enumerate(inputs)]
     node = Node(operator, name, _runs_on_gpu(operator, device, nodes), nodes)
     for key, value in arguments.items():

@@ -31,6 +31,15 @@ OLD_NAMES = {
     "video_reader_resize": "readers.video_resize",
 }
 
+# The names that DALI 2 gave to operators that were experimental.
+NEW_NAMES = {
+    "debayer": "experimental.debayer",
+    "decoders.inflate": "experimental.inflate",
+    "equalize": "experimental.equalize",
+    "filter": "experimental.filter",
+    "tensor_resize": "experimental.tensor_resize",
+}
+
 # DALI's first decoders had a class for each device. A name is a prefix and a suffix.
 EARLY_DECODER_DEVICES = {"HostDecoder": "cpu", "nvJPEGDecoder": "mixed"}
 EARLY_DECODER_OPERATORS = {
@@ -44,11 +53,18 @@ EARLY_DECODER_HINTS = ("use_batched_decode",)
 # What DALI has and Headrace has not. docs/dali.md lists the same.
 MISSING_OPERATORS = (
     "audio_resample",
+    "clahe",
     "decoders.audio",
+    "decoders.video",
     "experimental.decoders.video",
+    "experimental.dilate",
+    "experimental.erode",
     "experimental.inputs.video",
+    "experimental.median_blur",
     "experimental.readers.fits",
     "experimental.readers.video",
+    "experimental.resize",
+    "experimental.warp_perspective",
     "mel_filter_bank",
     "mfcc",
     "nonsilent_region",
@@ -73,6 +89,7 @@ MISSING_MODULES = (
     "plugin.jax",
     "plugin.mxnet",
     "plugin.paddle",
+    "plugin.pytorch.loader_evaluator",
     "plugin.tf",
     "plugin.triton",
 )

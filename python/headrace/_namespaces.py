@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from . import _names
 from ._graph import add_node, find_argument, holds_nodes
 from ._modules import LazyTree
-from ._notices import warn
+from ._notices import located, warn
 from ._schema import OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
 
 _DOCSTRING_WIDTH = 88
@@ -113,8 +113,9 @@ class OperatorClass:
         if self._notice:
             warn(self._notice, DeprecationWarning)
         self._arguments = {key: value for key, value in arguments.items() if value is not None}
-        for key in self._arguments.keys() - _NODE_ARGUMENTS:
-            find_argument(self._operator, key)
+        with located():
+            for key in self._arguments.keys() - _NODE_ARGUMENTS:
+                find_argument(self._operator, key)
 
     @property
     def device(self) -> str:
@@ -174,6 +175,9 @@ def _fill(
             tree.add(spell(old_name), functools.partial(make, OPERATORS[name], notice))
         else:
             tree.add_missing(spell(old_name))
+    for new_name, name in _names.NEW_NAMES.items():
+        if name in OPERATORS:
+            tree.add(spell(new_name), functools.partial(make, OPERATORS[name], None))
     for operator in _public_operators():
         tree.add(spell(operator.name), functools.partial(make, operator, None))
     return tree

@@ -11,8 +11,8 @@ _Sample: TypeAlias = tuple[int, _Shape] | tuple[int, _Shape, _Shape]  # address,
 
 # (name, int or float or bytes, a list of such values), or (name, None, an edge)
 _Argument: TypeAlias = tuple[str, type | None, Any]
-# operator, node name, device, inputs, arguments
-_Call: TypeAlias = tuple[str, str | None, int, list[_Edge], list[_Argument]]
+# operator, node name, device, inputs, arguments, the user's line or b""
+_Call: TypeAlias = tuple[str, str | None, int, list[_Edge], list[_Argument], bytes]
 _Output: TypeAlias = tuple[_Edge, int, _Spec]  # the device, and what is expected
 # batch size, threads, GPU, prefetch depth, seed, disabled rewrites
 _Options: TypeAlias = tuple[int, int, int, int, int, int]

@@ -159,6 +159,11 @@ class Pipeline(Settings):
             _graph.needed_nodes(outputs, self._preserved), outputs, list(expected)
         )
 
+    def _input_names(self) -> list[str]:
+        """Of the external sources that ``feed_input`` serves."""
+        nodes = self._whole_graph().nodes
+        return [node.name for node in nodes if node.name and node.feed and not node.feed.source]
+
     # Storing the graph
 
     def serialize(
@@ -280,8 +285,7 @@ class Pipeline(Settings):
 
     def input_feed_count(self, input_name: str) -> int:
         """How many batches to feed before the first run, to keep the pipeline busy."""
-        names = [node.name for node in self._whole_graph().nodes if node.feed]
-        if input_name not in names:
+        if input_name not in (names := self._input_names()):
             raise KeyError(f"the pipeline has no input named {input_name!r}, only {names}")
         return self._depth
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from . import _arrays, _native, types
+from ._batch_arithmetic import BatchArithmetic
 from ._schema import CPU, GPU
 
 __all__ = ["TensorCPU", "TensorGPU", "TensorListCPU", "TensorListGPU"]
@@ -39,6 +39,9 @@ class _View:
     def ndim(self) -> int:
         raise NotImplementedError
 
+    def shape(self) -> list[Any]:
+        raise NotImplementedError
+
     def layout(self) -> str:
         """One letter for each axis, such as "HWC"; or empty."""
         return self._layout
@@ -49,9 +52,44 @@ class _View:
             raise ValueError(f"the layout {layout!r} does not suit {self.ndim()} axes")
         self._layout = layout or ""
 
+    def _samples(self) -> range:
+        """Those of the batch that this view covers."""
+        return range(len(self._batch))
+
+    def copy_to_external(
+        self,
+        ptr: Any,
+        cuda_stream: Any = None,
+        non_blocking: bool = False,
+        use_copy_kernel: bool = False,
+    ) -> None:
+        """Copies all elements, sample after sample, to an address: an int or a ctypes pointer.
+
+        Host data goes to host memory. GPU data goes to either device, after the work that is
+        queued on ``cuda_stream``; the call waits for that copy unless ``non_blocking``.
+        """
+        samples, stream = self._samples(), _arrays.stream_handle(cuda_stream)
+        address = _arrays.address_of(ptr)
+        self._batch.copy_out(samples.start, len(samples), address, stream, not non_blocking)
+
+    def _retyped(self, dtype: types.DALIDataType, samples: list[Any]) -> _native.Batch:
+        """A copy of the samples, each an address and a shape, as another type."""
+        if _arrays.item_size(dtype) != _arrays.item_size(self.dtype):
+            raise RuntimeError(f"{self.dtype!s} and {dtype!s} have elements of different sizes")
+        gpu_id = self._batch.gpu_id()
+        place = (CPU, 0, 0) if gpu_id is None else (GPU, gpu_id, 0)
+        return _native.Batch((dtype, self.ndim(), self._layout), samples, place)
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}(dtype={self.dtype!s}, shape={self.shape()}, "
+            f"layout={self._layout!r})"
+        )
+
 
 class _OnGPU(_View):
     _on_gpu = True
+    stream = None  # the data is complete, so there is none to wait for
 
     def device_id(self) -> int:
         """The number of the GPU that holds the data."""
@@ -73,6 +111,7 @@ class _Tensor(_View):
     _address: int
     _shape: tuple[int, ...]
     _source = ""
+    _index: int | None = None  # in the batch, unless this is all of it
 
     def __init__(self, data: Any, layout: str | None = None, device_id: int = -1) -> None:
         gpu_id = max(device_id, 0)
@@ -107,6 +146,18 @@ class _Tensor(_View):
     def source_info(self) -> str:
         """The name of the file that the sample came from; or empty."""
         return self._source
+
+    def get_property(self, key: str) -> str | None:
+        """The tensor's "layout" or "source_info"; None for one that is empty or unknown."""
+        return {"layout": self._layout, "source_info": self._source}.get(key) or None
+
+    def reinterpret(self, new_type: types.DALIDataType) -> None:
+        """Reads the same bytes as another type of the same size. Other views keep theirs."""
+        self._batch = self._retyped(new_type, [(self._address, self._shape)])
+        self._address, self._index = self._batch.sample(0)[0], None
+
+    def _samples(self) -> range:
+        return super()._samples() if self._index is None else range(self._index, self._index + 1)
 
     def squeeze(self, dim: int | None = None) -> bool:
         """Drops the axes of extent 1, or only axis ``dim``, in place. Tells whether any went."""
@@ -148,12 +199,6 @@ class _Tensor(_View):
         versioned = max_version is not None and max_version[0] >= 1
         return _native.export_dlpack(self._batch, self._address, self._shape, versioned)
 
-    def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}(dtype={self.dtype!s}, shape={self.shape()}, "
-            f"layout={self._layout!r})"
-        )
-
 
 class TensorCPU(_Tensor):
     """One array in host memory, which NumPy and DLPack take without a copy.
@@ -171,9 +216,11 @@ class TensorCPU(_Tensor):
         """This tensor itself."""
         return self
 
-    def copy_to_external(self, ptr: Any) -> None:
-        """Copies the elements to the host memory at an address."""
-        ctypes.memmove(ptr, self._address, math.prod(self._shape) * _arrays.item_size(self.dtype))
+    def _as_gpu(self) -> TensorGPU:
+        return TensorGPU(self, self._layout, _native.current_gpu())
+
+    def __str__(self) -> str:
+        return f"{self!r}\n{np.asarray(self)}" if self.dtype != types.BFLOAT16 else repr(self)
 
 
 class TensorGPU(_Tensor, _OnGPU):
@@ -195,7 +242,7 @@ class TensorGPU(_Tensor, _OnGPU):
         return tensor
 
 
-class _TensorList(_View, Generic[_TensorT]):
+class _TensorList(_View, BatchArithmetic, Generic[_TensorT]):
     _tensor_type: type[_TensorT]
 
     def __init__(self, data: Any, layout: str | None = None, device_id: int = -1) -> None:
@@ -210,6 +257,15 @@ class _TensorList(_View, Generic[_TensorT]):
         tensors._layout = layout
         return tensors
 
+    @classmethod
+    def broadcast(cls: type[_ListT], tensor: Any, num_samples: int) -> _ListT:
+        """A batch of that many copies of a tensor."""
+        return cls([tensor] * num_samples)
+
+    def reinterpret(self, new_type: types.DALIDataType) -> None:
+        """Reads the same bytes as another type of the same size. Other views keep theirs."""
+        self._batch = self._retyped(new_type, list(map(self._batch.sample, self._samples())))
+
     def __len__(self) -> int:
         return len(self._batch)
 
@@ -219,6 +275,7 @@ class _TensorList(_View, Generic[_TensorT]):
         index %= len(self)
         tensor = self._tensor_type._view(self._batch, *self._batch.sample(index), self._layout)
         tensor._source = self._batch.source(index)
+        tensor._index = index
         return tensor
 
     def __iter__(self) -> Iterator[_TensorT]:
@@ -259,12 +316,6 @@ class _TensorList(_View, Generic[_TensorT]):
             raise RuntimeError(f"a batch of shape {tensor.shape()} cannot be reshaped to {shape}")
         return self._tensor_type._view(self._batch, tensor._address, tuple(shape), "")
 
-    def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}(dtype={self.dtype!s}, shape={self.shape()}, "
-            f"layout={self._layout!r})"
-        )
-
 
 class TensorListCPU(_TensorList[TensorCPU]):
     """A batch in host memory. Its samples share a type and a layout, but not a shape.
@@ -287,12 +338,12 @@ class TensorListCPU(_TensorList[TensorCPU]):
         """This batch itself."""
         return self
 
-    def copy_to_external(self, ptr: Any) -> None:
-        """Copies the samples, one after another, to the host memory at an address."""
-        address = ctypes.cast(ptr, ctypes.c_void_p).value or 0
-        for sample in self:
-            sample.copy_to_external(address)
-            address += math.prod(sample._shape) * _arrays.item_size(self.dtype)
+    def _as_gpu(self) -> TensorListGPU:
+        return TensorListGPU(self, self._layout, _native.current_gpu())
+
+    def __str__(self) -> str:
+        is_array = self.is_dense_tensor() and self.dtype != types.BFLOAT16
+        return f"{self!r}\n{np.asarray(self.as_tensor())}" if is_array else repr(self)
 
 
 class TensorListGPU(_TensorList[TensorGPU], _OnGPU):

@@ -99,6 +99,7 @@ NHWC = "HWC"
 NFCHW = "FCHW"
 NFHWC = "FHWC"
 SAME = ""
+TensorLayout = str
 
 CPU_ONLY_DEVICE_ID = -99999
 
@@ -137,6 +138,20 @@ def to_dali_type(framework_type: Any) -> DALIDataType:
     if name not in _TYPES_BY_NAME:
         raise TypeError(f"{name} is not a supported element type")
     return _TYPES_BY_NAME[name]
+
+
+@dataclass(frozen=True)
+class CUDAStream:
+    """A stream, by the value of its CUstream."""
+
+    ptr: int = 0
+
+
+def _raw_cuda_stream(stream: Any) -> int | None:
+    """Programs that copied DALI's ``feed_ndarray`` call this."""
+    from ._arrays import stream_handle  # which itself needs this module
+
+    return None if stream is None else stream_handle(stream)
 
 
 @dataclass
@@ -248,3 +263,15 @@ def Constant(
     if np.ndim(value) == 0 and shape is None and not (layout or device or kwargs):
         return ScalarConstant(value, dtype)
     return constant(value, dtype, shape=shape, layout=layout, device=device, **kwargs)
+
+
+def ConstantNode(
+    device: str | None,
+    value: Any,
+    dtype: DALIDataType | None,
+    shape: Any,
+    layout: Any,
+    **kwargs: Any,
+) -> Any:
+    """As ``Constant``, but a lone number gives a graph node too."""
+    return Constant(value, dtype, shape, layout, device or "cpu", **kwargs)

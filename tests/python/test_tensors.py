@@ -126,3 +126,39 @@ def test_copy_to_external():
         ctypes.c_void_p(target.ctypes.data)
     )
     assert target.tolist() == [0, 1, 0, 1, 2]
+
+
+@pytest.mark.parametrize("non_blocking", [False, True])
+def test_copy_to_gpu_memory(gpu, non_blocking):
+    source = TensorListGPU([np.int16([1, 2]), np.int16([3]), np.int16([4, 5])])
+    target = TensorListGPU([np.zeros(7, np.int16)])
+    source.copy_to_external(ctypes.c_void_p(target.data_ptr()), non_blocking=non_blocking)
+    source[1].copy_to_external(target.data_ptr() + 10, ctypes.c_void_p(0), non_blocking)
+    assert target.as_cpu().at(0).tolist() == [1, 2, 3, 4, 5, 3, 0]
+
+
+def test_copy_to_a_null_address():
+    with pytest.raises(RuntimeError, match="null"):
+        TensorListCPU([np.int16([1])]).copy_to_external(None)
+
+
+def test_reinterpret(device):
+    batch = LISTS[device]([np.int8([-1]), np.int8([1, -2])], "W")
+    sample = batch[1]
+    batch.reinterpret(types.UINT8)
+    assert (batch.as_cpu().at(1).tolist(), sample.dtype) == ([1, 254], types.INT8)
+    sample.reinterpret(types.UINT8)
+    assert (np.array(sample.as_cpu()).tolist(), sample.get_property("layout")) == ([1, 254], "W")
+    with pytest.raises(RuntimeError, match="different sizes"):
+        batch.reinterpret(types.FLOAT)
+
+
+def test_arithmetic_of_tensor_lists(device):
+    batch = LISTS[device]([np.uint8([1, 2]), np.uint8([3, 4])])
+    result = 20 - batch * TensorListCPU.broadcast(batch[1].as_cpu(), 2)
+    assert (type(result), result.dtype) == (type(batch), types.INT32)
+    assert result.as_cpu().as_array().tolist() == [[17, 12], [11, 4]]
+
+
+def test_printing_shows_the_elements():
+    assert str(TensorListCPU(np.int8([[1, 2]]))).endswith("layout='')\n[[1 2]]")
