@@ -1,6 +1,18 @@
 """A data-loading engine for deep learning, with the interface of ``nvidia.dali``."""
 
-from . import _native, backend, backend_impl, fn, math, ops, pickling, tensors, tfrecord, types
+from . import (
+    _debugging,  # noqa: F401 (it gives pipeline.experimental)
+    _native,
+    backend,
+    backend_impl,
+    fn,
+    math,
+    ops,
+    pickling,
+    tensors,
+    tfrecord,
+    types,
+)
 from ._switch import install_as_dali
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 

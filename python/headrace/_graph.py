@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _native, types
+from . import _native, tensors, types
 from ._names import suggestion
 from ._notices import UnknownName, located, user_line, warn
 from ._schema import CPU, GPU, OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
@@ -148,9 +148,10 @@ def add_node(
         if value is not None:
             _add_argument(node, key, value)
     count = _native.check_call(node.describe(dict.fromkeys(node.parents(), 0)))
-    if arguments.get("preserve") and scopes.stack:
-        scopes.stack[-1]._preserved.append(node)
-    return [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
+    outputs = [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
+    if scopes.stack:
+        scopes.stack[-1]._note_call(node, outputs, bool(arguments.get("preserve")))
+    return outputs
 
 
 def call_operator(
@@ -191,4 +192,6 @@ def constant(
 def as_data_node(value: Any) -> DataNode:
     if holds_nodes(value):
         raise TypeError("expected one DataNode, not a list of them; unpack the list with *")
+    if isinstance(value, (tensors.TensorListCPU, tensors.TensorListGPU)) and scopes.stack:
+        return scopes.stack[-1]._node_for(value)
     return value if isinstance(value, DataNode) else constant(value)

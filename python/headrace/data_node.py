@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._arithmetic import Arithmetic
 
@@ -32,6 +32,15 @@ class DataNode(Arithmetic):
     def cpu(self) -> DataNode:
         """The same data, copied to the host if it is not there."""
         return DataNode(self._node, self._output, "cpu")
+
+    def get(self) -> Any:
+        """In debug mode: the tensor list of the batch that is being made."""
+        from ._debugging import DebugPipeline  # which itself needs DataNode
+
+        pipeline = DebugPipeline.current()
+        if not isinstance(pipeline, DebugPipeline):
+            raise RuntimeError("get() needs pipeline.experimental.pipeline_def(debug=True)")
+        return pipeline._value_of(self)
 
     def __bool__(self) -> bool:
         raise TypeError(

@@ -6,13 +6,12 @@ import contextlib
 import functools
 import inspect
 import os
-import sys
 import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Union, overload
 
-from . import _description, _feeding, _graph, _modules, _native, tensors, types
+from . import _description, _feeding, _graph, _native, tensors, types
 from ._feeding import Scheduler
 from ._notices import warn
 from ._settings import OperatorConcurrency, Settings, StreamPolicy, refuse, settings_from
@@ -129,6 +128,13 @@ class Pipeline(Settings):
     def add_sink(self, edge: DataNode) -> None:
         """Keeps the node that gives ``edge``, as ``preserve=True`` does."""
         self._preserved.append(edge._node)
+
+    def _note_call(self, node: _graph.Node, outputs: list[DataNode], preserve: bool) -> None:
+        if preserve:
+            self._preserved.append(node)
+
+    def _node_for(self, batch: Any) -> DataNode:
+        raise TypeError("a tensor list enters a graph through external_source")
 
     def _set_result(self, result: Any) -> None:
         if isinstance(result, tuple) or _graph.holds_nodes(result):
@@ -421,6 +427,3 @@ def pipeline_def(
         return pipeline
 
     return create
-
-
-vars(_modules.submodule(sys.modules[__name__], "experimental"))["pipeline_def"] = pipeline_def
