@@ -18,6 +18,7 @@ from ._schema import CPU, GPU, OPERATORS, Argument, ArgumentFlag, Operator, Oper
 from .data_node import DataNode
 
 if TYPE_CHECKING:
+    from ._conditionals.branches import Branch
     from ._feeding import Feed
     from .pipeline import Pipeline
 
@@ -29,6 +30,7 @@ class _Scopes(threading.local):
 
     def __init__(self) -> None:
         self.stack: list[Pipeline] = []
+        self.branch: Branch | None = None  # of a conditional
 
 
 scopes = _Scopes()
@@ -147,6 +149,8 @@ def add_node(
     for key, value in arguments.items():
         if value is not None:
             _add_argument(node, key, value)
+    if scopes.branch:
+        scopes.branch.admit(node)
     count = _native.check_call(node.describe(dict.fromkeys(node.parents(), 0)))
     outputs = [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
     if scopes.stack:

@@ -45,7 +45,8 @@ class DataNode(Arithmetic):
     def __bool__(self) -> bool:
         raise TypeError(
             "a DataNode has no value while the graph is defined, so it cannot decide an 'if', "
-            "'and', 'or' or 'not'; use the operators & | ^ on it"
+            "'and', 'or' or 'not' here. That takes a pipeline_def with enable_conditionals=True, "
+            "and a function whose source can be found; the operators & | ^ work anywhere"
         )
 
     def __repr__(self) -> str:

@@ -12,13 +12,21 @@ from pathlib import Path
 from typing import Any, Union, overload
 
 from . import _description, _feeding, _graph, _native, tensors, types
+from ._conditionals import convert, do_not_convert
 from ._feeding import Scheduler
 from ._notices import warn
-from ._settings import OperatorConcurrency, Settings, StreamPolicy, refuse, settings_from
+from ._settings import OperatorConcurrency, Settings, StreamPolicy, settings_from
 from .data_node import DataNode
 from .types import PipelineAPIType
 
-__all__ = ["DataNode", "OperatorConcurrency", "Pipeline", "StreamPolicy", "pipeline_def"]
+__all__ = [
+    "DataNode",
+    "OperatorConcurrency",
+    "Pipeline",
+    "StreamPolicy",
+    "do_not_convert",
+    "pipeline_def",
+]
 
 _Path = Union[str, os.PathLike[str]]
 _API_NAMES = {
@@ -412,18 +420,23 @@ def pipeline_def(
 
     Both the decorator and the new function take Pipeline's arguments as keywords. A keyword that
     names one of the function's own parameters goes to the function alone.
+
+    With ``enable_conditionals``, a DataNode may decide an ``if``, for each sample on its own.
     """
-    refuse(enable_conditionals=enable_conditionals)
     if fn is None:
-        return functools.partial(pipeline_def, **pipeline_kwargs)
+        return functools.partial(
+            pipeline_def, enable_conditionals=enable_conditionals, **pipeline_kwargs
+        )
     setting_names = inspect.signature(Pipeline).parameters.keys() - inspect.signature(fn).parameters
 
     @functools.wraps(fn)
-    def create(*args: Any, enable_conditionals: bool = False, **kwargs: Any) -> Pipeline:
-        refuse(enable_conditionals=enable_conditionals)
+    def create(
+        *args: Any, enable_conditionals: bool = enable_conditionals, **kwargs: Any
+    ) -> Pipeline:
+        define = convert(fn) if enable_conditionals else fn
         settings = {name: kwargs.pop(name) for name in setting_names & kwargs.keys()}
         with Pipeline(**{**pipeline_kwargs, **settings}) as pipeline:
-            pipeline._set_result(fn(*args, **kwargs))
+            pipeline._set_result(define(*args, **kwargs))
         return pipeline
 
     return create
