@@ -13,6 +13,13 @@
 #define HR_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+/* Before a loop: no iteration reads what another writes, so it may be vectorised unchecked. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define HR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#else
+#define HR_INDEPENDENT_ITERATIONS
+#endif
+
 #define HR_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define HR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HR_MAX(a, b) ((a) > (b) ? (a) : (b))
