@@ -10,8 +10,12 @@ HR_INLINE int hr_color_channels(hr_color color) {
 }
 
 /* BT.601 weights, with 16 fractional bits. A JPEG's grey is its own luma instead. */
+HR_INLINE uint16_t hr_luma(uint32_t red, uint32_t green, uint32_t blue) {
+    return (uint16_t)((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16);
+}
+
 HR_INLINE uint8_t hr_rgb_to_gray(int red, int green, int blue) {
-    return (uint8_t)((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16);
+    return (uint8_t)hr_luma(red, green, blue);
 }
 
 /* Writes hr_color_channels() bytes. YCbCr has BT.601's limited range. */

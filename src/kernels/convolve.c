@@ -2,6 +2,8 @@
  * array in which each tap is a fixed offset, so the loops vectorise whatever the shape. */
 #include "kernels/convolve.h"
 
+#include "base/cpu.h"
+
 #define MAX_STRIP_WIDTH 64
 /* So many sums stay in the first-level cache while all taps are added. */
 #define SUMS_AT_ONCE 512
@@ -12,43 +14,53 @@ typedef struct strip {
     float *padded, *sums;
 } strip;
 
-static void load_values(const hr_convolve_job *job, int64_t start, int64_t count, float *values) {
-    if (job->from == HR_FLOAT32) {
-        memcpy(values, (const float *)job->in + start, count * sizeof(float));
-    } else if (job->from == HR_UINT8) {
+void hr_load_floats(const void *data, hr_dtype dtype, int64_t start, int64_t count, float *values) {
+    if (dtype == HR_FLOAT32) {
+        memcpy(values, (const float *)data + start, count * sizeof(float));
+    } else if (dtype == HR_UINT8) {
         for (int64_t i = 0; i < count; i++) {
-            values[i] = hr_load_float(job->in, HR_UINT8, start + i);
+            values[i] = hr_load_float(data, HR_UINT8, start + i);
         }
     } else {
         for (int64_t i = 0; i < count; i++) {
-            values[i] = hr_load_float(job->in, job->from, start + i);
+            values[i] = hr_load_float(data, dtype, start + i);
         }
     }
 }
 
-static void store_values(const hr_convolve_job *job, int64_t start, int64_t count,
-                         const float *values) {
-    if (job->to == HR_FLOAT32) {
-        memcpy((float *)job->out + start, values, count * sizeof(float));
+void hr_store_floats(void *data, hr_dtype dtype, int64_t start, int64_t count,
+                     const float *values) {
+    if (dtype == HR_FLOAT32) {
+        memcpy((float *)data + start, values, count * sizeof(float));
+    } else if (dtype == HR_UINT8) {
+        for (int64_t i = 0; i < count; i++) {
+            hr_store_float(data, HR_UINT8, start + i, values[i]);
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            hr_store_float(data, dtype, start + i, values[i]);
+        }
+    }
+}
+
+static void store_sums(const hr_convolve_job *job, int64_t start, int64_t count, float *sums) {
+    if (job->addend) {
+        for (int64_t i = 0; i < count; i++) {
+            sums[i] += job->addend[start + i];
+        }
+    }
+    hr_store_floats(job->out, job->to, start, count, sums);
+}
+
+static void add_taps(const hr_convolve_job *job, const float *centre, int64_t tap_stride,
+                     float *sums, int64_t count) {
+#if defined(__x86_64__)
+    if (hr_cpu_features() & HR_CPU_AVX2) {
+        hr_convolve_line_avx2(job, centre, tap_stride, sums, count);
         return;
     }
-    for (int64_t i = 0; i < count; i++) {
-        hr_store_float(job->out, job->to, start + i, values[i]);
-    }
-}
-
-static void add_taps(const hr_convolve_job *job, const float *restrict centre, int64_t tap_stride,
-                     float *restrict sums, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
-        sums[i] = job->weights[0] * centre[i];
-    }
-    for (int32_t distance = 1; distance <= job->radius; distance++) {
-        float weight = job->weights[distance];
-        int64_t offset = distance * tap_stride;
-        for (int64_t i = 0; i < count; i++) {
-            sums[i] = sums[i] + weight * centre[i - offset] + weight * centre[i + offset];
-        }
-    }
+#endif
+    hr_convolve_line(job, centre, tap_stride, sums, count);
 }
 
 static void add_border(const hr_convolve_job *job, float *centre, int64_t width) {
@@ -67,7 +79,8 @@ static void convolve_strip(const hr_convolve_job *job, strip part) {
     /* A strip of all the lines lies in one piece. */
     int64_t piece = part.width == job->inner ? count : part.width;
     for (int64_t number = 0; number < count / piece; number++) {
-        load_values(job, part.start + number * job->inner, piece, centre + number * piece);
+        hr_load_floats(job->in, job->from, part.start + number * job->inner, piece,
+                       centre + number * piece);
     }
     add_border(job, centre, part.width);
     for (int64_t done = 0; done < count; done += SUMS_AT_ONCE) {
@@ -75,7 +88,7 @@ static void convolve_strip(const hr_convolve_job *job, strip part) {
                  HR_MIN(SUMS_AT_ONCE, count - done));
     }
     for (int64_t number = 0; number < count / piece; number++) {
-        store_values(job, part.start + number * job->inner, piece, part.sums + number * piece);
+        store_sums(job, part.start + number * job->inner, piece, part.sums + number * piece);
     }
 }
 

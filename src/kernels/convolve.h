@@ -16,6 +16,7 @@ typedef struct hr_convolve_job {
     int64_t outer, length, inner;
     const float *weights; /* by distance from the centre, up to the radius */
     int32_t radius;
+    const float *addend; /* an array to add to the result, which may be `out`; or NULL */
 } hr_convolve_job;
 
 typedef struct hr_convolve_params {
@@ -37,6 +38,10 @@ HR_INLINE int64_t hr_convolve_elements(const hr_convolve_job *job) {
     return job->outer * job->length * job->inner;
 }
 
+HR_INLINE void hr_convolve_store(const hr_convolve_job *job, int64_t index, float sum) {
+    hr_store_float(job->out, job->to, index, job->addend ? sum + job->addend[index] : sum);
+}
+
 /* The definition of a pass, for one element. Every device adds in this order. */
 HR_INLINE void hr_convolve_element(const hr_convolve_job *job, hr_dtype from, int64_t index) {
     int64_t position = index / job->inner % job->length;
@@ -48,8 +53,30 @@ HR_INLINE void hr_convolve_element(const hr_convolve_job *job, hr_dtype from, in
         sum += job->weights[distance] * hr_load_float(job->in, from, before);
         sum += job->weights[distance] * hr_load_float(job->in, from, after);
     }
-    hr_store_float(job->out, job->to, index, sum);
+    hr_convolve_store(job, index, sum);
 }
+
+/* The same for elements that follow each other, and whose border is in place. */
+HR_INLINE void hr_convolve_line(const hr_convolve_job *job, const float *__restrict centre,
+                                int64_t tap_stride, float *__restrict sums, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        sums[i] = job->weights[0] * centre[i];
+    }
+    for (int32_t distance = 1; distance <= job->radius; distance++) {
+        float weight = job->weights[distance];
+        int64_t offset = distance * tap_stride;
+        for (int64_t i = 0; i < count; i++) {
+            sums[i] = sums[i] + weight * centre[i - offset] + weight * centre[i + offset];
+        }
+    }
+}
+
+void hr_convolve_line_avx2(const hr_convolve_job *job, const float *centre, int64_t tap_stride,
+                           float *sums, int64_t count);
+
+/* hr_load_float() and hr_store_float() for a run of elements, on the host. */
+void hr_load_floats(const void *data, hr_dtype dtype, int64_t start, int64_t count, float *values);
+void hr_store_floats(void *data, hr_dtype dtype, int64_t start, int64_t count, const float *values);
 
 /* On the host, with that many bytes of scratch memory. */
 size_t hr_convolve_scratch_size(const hr_convolve_job *job);

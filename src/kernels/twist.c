@@ -6,21 +6,14 @@
 /* Leaves room in 32 bits for the three products. */
 #define MAX_FIXED_OFFSET (1 << 30)
 
-/* Inlined with constant types, this becomes a loop with no switch in it. */
-HR_INLINE void twist_all(hr_twist_job job, hr_dtype from, hr_dtype to) {
-    for (int64_t pixel = 0; pixel < job.pixels; pixel++) {
-        hr_twist_pixel(&job, from, to, pixel);
-    }
-}
-
 void hr_twist_run(const hr_twist_job *job) {
-    if (job->from == HR_UINT8 && job->to == HR_FLOAT32) {
-        twist_all(*job, HR_UINT8, HR_FLOAT32);
-    } else if (job->from == HR_FLOAT32 && job->to == HR_FLOAT32) {
-        twist_all(*job, HR_FLOAT32, HR_FLOAT32);
-    } else {
-        twist_all(*job, job->from, job->to);
+#if defined(__x86_64__)
+    if (hr_cpu_features() & HR_CPU_AVX2) {
+        hr_twist_avx2(job);
+        return;
     }
+#endif
+    hr_twist_reference(job);
 }
 
 bool hr_fix_twist(const hr_twist *twist, hr_fixed_twist *fixed) {

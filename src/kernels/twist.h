@@ -6,19 +6,20 @@
 
 #define HR_TWIST_CHANNELS 3
 #define HR_TWIST_THREADS 256
-#define HR_TWIST_TILE 1024
+#define HR_TWIST_TILE 4096
 
 /* For any types, in single precision. */
 
 typedef struct hr_twist {
     float matrix[HR_TWIST_CHANNELS][HR_TWIST_CHANNELS];
     float offset;
+    bool is_uniform; /* the matrix is one factor, so any number of channels will do */
 } hr_twist;
 
 typedef struct hr_twist_job {
     const void *in;
     void *out;
-    int64_t pixels;
+    int64_t count; /* of pixels, or of values where the twist is uniform */
     hr_dtype from, to;
     hr_twist twist;
 } hr_twist_job;
@@ -40,6 +41,39 @@ HR_INLINE void hr_twist_pixel(const hr_twist_job *job, hr_dtype from, hr_dtype t
     }
 }
 
+HR_INLINE void hr_twist_value(const hr_twist_job *job, hr_dtype from, hr_dtype to, int64_t index) {
+    float value = job->twist.matrix[0][0] * hr_load_float(job->in, from, index) + job->twist.offset;
+    hr_store_float(job->out, to, index, value);
+}
+
+/* Inlined with constant types, these become loops with no switch in them. */
+HR_INLINE void hr_twist_all(hr_twist_job job, hr_dtype from, hr_dtype to) {
+    if (job.twist.is_uniform) {
+        for (int64_t index = 0; index < job.count; index++) {
+            hr_twist_value(&job, from, to, index);
+        }
+    } else {
+        for (int64_t pixel = 0; pixel < job.count; pixel++) {
+            hr_twist_pixel(&job, from, to, pixel);
+        }
+    }
+}
+
+HR_INLINE void hr_twist_reference(const hr_twist_job *job) {
+    if (job->from == HR_UINT8 && job->to == HR_UINT8) {
+        hr_twist_all(*job, HR_UINT8, HR_UINT8);
+    } else if (job->from == HR_UINT8 && job->to == HR_FLOAT32) {
+        hr_twist_all(*job, HR_UINT8, HR_FLOAT32);
+    } else if (job->from == HR_FLOAT32 && job->to == HR_UINT8) {
+        hr_twist_all(*job, HR_FLOAT32, HR_UINT8);
+    } else if (job->from == HR_FLOAT32 && job->to == HR_FLOAT32) {
+        hr_twist_all(*job, HR_FLOAT32, HR_FLOAT32);
+    } else {
+        hr_twist_all(*job, job->from, job->to);
+    }
+}
+
+void hr_twist_avx2(const hr_twist_job *job);
 void hr_twist_run(const hr_twist_job *job);
 
 /* From uint8 to uint8, in fixed point, which costs at most a tenth of a level. */

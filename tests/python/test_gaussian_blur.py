@@ -105,7 +105,7 @@ def test_both_devices_give_the_same_bytes(gpu, dtype):
         ("HWC", {"window_size": -3}, "odd and positive"),
         ("HWC", {"window_size": 8193}, "past the limit of 8191"),
         ("HWC", {"sigma": np.inf}, "past the limit of 8191"),
-        ("HWC", {"sigma": [1, 1, 1]}, "one for each of the 2 blurred axes"),
+        ("HWC", {"sigma": [1, 1, 1]}, "one for each of the 2 filtered axes"),
         ("HCW", {"sigma": 1}, "channels first or last"),
         ("HFWC", {"sigma": 1}, "frames must come first"),
         ("FC", {"sigma": 1}, "1 to 3 axes"),

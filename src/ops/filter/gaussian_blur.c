@@ -1,8 +1,6 @@
-#include "device/jobs.h"
 #include "kernels/blur.h"
-#include "operator/operator.h"
+#include "ops/filter/separable.h"
 
-#define MAX_BLURRED_AXES 3
 #define MAX_RADIUS 4095
 #define SIGMAS_IN_RADIUS 3
 
@@ -12,29 +10,25 @@ typedef struct blur_args {
     hr_dtype dtype;
 } blur_args;
 
-/* The blurred axes lie together, after any frames and leading channels. */
-typedef struct blurred_axes {
-    int first, count;
-} blurred_axes;
-
 typedef struct gaussian {
     float sigma;
     int32_t radius;
 } gaussian;
 
 typedef struct blur_plan {
-    blurred_axes axes;
-    gaussian gaussians[MAX_BLURRED_AXES];
-    bool is_fixed; /* if so, the rest holds */
+    hr_separable filter;
+    bool is_fixed; /* if so, the rest holds, and the filter has only its axes */
     hr_blur_taps vertical, horizontal;
     hr_store store;
 } blur_plan;
 
 static const hr_arg_info blur_rows[] = {
-    {HR_FIELD(blur_args, sigma, HR_ARG_FLOATS), HR_DEFAULT(0), .flags = HR_ARG_PER_SAMPLE,
+    {HR_FIELD(blur_args, sigma, HR_ARG_FLOATS), HR_DEFAULT(0),
+     .flags = HR_ARG_PER_SAMPLE | HR_ARG_PER_FRAME,
      .help = "The standard deviation in pixels: one number, or one for each blurred axis, "
              "outermost first. 0 stands for `0.3 * (radius - 1) + 0.8`."},
-    {HR_FIELD(blur_args, window_size, HR_ARG_INTS), HR_DEFAULT(0), .flags = HR_ARG_PER_SAMPLE,
+    {HR_FIELD(blur_args, window_size, HR_ARG_INTS), HR_DEFAULT(0),
+     .flags = HR_ARG_PER_SAMPLE | HR_ARG_PER_FRAME,
      .help = "The window's width, odd and at most 8191: one number, or one for each blurred axis. "
              "0 stands for `2 * ceil(3 * sigma) + 1`."},
     {HR_FIELD(blur_args, dtype, HR_ARG_DTYPE),
@@ -42,43 +36,9 @@ static const hr_arg_info blur_rows[] = {
     {0},
 };
 
-static blurred_axes find_axes(const hr_spec *spec) {
-    int first = (int)strspn(spec->layout, "FC");
-    bool channels_last = first < spec->ndim && spec->layout[spec->ndim - 1] == 'C';
-    return (blurred_axes){first, spec->ndim - first - channels_last};
-}
-
 static hr_status infer(hr_inference *inference) {
     const blur_args *args = inference->args;
-    const hr_spec *in = &inference->inputs[0];
-    blurred_axes axes = find_axes(in);
-    if (in->layout[0] != '\0' && (int)strcspn(in->layout + axes.first, "FC") < axes.count) {
-        return hr_fail(HR_INVALID,
-                       "frames must come first, and channels first or last, but the layout is "
-                       "\"%s\"",
-                       in->layout);
-    }
-    if (axes.count < 1 || axes.count > MAX_BLURRED_AXES) {
-        return hr_fail(HR_INVALID,
-                       "the input needs 1 to %d axes besides frames (F) and channels (C), but has "
-                       "%d, with the layout \"%s\"",
-                       MAX_BLURRED_AXES, axes.count, in->layout);
-    }
-    inference->outputs[0] = *in;
-    if (args->dtype != HR_NO_TYPE) {
-        inference->outputs[0].dtype = args->dtype;
-    }
-    return HR_OK;
-}
-
-static hr_status check_length(const char *name, int64_t count, int axis_count) {
-    if (count != 1 && count != axis_count) {
-        return hr_fail(
-            HR_INVALID,
-            "`%s` needs one number, or one for each of the %d blurred axes, but has %lld", name,
-            axis_count, (long long)count);
-    }
-    return HR_OK;
+    return hr_infer_filtered(inference, args->dtype);
 }
 
 static hr_status find_gaussian(float sigma, int64_t window_size, gaussian *found) {
@@ -117,10 +77,6 @@ static void fill_weights(gaussian shape, float *weights) {
     }
 }
 
-static size_t weights_size(gaussian shape) {
-    return (shape.radius + 1) * sizeof(float);
-}
-
 static hr_blur_taps taps_of(gaussian shape) {
     float weights[HR_BLUR_MAX_RADIUS + 1];
     fill_weights(shape, weights);
@@ -128,21 +84,23 @@ static hr_blur_taps taps_of(gaussian shape) {
 }
 
 /* 8-bit images take a faster way, unless the window is very large. */
-static void plan_fixed(blur_plan *planned, const hr_tensor *in, const hr_tensor *out) {
-    if (in->spec.dtype != HR_UINT8 || out->spec.dtype != HR_UINT8 || planned->axes.count != 2) {
+static void plan_fixed(blur_plan *planned, const gaussian *gaussians, const hr_tensor *in,
+                       const hr_tensor *out) {
+    if (in->spec.dtype != HR_UINT8 || out->spec.dtype != HR_UINT8 ||
+        planned->filter.axes.count != 2) {
         return;
     }
-    int first = planned->axes.first;
+    int first = planned->filter.axes.first;
     int64_t height = in->shape[first];
     int64_t width = in->shape[first + 1];
     int64_t channels = hr_shape_volume(in->shape, first + 2, in->spec.ndim);
-    int32_t radius = HR_MAX(planned->gaussians[0].radius, planned->gaussians[1].radius);
+    int32_t radius = HR_MAX(gaussians[0].radius, gaussians[1].radius);
     if (radius > HR_BLUR_MAX_RADIUS || !hr_store_fits(height, width, channels)) {
         return;
     }
     planned->is_fixed = true;
-    planned->vertical = taps_of(planned->gaussians[0]);
-    planned->horizontal = taps_of(planned->gaussians[1]);
+    planned->vertical = taps_of(gaussians[0]);
+    planned->horizontal = taps_of(gaussians[1]);
     planned->store = hr_store_copy((int32_t)height, (int32_t)width, (int32_t)channels);
 }
 
@@ -150,22 +108,28 @@ static hr_status plan(hr_sample *sample) {
     const blur_args *args = sample->args;
     blur_plan *planned = sample->plan;
     const hr_tensor *in = sample->inputs[0];
-    planned->axes = find_axes(&in->spec);
-    HR_TRY(check_length("sigma", args->sigma.count, planned->axes.count));
-    HR_TRY(check_length("window_size", args->window_size.count, planned->axes.count));
-    for (int axis = 0; axis < planned->axes.count; axis++) {
-        float sigma = args->sigma.values[args->sigma.count > 1 ? axis : 0];
-        int64_t window_size = args->window_size.values[args->window_size.count > 1 ? axis : 0];
-        HR_TRY(find_gaussian(sigma, window_size, &planned->gaussians[axis]));
+    hr_filtered_axes axes = hr_find_filtered_axes(&in->spec);
+    HR_TRY(hr_check_per_axis("sigma", args->sigma.count, axes));
+    HR_TRY(hr_check_per_axis("window_size", args->window_size.count, axes));
+    gaussian gaussians[HR_MAX_FILTERED_AXES] = {0};
+    for (int axis = 0; axis < axes.count; axis++) {
+        HR_TRY(find_gaussian(HR_FOR_AXIS(args->sigma, axis), HR_FOR_AXIS(args->window_size, axis),
+                             &gaussians[axis]));
     }
     memcpy(sample->outputs[0]->shape, in->shape, sizeof in->shape);
-    plan_fixed(planned, in, sample->outputs[0]);
+    planned->filter = (hr_separable){.axes = axes, .terms = 1};
+    plan_fixed(planned, gaussians, in, sample->outputs[0]);
+    for (int axis = 0; axis < axes.count && !planned->is_fixed; axis++) {
+        hr_symmetric_window *window = &planned->filter.windows[0][axis];
+        HR_TRY(hr_keep_window(sample, gaussians[axis].radius, window));
+        fill_weights(gaussians[axis], window->weights);
+    }
     return HR_OK;
 }
 
 static hr_blur_job fixed_job_for(const blur_plan *planned, const hr_tensor *in,
                                  const hr_tensor *out) {
-    int first = planned->axes.first;
+    int first = planned->filter.axes.first;
     int64_t images = hr_shape_volume(in->shape, 0, first);
     int32_t height = (int32_t)in->shape[first];
     int32_t width = (int32_t)in->shape[first + 1];
@@ -175,30 +139,6 @@ static hr_blur_job fixed_job_for(const blur_plan *planned, const hr_tensor *in,
         .width = width,
         .horizontal = planned->horizontal,
         .vertical = planned->vertical,
-    };
-}
-
-/* The floats that lie between the passes, one whole sample after each but the last. */
-static size_t intermediate_size(const blur_plan *planned, const hr_tensor *in) {
-    return (planned->axes.count - 1) * hr_tensor_elements(in) * sizeof(float);
-}
-
-/* The pass along the axis-th blurred axis, but for its weights. */
-static hr_convolve_job pass_for(const blur_plan *planned, const hr_tensor *in, const hr_tensor *out,
-                                float *intermediate, int axis) {
-    int number = planned->axes.first + axis;
-    int64_t elements = hr_tensor_elements(in);
-    bool is_first = axis == 0;
-    bool is_last = axis == planned->axes.count - 1;
-    return (hr_convolve_job){
-        .in = is_first ? in->data : intermediate + (axis - 1) * elements,
-        .from = is_first ? in->spec.dtype : HR_FLOAT32,
-        .out = is_last ? out->data : intermediate + axis * elements,
-        .to = is_last ? out->spec.dtype : HR_FLOAT32,
-        .outer = hr_shape_volume(in->shape, 0, number),
-        .length = in->shape[number],
-        .inner = hr_shape_volume(in->shape, number + 1, in->spec.ndim),
-        .radius = planned->gaussians[axis].radius,
     };
 }
 
@@ -212,64 +152,18 @@ static hr_status run_fixed(hr_sample *sample) {
     return HR_OK;
 }
 
-static hr_status run_passes(hr_sample *sample) {
-    const blur_plan *planned = sample->plan;
-    const hr_tensor *in = sample->inputs[0];
-    float *intermediate = hr_arena_allocate(sample->scratch, intermediate_size(planned, in));
-    if (!intermediate) {
-        return HR_NO_MEMORY;
-    }
-    for (int axis = 0; axis < planned->axes.count; axis++) {
-        hr_convolve_job job = pass_for(planned, in, sample->outputs[0], intermediate, axis);
-        float *weights = hr_arena_allocate(sample->scratch, weights_size(planned->gaussians[axis]));
-        void *scratch = hr_arena_allocate(sample->scratch, hr_convolve_scratch_size(&job));
-        if (!weights || !scratch) {
-            return HR_NO_MEMORY;
-        }
-        fill_weights(planned->gaussians[axis], weights);
-        job.weights = weights;
-        hr_convolve_run(&job, scratch);
-    }
-    return HR_OK;
-}
-
 static hr_status run(hr_sample *sample) {
     const blur_plan *planned = sample->plan;
     if (hr_tensor_elements(sample->inputs[0]) == 0) {
         return HR_OK;
     }
-    return planned->is_fixed ? run_fixed(sample) : run_passes(sample);
-}
-
-/* `passes` has a list for each axis. */
-static hr_status add_passes(hr_job_list *passes, const blur_plan *planned, const hr_tensor *in,
-                            const hr_tensor *out) {
-    float *intermediate = hr_queue_scratch(passes->queue, intermediate_size(planned, in));
-    if (!intermediate) {
-        return HR_NO_MEMORY;
-    }
-    int64_t tiles = HR_DIVIDE_UP(hr_tensor_elements(in), HR_CONVOLVE_TILE);
-    for (int axis = 0; axis < planned->axes.count; axis++) {
-        hr_table weights = hr_queue_table(passes->queue, weights_size(planned->gaussians[axis]));
-        if (!weights.host) {
-            return HR_NO_MEMORY;
-        }
-        fill_weights(planned->gaussians[axis], weights.host);
-        hr_convolve_job job = pass_for(planned, in, out, intermediate, axis);
-        job.weights = weights.device;
-        HR_TRY(hr_job_list_add(&passes[axis], &job, tiles));
-    }
-    return HR_OK;
+    return planned->is_fixed ? run_fixed(sample) : hr_separable_run(&planned->filter, sample);
 }
 
 static hr_status launch(hr_launch *batch) {
     static const hr_kernel fixed_kernel = {"blur", "blur", HR_BLUR_THREADS};
-    static const hr_kernel pass_kernel = {"convolve", "convolve", HR_CONVOLVE_THREADS};
     hr_job_list fixed_jobs = hr_job_list_of(batch->queue, sizeof(hr_blur_job), batch->count);
-    hr_job_list passes[MAX_BLURRED_AXES];
-    for (int axis = 0; axis < MAX_BLURRED_AXES; axis++) {
-        passes[axis] = hr_job_list_of(batch->queue, sizeof(hr_convolve_job), batch->count);
-    }
+    hr_separable_passes passes = hr_separable_passes_of(batch);
     const blur_plan *plans = batch->plans;
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *in = &batch->inputs[0][i];
@@ -278,19 +172,17 @@ static hr_status launch(hr_launch *batch) {
             hr_blur_job job = fixed_job_for(&plans[i], in, out);
             int64_t tiles = hr_blur_choose_tiles(&job);
             HR_TRY(hr_job_list_add(&fixed_jobs, &job, tiles));
-        } else if (hr_tensor_elements(in) > 0) {
-            HR_TRY(add_passes(passes, &plans[i], in, out));
+        } else {
+            HR_TRY(hr_separable_add(&passes, &plans[i].filter, in, out));
         }
     }
     hr_job_list_launch(&fixed_jobs, &fixed_kernel);
-    for (int axis = 0; axis < MAX_BLURRED_AXES; axis++) {
-        hr_job_list_launch(&passes[axis], &pass_kernel);
-    }
+    hr_separable_launch(&passes);
     return HR_OK;
 }
 
 static bool is_fixed_image(const blur_plan *planned) {
-    return planned->is_fixed && planned->axes.first == 0;
+    return planned->is_fixed && planned->filter.axes.first == 0;
 }
 
 static bool input_region(const hr_sample *sample, hr_region *region) {
@@ -328,6 +220,7 @@ HR_OPERATOR(gaussian_blur) = {
             .min_inputs = 1,
             .max_inputs = 1,
             .outputs = 1,
+            .flags = HR_OP_FRAMES,
         },
     .arg_groups = {{blur_rows, 0}},
     .args_size = sizeof(blur_args),
