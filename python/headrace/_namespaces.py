@@ -75,16 +75,23 @@ def _describe_argument(argument: Argument) -> str:
     return f"{argument.name} : {kind}\n{_wrap(argument.help, '    ')}"
 
 
+def _hints(operator: Operator) -> list[str]:
+    """The arguments that have no effect. The library ignores ``preserve``, but we act on it."""
+    flagged = (each.name for each in operator.arguments.values() if ArgumentFlag.HINT in each.flags)
+    return sorted(set(flagged) - {"preserve"})
+
+
 def _docstring(operator: Operator) -> str:
     arguments = [argument for _, argument in sorted(operator.arguments.items())]
-    hints = [argument.name for argument in arguments if ArgumentFlag.HINT in argument.flags]
+    hints = _hints(operator)
     gpu = "'mixed'" if OperatorFlag.HOST_INPUT in operator.flags else "'gpu'"
     lines = [
         _wrap(operator.help),
         "\nParameters\n----------",
         f"device : 'cpu' or {gpu}\n    By default, the GPU if an input is there.",
         "name : str\n    Identifies the node in messages and in a pipeline's methods.",
-        *(_describe_argument(argument) for argument in arguments if argument.name not in hints),
+        "preserve : bool\n    Runs the node even if no output needs it.",
+        *(_describe_argument(each) for each in arguments if ArgumentFlag.HINT not in each.flags),
     ]
     if hints:
         lines.append("\n" + _wrap(f"Accepted for DALI's sake, with no effect: {', '.join(hints)}."))

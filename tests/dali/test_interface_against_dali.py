@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import importlib
 import inspect
 
 import numpy as np
@@ -9,17 +10,18 @@ import nvidia.dali as dali
 import pytest
 
 import headrace
-from headrace._schema import OPERATORS, ArgumentFlag
+from headrace import _names
+from headrace._schema import OPERATORS, ArgumentFlag, OperatorFlag
 
 
 def public_paths(module, prefix=""):
     for name, value in inspect.getmembers(module):
         if name.startswith("_"):
             continue
-        if inspect.ismodule(value):
-            yield from public_paths(value, f"{prefix}{name}.")
-        else:
+        if not inspect.ismodule(value):
             yield prefix + name
+        elif value.__name__ == f"{module.__name__}.{name}" and name != "hidden":
+            yield from public_paths(value, f"{prefix}{name}.")
 
 
 def find(module, path):
@@ -41,7 +43,32 @@ def same_default(ours, theirs):
     return not isinstance(theirs, (str, type)) and np.allclose(ours, theirs)
 
 
-SHARED = [path for path in public_paths(headrace.fn) if path in OPERATORS]
+def has(module, path):
+    try:
+        find(module, path)
+    except AttributeError:
+        return False
+    return True
+
+
+# DALI builds its expressions from these.
+PLUMBING = {"arithmetic_generic_op", "subscript_dim_check", "tensor_subscript"}
+NOT_YET = {
+    *_names.MISSING_OPERATORS,
+    *(old for old, name in _names.OLD_NAMES.items() if name in _names.MISSING_OPERATORS),
+}
+EXPECTED = sorted(set(public_paths(dali.fn)) - PLUMBING - NOT_YET)
+SHARED = [path for path in EXPECTED if has(headrace.fn, path)]
+
+
+def test_no_operator_is_missing_unless_the_manual_says_so():
+    assert sorted(set(EXPECTED) - set(SHARED)) == []
+
+
+def test_classes_have_dalis_names():
+    classes = [_names.class_path(path) for path in {*EXPECTED, *NOT_YET} if has(dali.fn, path)]
+    assert [path for path in classes if not has(dali.ops, path)] == []
+    assert [path for path in SHARED if not has(headrace.ops, _names.class_path(path))] == []
 
 
 @pytest.mark.parametrize("path", SHARED)
@@ -53,20 +80,61 @@ def test_operators_take_dalis_arguments(path):
     assert {name: (ours[name], theirs[name]) for name in different} == {}
 
 
-@pytest.mark.parametrize("path", sorted(set(SHARED) - {"external_source"}))
+@pytest.mark.parametrize(
+    "path", [path for path in SHARED if _names.OLD_NAMES.get(path, path) in OPERATORS]
+)
 def test_operators_take_dalis_old_and_per_sample_arguments(path):
+    operator = OPERATORS[_names.OLD_NAMES.get(path, path)]
+    if operator.flags & (OperatorFlag.FED | OperatorFlag.INTERNAL):
+        pytest.skip("its function is written by hand")
     schema = dali.backend.GetSchema(find(dali.fn, path)._schema_name)
     for name in schema.GetArgumentNames():
-        argument = OPERATORS[path].argument(name)
+        argument = operator.argument(name)
         assert argument, name
         assert ArgumentFlag.PER_SAMPLE in argument.flags or not schema.IsTensorArgument(name), name
 
 
-@pytest.mark.parametrize("module", ["fn", "ops"])
-def test_every_name_is_one_of_dalis(module):
-    for path in public_paths(getattr(headrace, module)):
-        if not path.startswith(("HostDecoder", "nvJPEGDecoder")):  # DALI has dropped these
-            assert callable(find(getattr(dali, module), path))
+def test_names_of_our_own_are_deliberate():
+    ours = {path for path in public_paths(headrace.fn) if not has(dali.fn, path)}
+    assert ours <= _names.NEW_NAMES.keys()
+
+
+# What docs/dali.md gives as absent.
+ABSENT_TYPES = "DATA_TYPE FEATURE IMAGE_TYPE INTERP_TYPE PYTHON_OBJECT STRING TENSOR_LAYOUT"
+CLASSES = {
+    "Pipeline": "checkpoint",
+    "data_node.DataNode": "",
+    "tensors.TensorCPU": "",
+    "tensors.TensorGPU": "",
+    "tensors.TensorListCPU": "reset",
+    "tensors.TensorListGPU": "reset",
+    "types.DALIDataType": f"{ABSENT_TYPES} name value",  # the last two belong to its members
+    "types.ScalarConstant": "",
+}
+MODULES = {
+    "": "OperatorConcurrency Pipeline StreamPolicy newaxis pipeline_def plugin_manager sysconfig",
+    ".data_node": "DataNode newaxis",
+    ".external_source": "ExternalSource external_source",
+    ".pickling": "pickle_by_value",
+    ".pipeline": "DataNode Pipeline do_not_convert experimental.pipeline_def pipeline_def",
+    ".plugin_manager": "load_directory load_library",
+    ".tfrecord": "Feature FixedLenFeature VarLenFeature float32 int64 string",
+    ".types": "BatchInfo CUDAStream Constant ConstantNode SampleInfo TensorLayout to_numpy_type",
+}
+
+
+@pytest.mark.parametrize("path", CLASSES)
+def test_classes_have_dalis_members(path):
+    theirs = {name for name in dir(find(dali, path)) if not name.startswith("_")}
+    lacking = {name for name in theirs if not hasattr(find(headrace, path), name)}
+    assert lacking <= set(CLASSES[path].split())
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_modules_have_dalis_members(name):
+    for package in ("nvidia.dali", "headrace"):
+        module = importlib.import_module(package + name)
+        assert [path for path in MODULES[name].split() if not has(module, path)] == [], package
 
 
 @pytest.mark.parametrize("path", ["Pipeline", "fn.external_source", "types.Constant"])

@@ -1,0 +1,40 @@
+"""The lists in docs/dali.md, against the package."""
+
+import importlib.util
+import re
+from pathlib import Path
+
+from headrace import _names
+from headrace._namespaces import _hints, _public_operators
+from headrace._schema import OPERATORS
+
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "dali.md").read_text(encoding="utf-8")
+
+
+def listed(title):
+    item = re.search(rf"^- {title}: (.*?)\.$", MANUAL, re.MULTILINE | re.DOTALL)
+    return set(re.findall("`([^`]+)`", item[1]))
+
+
+def test_hints():
+    hints = {name for operator in _public_operators() for name in _hints(operator)}
+    assert listed("Operators") == hints | set(_names.EARLY_DECODER_HINTS)
+
+
+def test_missing_operators():
+    assert listed("Missing operators") == set(_names.MISSING_OPERATORS)
+    assert OPERATORS.keys() & set(_names.MISSING_OPERATORS) == set()
+
+
+def test_missing_modules():
+    assert listed("Missing modules") == set(_names.MISSING_MODULES)
+    package = Path(importlib.util.find_spec("headrace").origin).parent
+    paths = [package.joinpath(*name.split(".")) for name in _names.MISSING_MODULES]
+    assert [path for path in paths if path.exists() or path.with_suffix(".py").exists()] == []
+
+
+def test_links():
+    links = set(re.findall(r"\]\(([^)#]+)", MANUAL))
+    assert [link for link in links if not (DOCS / link).exists()] == []
+    assert {f"operators/{page.name}" for page in DOCS.glob("operators/*.md")} - links == set()
