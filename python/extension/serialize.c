@@ -52,7 +52,8 @@ static PyObject *describe_argument(const void *args, size_t index) {
     if (arg->per_sample) {
         return Py_BuildValue("(sON)", arg->name, Py_None, describe_edge(&arg->edge, 0));
     }
-    PyTypeObject *type = arg->strings ? &PyBytes_Type : arg->floats ? &PyFloat_Type : &PyLong_Type;
+    PyTypeObject *number_type = arg->floats ? &PyFloat_Type : &PyLong_Type;
+    PyTypeObject *type = arg->strings ? &PyBytes_Type : number_type;
     return Py_BuildValue("(sON)", arg->name, type, list_of(arg, arg->count, describe_value));
 }
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import enum
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -125,7 +126,12 @@ class Operator:
     max_inputs: int
     outputs: int
     flags: OperatorFlag
-    arguments: dict[str, Argument]
+    rows: list[tuple[Any, ...]] = field(repr=False)
+
+    @functools.cached_property
+    def arguments(self) -> dict[str, Argument]:
+        """Read on first use, as a program calls few of the operators."""
+        return {argument.name: argument for argument in map(_read_argument, self.rows)}
 
     def argument(self, name: str) -> Argument | None:
         """The argument with that name, or with that deprecated spelling."""
@@ -147,9 +153,8 @@ def _read_argument(row: tuple[Any, ...]) -> Argument:
 
 def _read_operator(row: tuple[Any, ...]) -> Operator:
     name, help_text, min_inputs, max_inputs, outputs, flags, rows = row
-    arguments = {argument.name: argument for argument in map(_read_argument, rows)}
     return Operator(
-        name, help_text or "", min_inputs, max_inputs, outputs, OperatorFlag(flags), arguments
+        name, help_text or "", min_inputs, max_inputs, outputs, OperatorFlag(flags), rows
     )
 
 

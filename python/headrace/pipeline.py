@@ -427,12 +427,15 @@ def pipeline_def(
         return functools.partial(
             pipeline_def, enable_conditionals=enable_conditionals, **pipeline_kwargs
         )
-    setting_names = inspect.signature(Pipeline).parameters.keys() - inspect.signature(fn).parameters
+    own_names = inspect.signature(fn).parameters.keys()
+    setting_names = inspect.signature(Pipeline).parameters.keys() - own_names
 
     @functools.wraps(fn)
     def create(
         *args: Any, enable_conditionals: bool = enable_conditionals, **kwargs: Any
     ) -> Pipeline:
+        if "debug" not in own_names and kwargs.pop("debug", False):
+            warn("debug has an effect only with pipeline.experimental.pipeline_def")
         define = convert(fn) if enable_conditionals else fn
         settings = {name: kwargs.pop(name) for name in setting_names & kwargs.keys()}
         with Pipeline(**{**pipeline_kwargs, **settings}) as pipeline:

@@ -107,9 +107,11 @@ static hr_status get_values(reader *in, hr_format_values kind, hr_arg *arg, void
     arg->floats = floats;
     arg->strings = texts;
     for (int i = 0; i < count; i++) {
-        HR_TRY(ints     ? get_word(in, &ints[i])
-               : floats ? get_float(in, &floats[i])
-                        : get_text(in, &texts[i]));
+        if (texts) {
+            HR_TRY(get_text(in, &texts[i]));
+        } else {
+            HR_TRY(floats ? get_float(in, &floats[i]) : get_word(in, &ints[i]));
+        }
     }
     return HR_OK;
 }

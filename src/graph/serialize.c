@@ -50,7 +50,8 @@ static void put_argument(writer *out, const hr_arg *arg) {
         put_edge(out, arg->edge);
         return;
     }
-    put_word(out, arg->strings ? HR_FORMAT_TEXTS : arg->floats ? HR_FORMAT_FLOATS : HR_FORMAT_INTS);
+    hr_format_values numbers = arg->floats ? HR_FORMAT_FLOATS : HR_FORMAT_INTS;
+    put_word(out, arg->strings ? HR_FORMAT_TEXTS : numbers);
     put_word(out, (int64_t)arg->count);
     for (size_t i = 0; i < arg->count; i++) {
         if (arg->strings) {

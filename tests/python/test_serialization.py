@@ -129,3 +129,12 @@ def test_dot_file(tmp_path):
         'n1 -> n2 [label="vertical" style=dashed];',
         'n2 -> output0 [label="" style=solid];',
     ]
+
+
+def test_conditionals_are_stored():
+    def graph():
+        numbers = fn.external_source(name="numbers")
+        return numbers * 10 if numbers > 1 else -numbers
+
+    pipeline = Pipeline.deserialize(make_pipeline(graph, enable_conditionals=True).serialize())
+    assert values(pipeline.run(numbers=np.int32([1, 2]))[0]) == [-1, 20]
