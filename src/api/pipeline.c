@@ -109,6 +109,17 @@ static hr_status build(const hr_graph *graph, const hr_pipeline_options *options
                                &pipeline->scheduler);
 }
 
+static void free_pipeline(hr_pipeline *pipeline) {
+    hr_scheduler_destroy(pipeline->scheduler);
+    hr_pool_close(pipeline->resources.pageable_pool);
+    hr_pool_close(pipeline->resources.host_pool);
+    hr_pool_close(pipeline->resources.gpu_pool);
+    free(pipeline->resources.usual_bytes);
+    hr_program_free(&pipeline->program);
+    free(pipeline->expected);
+    free(pipeline);
+}
+
 hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *options,
                             hr_pipeline **pipeline) {
     hr_pipeline_options settled;
@@ -120,7 +131,7 @@ hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *op
     built->owner = getpid();
     hr_status status = build(graph, &settled, built);
     if (status != HR_OK) {
-        hr_pipeline_destroy(built);
+        free_pipeline(built);
         return status;
     }
     *pipeline = built;
@@ -128,17 +139,9 @@ hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *op
 }
 
 void hr_pipeline_destroy(hr_pipeline *pipeline) {
-    if (!pipeline || pipeline->owner != getpid()) {
-        return;
+    if (pipeline && pipeline->owner == getpid()) {
+        free_pipeline(pipeline);
     }
-    hr_scheduler_destroy(pipeline->scheduler);
-    hr_pool_close(pipeline->resources.pageable_pool);
-    hr_pool_close(pipeline->resources.host_pool);
-    hr_pool_close(pipeline->resources.gpu_pool);
-    free(pipeline->resources.usual_bytes);
-    hr_program_free(&pipeline->program);
-    free(pipeline->expected);
-    free(pipeline);
 }
 
 static hr_status check_owner(const hr_pipeline *pipeline) {

@@ -6,9 +6,8 @@
 #include "tensor/batch.h"
 
 /* Copies runs of samples that lie end to end in one piece each. */
-static hr_status copy_runs(const hr_batch *batch, const hr_tensor *samples, const hr_gpu *gpu,
-                           hr_stream stream) {
-    int count = hr_batch_size(batch);
+static hr_status copy_runs(const hr_batch *batch, const hr_tensor *samples, int count,
+                           const hr_gpu *gpu, hr_stream stream) {
     for (int end = 0; end < count;) {
         void *to = hr_batch_data(batch, end);
         const char *from = samples[end].data;
@@ -26,13 +25,13 @@ static hr_status copy_runs(const hr_batch *batch, const hr_tensor *samples, cons
 }
 
 /* `gpu` does the copy where either side is in its memory. */
-static hr_status fill(const hr_batch *batch, const hr_tensor *samples, hr_gpu *gpu,
+static hr_status fill(const hr_batch *batch, const hr_tensor *samples, int count, hr_gpu *gpu,
                       hr_stream stream) {
     if (!gpu) {
-        return copy_runs(batch, samples, NULL, NULL);
+        return copy_runs(batch, samples, count, NULL, NULL);
     }
     HR_TRY(hr_gpu_enter(gpu));
-    hr_status status = copy_runs(batch, samples, gpu, stream);
+    hr_status status = copy_runs(batch, samples, count, gpu, stream);
     hr_status ended = HR_CU(stream_synchronize, stream);
     hr_gpu_leave();
     return status != HR_OK ? status : ended;
@@ -51,7 +50,7 @@ static hr_status copy_samples(const hr_tensor *samples, int count, hr_gpu *sourc
     hr_status status = hr_batch_allocate(samples, count, pool, place.stream, &made);
     hr_pool_close(pool);
     HR_TRY(status);
-    status = fill(made, samples, gpu ? gpu : source_gpu, place.stream);
+    status = fill(made, samples, count, gpu ? gpu : source_gpu, place.stream);
     if (status != HR_OK) {
         hr_batch_release(made);
         return status;
