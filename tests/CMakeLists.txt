@@ -8,4 +8,7 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it needs a GPU, and has none
 endforeach()
 
+# The executor's tests bring operators of their own.
+target_link_options(test_pipeline PRIVATE -Wl,--wrap=hr_operator_find)
+
 add_subdirectory(emulator)

@@ -33,33 +33,26 @@ static size_t common_bytes(const hr_tensor *samples, int count) {
     return bytes;
 }
 
-static bool are_in_place(const hr_column *column, int count) {
-    if (!column->slots) {
-        return false;
-    }
-    for (int i = 0; i < count; i++) {
-        if (column->samples[HR_CPU][i].data != column->slots->data + i * column->slot_bytes) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
     const hr_resources *resources = iteration->resources;
     hr_column *column = &iteration->columns[value->index];
     const hr_tensor *samples = column->samples[HR_CPU];
     hr_batch **batch = &column->batches[HR_CPU];
     int count = iteration->count;
-    resources->usual_bytes[value->index] = common_bytes(samples, count);
-    if (are_in_place(column, count)) {
+    size_t bytes = common_bytes(samples, count);
+    resources->usual_bytes[value->index] = bytes;
+    if (column->slots && bytes == column->slot_bytes) {
         hr_block *block = column->slots;
         column->slots = NULL;
-        return hr_batch_adopt(samples, count, block, batch);
+        HR_TRY(hr_batch_adopt(samples, count, block, batch));
+    } else {
+        hr_pool *pool = hr_pool_for(resources, value, HR_CPU);
+        HR_TRY(hr_batch_allocate(samples, count, pool, NULL, batch));
     }
-    HR_TRY(hr_batch_allocate(samples, count, hr_pool_for(resources, value, HR_CPU), NULL, batch));
     for (int i = 0; i < count; i++) {
-        memcpy(hr_batch_data(*batch, i), samples[i].data, hr_tensor_bytes(&samples[i]));
+        if (samples[i].data != hr_batch_data(*batch, i)) {
+            memcpy(hr_batch_data(*batch, i), samples[i].data, hr_tensor_bytes(&samples[i]));
+        }
     }
     return HR_OK;
 }

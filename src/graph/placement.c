@@ -1,14 +1,17 @@
 #include "graph/placement.h"
 
+/* If not, the same address may suit only one of the two types. */
+static bool keeps_type(const hr_step *view) {
+    hr_dtype dtype = view->operands[0].value->spec.dtype;
+    return view->op->branching != HR_STRAIGHT ||
+           (dtype != HR_NO_TYPE && dtype == view->outputs->spec.dtype);
+}
+
 /* Whether the bytes lie in memory that lasts, or that a viewed value can make last. An upload does
  * not, and nor does the copy that a wider element type may need. */
 static bool can_borrow_on_gpu(const hr_step *step) {
     for (int i = 0; i < hr_step_viewed_count(step); i++) {
-        const hr_value *viewed = step->operands[i].value;
-        hr_dtype dtype = viewed->spec.dtype;
-        bool keeps_type = step->op->branching != HR_STRAIGHT ||
-                          (dtype != HR_NO_TYPE && dtype == step->outputs->spec.dtype);
-        if (viewed->producer->device == HR_CPU || !keeps_type) {
+        if (step->operands[i].value->producer->device == HR_CPU || !keeps_type(step)) {
             return false;
         }
     }
@@ -30,7 +33,9 @@ static bool can_write_in_place(const hr_value *view, const hr_value *viewed) {
     /* Of a value from further out, some samples have no place in the view's batch. */
     bool has_places = viewed->branch == view->branch || step->op->branching == HR_MERGES;
     bool is_written = writer->device == HR_CPU || !hr_step_has(writer, HR_OP_FED);
-    return has_places && is_written && writer->stage == step->stage;
+    /* In a GPU batch, a later merge may put samples of any size before this one. */
+    bool is_aligned = keeps_type(step) || view->owner == view || step->device == HR_CPU;
+    return has_places && is_written && is_aligned && writer->stage == step->stage;
 }
 
 static void pass_needs_back(const hr_value *view, hr_value *viewed) {
