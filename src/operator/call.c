@@ -126,11 +126,11 @@ void hr_arguments_free(hr_arguments *arguments) {
     hr_pool_close(arguments->storage.pool);
 }
 
-static hr_status check_not_per_frame(const hr_arg_info *row, const hr_spec *spec) {
-    if (!hr_spec_is_sequence(spec)) {
+static hr_status check_not_per_frame(const hr_arg_slot *slot, const hr_spec *spec) {
+    if (!hr_spec_is_sequence(spec) || slot->takes_all_frames) {
         return HR_OK;
     }
-    return row->flags & HR_ARG_PER_FRAME
+    return slot->row->flags & HR_ARG_PER_FRAME
                ? hr_fail(HR_INVALID, "has a value for each frame, but the input is no sequence")
                : hr_fail(HR_INVALID, "cannot have a value for each frame");
 }
@@ -140,7 +140,7 @@ hr_status hr_arguments_check(const hr_arg_slot *slot, const hr_spec *spec) {
     if (!has_field(row)) {
         return HR_OK;
     }
-    HR_TRY(annotate(check_not_per_frame(row, spec), row->name));
+    HR_TRY(annotate(check_not_per_frame(slot, spec), row->name));
     return annotate(hr_field_check_spec(row, spec), row->name);
 }
 
@@ -149,7 +149,7 @@ hr_status hr_arguments_bind(const hr_arg_slot *slot, const hr_tensor *value, hr_
     if (!has_field(slot->row)) {
         return HR_OK;
     }
-    HR_TRY(annotate(check_not_per_frame(slot->row, &value->spec), slot->row->name));
+    HR_TRY(annotate(check_not_per_frame(slot, &value->spec), slot->row->name));
     hr_numbers numbers = {value->data, value->spec.dtype, hr_tensor_elements(value)};
     void *field = (char *)values + slot->offset;
     return annotate(hr_field_set_numbers(slot->row, numbers, storage, field), slot->row->name);

@@ -40,15 +40,17 @@ hr_arg_slot hr_operator_slot(const hr_operator *op, int index) {
         const hr_arg_group *group = &op->arg_groups[i];
         for (const hr_arg_info *row = group->rows; row->name; row++) {
             if (index-- == 0) {
-                return (hr_arg_slot){row, group->offset + row->offset};
+                bool all_frames = row->flags & HR_ARG_PER_FRAME && !(op->info.flags & HR_OP_FRAMES);
+                return (hr_arg_slot){row, group->offset + row->offset, all_frames};
             }
         }
     }
     if (index-- == 0) {
-        return (hr_arg_slot){op->info.flags & HR_OP_RANDOM ? &hr_seed_row : &unused_seed_row, 0};
+        return (hr_arg_slot){.row =
+                                 op->info.flags & HR_OP_RANDOM ? &hr_seed_row : &unused_seed_row};
     }
     bool is_common = index >= 0 && index < HR_COUNT(common_rows);
-    return (hr_arg_slot){is_common ? &common_rows[index] : NULL, 0};
+    return (hr_arg_slot){.row = is_common ? &common_rows[index] : NULL};
 }
 
 const hr_operator_info *hr_operator_at(int index) {
