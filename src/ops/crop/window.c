@@ -5,6 +5,7 @@
 enum {
     ROUNDING_ROUND,
     ROUNDING_TRUNCATE,
+    ROUNDING_HALF_EVEN,
 };
 
 const hr_arg_info hr_crop_rows[] = {
@@ -26,8 +27,9 @@ const hr_arg_info hr_crop_rows[] = {
     {HR_FIELD(hr_crop_args, crop_pos_z, HR_ARG_FLOAT), HR_DEFAULT(0.5), HR_RANGE(0, 1),
      .flags = HR_ARG_PER_SAMPLE,
      .help = "Where the window lies in a volume, from 0 at the first plane to 1 at the last."},
-    {HR_FIELD(hr_crop_args, rounding, HR_ARG_CHOICE), HR_CHOICES("round", "truncate"),
-     .help = "How the window's start becomes a whole pixel: half away from zero, or toward zero."},
+    {HR_FIELD(hr_crop_args, rounding, HR_ARG_CHOICE), HR_CHOICES("round", "truncate", "half_even"),
+     .help = "How the window's start becomes a whole pixel: half away from zero, toward zero, or "
+             "half to even as in torchvision's CenterCrop."},
     {0},
 };
 
@@ -66,7 +68,10 @@ static hr_status place_span(float size, float position, int rounding, int64_t in
     }
     span->extent = (int64_t)size;
     double start = position * (double)(input_extent - span->extent);
-    span->start = (int64_t)(rounding == ROUNDING_ROUND ? round(start) : start);
+    if (rounding != ROUNDING_TRUNCATE) {
+        start = rounding == ROUNDING_HALF_EVEN ? nearbyint(start) : round(start);
+    }
+    span->start = (int64_t)start;
     return HR_OK;
 }
 
