@@ -5,6 +5,7 @@
 
 #include "device/queue.h"
 #include "kernels/filter.h"
+#include "kernels/pillow.h"
 #include "kernels/store.h"
 
 enum {
@@ -27,6 +28,8 @@ typedef struct hr_resampling {
     bool in_integers; /* from hr_fits_integers() */
     bool folded;
     hr_store store; /* its window is what the filters want */
+
+    hr_pillow pillow; /* where this has frames, it does the work instead */
 } hr_resampling;
 
 /* True for 8-bit images of up to four channels, unless a size or a scale is extreme. */

@@ -1,10 +1,12 @@
 #include "ops/crop/random_window.h"
+#include "ops/resize/match.h"
 #include "ops/resize/resampler.h"
 
 typedef struct crop_args {
     hr_ints size;
     hr_random_window_args window;
     hr_resampler_args resampler;
+    hr_match_args matching;
 } crop_args;
 
 static const hr_arg_info crop_rows[] = {
@@ -21,6 +23,7 @@ static hr_status setup(const hr_setup *node) {
                        (long long)args->size.count);
     }
     *(hr_resampler *)node->state = hr_resampler_of(node);
+    HR_TRY(hr_match_setup(node, args->matching.match, &args->resampler));
     return hr_random_window_check(&args->window);
 }
 
@@ -31,7 +34,7 @@ static hr_status infer(hr_inference *inference) {
         return hr_fail(HR_INVALID, "the input must be an image or a sequence, but is a volume (%s)",
                        inference->outputs[0].layout);
     }
-    return HR_OK;
+    return hr_match_infer(inference, args->matching.match);
 }
 
 static hr_mapping mapping_of(int32_t input_size, int32_t start, int32_t extent, int64_t size) {
@@ -43,9 +46,20 @@ static hr_status plan(hr_sample *sample) {
     int32_t extents[HR_RESAMPLED_AXES];
     HR_TRY(hr_resampler_extents(sample->inputs[0], extents));
     hr_region window = hr_random_window(&args->window, &sample->rng, extents[0], extents[1]);
+    int64_t height = args->size.values[0];
+    int64_t width = args->size.values[args->size.count - 1];
+    if (args->matching.match != HR_MATCH_DALI) {
+        /* torchvision cuts the window out before it resizes. */
+        hr_mapping within[] = {
+            mapping_of(window.height, 0, window.height, height),
+            mapping_of(window.width, 0, window.width, width),
+        };
+        return hr_match_plan(args->matching.match, args->resampler.interp_type, window, within,
+                             sample);
+    }
     hr_mapping mappings[] = {
-        mapping_of(extents[0], window.y, window.height, args->size.values[0]),
-        mapping_of(extents[1], window.x, window.width, args->size.values[args->size.count - 1]),
+        mapping_of(extents[0], window.y, window.height, height),
+        mapping_of(extents[1], window.x, window.width, width),
     };
     return hr_resampler_plan(sample->state, &args->resampler, mappings, sample);
 }
@@ -56,7 +70,8 @@ HR_OPERATOR(random_resized_crop) = {
             .name = "random_resized_crop",
             .help =
                 "Resizes a window of random area, aspect ratio and position to a fixed size.\n\n"
-                "The filter also reads the pixels just outside the window. All frames of a "
+                "The filter also reads the pixels just outside the window, unless it is to `match` "
+                "Pillow. All frames of a "
                 "sequence share one window.",
             .min_inputs = 1,
             .max_inputs = 1,
@@ -68,6 +83,7 @@ HR_OPERATOR(random_resized_crop) = {
             {crop_rows, 0},
             {hr_random_window_rows, offsetof(crop_args, window)},
             {hr_resampler_rows, offsetof(crop_args, resampler)},
+            {hr_match_rows, offsetof(crop_args, matching)},
         },
     .args_size = sizeof(crop_args),
     .state_size = sizeof(hr_resampler),

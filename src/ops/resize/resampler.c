@@ -4,6 +4,9 @@
 #define MAX_ELEMENTS INT32_MAX
 
 const hr_arg_info hr_resampler_rows[] = {
+    {HR_FIELD(hr_resampler_args, antialias, HR_ARG_BOOL), HR_DEFAULT(true),
+     .help = "Widens the filter by as much as an axis shrinks, so that every input pixel counts. "
+             "It has no effect on INTERP_NN."},
     {HR_FIELD(hr_resampler_args, interp_type, HR_ARG_INTERP), HR_DEFAULT(HR_INTERP_LINEAR),
      .flags = HR_ARG_PER_SAMPLE,
      .help = "The filter, where `min_filter` or `mag_filter` is not given. INTERP_TRIANGULAR is "
@@ -12,9 +15,6 @@ const hr_arg_info hr_resampler_rows[] = {
      .flags = HR_ARG_PER_SAMPLE, .help = "The filter for an axis that shrinks."},
     {HR_FIELD(hr_resampler_args, mag_filter, HR_ARG_INTERP), HR_DEFAULT(HR_INTERP_LINEAR),
      .flags = HR_ARG_PER_SAMPLE, .help = "The filter for an axis that grows or keeps its size."},
-    {HR_FIELD(hr_resampler_args, antialias, HR_ARG_BOOL), HR_DEFAULT(true),
-     .help = "Widens the filter by as much as an axis shrinks, so that every input pixel counts. "
-             "It has no effect on INTERP_NN."},
     {HR_FIELD(hr_resampler_args, dtype, HR_ARG_DTYPE),
      .help = "The output's type; by default the input's. Values are not rescaled."},
     {HR_HINT("minibatch_size", HR_ARG_INT), .help = "Has no effect: a batch is never split."},
@@ -157,6 +157,11 @@ hr_status hr_resampler_run(hr_sample *sample) {
     hr_resampling *plan = sample->plan;
     plan->in = sample->inputs[0]->data;
     plan->out = sample->outputs[0]->data;
+    if (plan->pillow.frames > 0) {
+        plan->pillow.in = plan->in;
+        plan->pillow.out = plan->out;
+        return hr_pillow_run(&plan->pillow, hr_pillow_choose_row(), sample->scratch);
+    }
     return hr_resample(plan, sample->scratch);
 }
 
@@ -165,7 +170,10 @@ hr_status hr_resampler_launch(hr_launch *batch) {
     for (int i = 0; i < batch->count; i++) {
         plans[i].in = batch->inputs[0][i].data;
         plans[i].out = batch->outputs[0][i].data;
+        plans[i].pillow.in = plans[i].in;
+        plans[i].pillow.out = plans[i].out;
     }
+    HR_TRY(hr_pillow_launch(&plans->pillow, sizeof *plans, batch->count, batch->queue));
     return hr_resample_batch(plans, batch->count, batch->queue);
 }
 
@@ -173,7 +181,7 @@ hr_status hr_resampler_launch(hr_launch *batch) {
 static bool is_one_image(const hr_sample *sample) {
     const hr_resampling *plan = sample->plan;
     hr_spatial_axes axes = hr_spatial_axes_of(&sample->inputs[0]->spec);
-    return axes.first == 0 && axes.count == 2 && plan->frames == 1;
+    return axes.first == 0 && axes.count == 2 && plan->frames + plan->pillow.frames == 1;
 }
 
 static void want_only(hr_resampling *plan, hr_region region) {
@@ -195,6 +203,10 @@ bool hr_resampler_input_region(const hr_sample *sample, hr_region *region) {
         return false;
     }
     const hr_resampling *plan = sample->plan;
+    if (plan->pillow.frames > 0) {
+        *region = hr_pillow_reach(&plan->pillow);
+        return true;
+    }
     hr_span rows = hr_filter_reach(&plan->filters[HR_HEIGHT]);
     hr_span columns = hr_filter_reach(&plan->filters[HR_WIDTH]);
     *region = (hr_region){rows.first, columns.first, rows.count, columns.count};
@@ -203,6 +215,10 @@ bool hr_resampler_input_region(const hr_sample *sample, hr_region *region) {
 
 bool hr_resampler_fold_store(hr_sample *sample, const hr_store *store) {
     hr_resampling *plan = sample->plan;
+    if (is_one_image(sample) && plan->pillow.frames > 0) {
+        hr_pillow_set_store(&plan->pillow, store);
+        return true;
+    }
     if (!is_one_image(sample) || !plan->in_integers || !hr_resample_can_store(store->dtype)) {
         return false;
     }

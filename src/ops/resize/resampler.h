@@ -22,6 +22,7 @@ typedef struct hr_spatial_axes {
 } hr_spatial_axes;
 
 extern const hr_arg_info hr_resampler_rows[];
+#define HR_RESAMPLER_ROWS_BUT_ANTIALIAS (hr_resampler_rows + 1) /* which is the first */
 
 hr_resampler hr_resampler_of(const hr_setup *setup);
 

@@ -1,9 +1,11 @@
+#include "ops/resize/match.h"
 #include "ops/resize/resampler.h"
 #include "ops/resize/sizing.h"
 
 typedef struct resize_args {
     hr_sizing_args sizing;
     hr_resampler_args resampler;
+    hr_match_args matching;
     bool save_attrs;
 } resize_args;
 
@@ -27,9 +29,17 @@ static int count_outputs(const void *args) {
 }
 
 static hr_status setup(const hr_setup *node) {
+    const resize_args *args = node->args;
     resize_state *state = node->state;
     state->resampler = hr_resampler_of(node);
-    return hr_sizing_setup(node, &state->sizing);
+    HR_TRY(hr_match_setup(node, args->matching.match, &args->resampler));
+    HR_TRY(hr_sizing_setup(node, &state->sizing));
+    state->sizing.as_torchvision = args->matching.match != HR_MATCH_DALI;
+    if (state->sizing.as_torchvision && args->sizing.subpixel_scale &&
+        hr_setup_given(node, "subpixel_scale")) {
+        return hr_fail(HR_INVALID, "Pillow has no `subpixel_scale`");
+    }
+    return HR_OK;
 }
 
 static hr_status infer(hr_inference *inference) {
@@ -37,7 +47,8 @@ static hr_status infer(hr_inference *inference) {
     if (args->save_attrs) {
         inference->outputs[1] = hr_spec_of(HR_INT32, 1, "");
     }
-    return hr_resampler_infer(&args->resampler, inference);
+    HR_TRY(hr_resampler_infer(&args->resampler, inference));
+    return hr_match_infer(inference, args->matching.match);
 }
 
 static hr_status plan(hr_sample *sample) {
@@ -51,6 +62,11 @@ static hr_status plan(hr_sample *sample) {
     hr_mapping mappings[HR_RESAMPLED_AXES];
     HR_TRY(hr_resampler_extents(sample->inputs[0], extents));
     HR_TRY(hr_sizing_plan(&state->sizing, &args->sizing, axes, extents, mappings));
+    if (args->matching.match != HR_MATCH_DALI) {
+        hr_region whole = {0, 0, extents[0], extents[1]};
+        return hr_match_plan(args->matching.match, args->resampler.interp_type, whole, mappings,
+                             sample);
+    }
     return hr_resampler_plan(&state->resampler, &args->resampler, mappings, sample);
 }
 
@@ -104,6 +120,7 @@ HR_OPERATOR(resize) = {
             {hr_sizing_rows, offsetof(resize_args, sizing)},
             {hr_resampler_rows, offsetof(resize_args, resampler)},
             {resize_rows, 0},
+            {hr_match_rows, offsetof(resize_args, matching)},
         },
     .args_size = sizeof(resize_args),
     .state_size = sizeof(resize_state),

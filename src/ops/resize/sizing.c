@@ -41,7 +41,7 @@ const hr_arg_info hr_sizing_rows[] = {
      .help = "Reads the region's corners as fractions of the input, not as pixels."},
     {HR_FIELD(hr_sizing_args, subpixel_scale, HR_ARG_BOOL), HR_DEFAULT(true),
      .help = "Keeps the exact scale where an extent is rounded, by growing or trimming the region "
-             "about its centre."},
+             "to match."},
     {0},
 };
 
@@ -50,7 +50,6 @@ hr_status hr_sizing_setup(const hr_setup *setup, hr_sizing *sizing) {
         .has_size = hr_setup_given(setup, "size"),
         .has_shorter = hr_setup_given(setup, "resize_shorter"),
         .has_longer = hr_setup_given(setup, "resize_longer"),
-        .has_roi = hr_setup_given(setup, "roi_start"),
     };
     bool has_extents = hr_setup_given(setup, "resize_x") || hr_setup_given(setup, "resize_y") ||
                        hr_setup_given(setup, "resize_z");
@@ -62,10 +61,19 @@ hr_status hr_sizing_setup(const hr_setup *setup, hr_sizing *sizing) {
     if ((sizing->has_shorter || sizing->has_longer) && hr_setup_given(setup, "mode")) {
         return hr_fail(HR_INVALID, "`mode` cannot go with `resize_shorter` or `resize_longer`");
     }
+    return hr_sizing_setup_region(setup, sizing);
+}
+
+hr_status hr_sizing_setup_region(const hr_setup *setup, hr_sizing *sizing) {
+    sizing->has_roi = hr_setup_given(setup, "roi_start");
     if (sizing->has_roi != hr_setup_given(setup, "roi_end")) {
         return hr_fail(HR_INVALID, "`roi_start` and `roi_end` must be given together");
     }
     return HR_OK;
+}
+
+bool hr_sizing_is_bound(const hr_sizing_args *args) {
+    return args->mode == MODE_NOT_LARGER || args->mode == MODE_NOT_SMALLER;
 }
 
 /* One axis on its way to a mapping. */
@@ -73,6 +81,7 @@ typedef struct axis_request {
     float start, end; /* start <= end */
     float size;       /* zero if open, and negative to flip */
     float limit;      /* none, unless positive */
+    float alignment;
 } axis_request;
 
 static hr_status read_list(const char *name, hr_floats list, int axes, float *values) {
@@ -89,13 +98,13 @@ static hr_status read_list(const char *name, hr_floats list, int axes, float *va
 static hr_status read_sizes(const hr_sizing *sizing, const hr_sizing_args *args, int axes,
                             float *sizes) {
     const float separate[HR_RESAMPLED_AXES] = {args->resize_z, args->resize_y, args->resize_x};
-    hr_floats list = {separate + HR_RESAMPLED_AXES - axes, axes};
-    if (sizing->has_size) {
-        list = args->size;
-    } else if (sizing->has_shorter) {
+    hr_floats list = args->size;
+    if (sizing->has_shorter) {
         list = (hr_floats){&args->resize_shorter, 1};
     } else if (sizing->has_longer) {
         list = (hr_floats){&args->resize_longer, 1};
+    } else if (!sizing->has_size) {
+        list = (hr_floats){separate + HR_RESAMPLED_AXES - axes, axes};
     }
     return read_list("size", list, axes, sizes);
 }
@@ -115,8 +124,8 @@ static void set_region(axis_request *request, double start, double end) {
 
 static hr_status read_regions(const hr_sizing_args *args, int axes, const int32_t *extents,
                               axis_request *requests) {
-    float starts[HR_RESAMPLED_AXES];
-    float ends[HR_RESAMPLED_AXES];
+    float starts[HR_MAX_DIMS];
+    float ends[HR_MAX_DIMS];
     HR_TRY(read_list("roi_start", args->roi_start, axes, starts));
     HR_TRY(read_list("roi_end", args->roi_end, axes, ends));
     for (int axis = 0; axis < axes; axis++) {
@@ -153,7 +162,7 @@ static void fill_open_sizes(axis_request *requests, int axes, int mode) {
             given++;
         }
     }
-    double mean = given == 2 ? sqrt(product) : product;
+    double mean = given > 1 ? pow(product, 1.0 / given) : product;
     for (int axis = 0; axis < axes; axis++) {
         axis_request *request = &requests[axis];
         if (!is_given(request)) {
@@ -203,8 +212,37 @@ static void settle_sizes(axis_request *requests, int axes, int mode) {
     }
 }
 
-static hr_status map_axis(const axis_request *request, int32_t extent, bool subpixel_scale,
-                          hr_mapping *mapping) {
+/* Scales both sides so that one of them has this size, and drops the other's fraction. */
+static void fix_side(double sides[2], int fixed, double size) {
+    sides[!fixed] = floor(size * sides[!fixed] / sides[fixed]);
+    sides[fixed] = size;
+}
+
+/* A bound is applied to sides that have already been truncated. */
+static void settle_as_torchvision(axis_request requests[2], bool has_shorter) {
+    double sides[2] = {length_of(&requests[0]), length_of(&requests[1])};
+    int longer = sides[1] > sides[0];
+    fix_side(sides, has_shorter ? !longer : longer, roundf(fabsf(requests[0].size)));
+    for (int turn = 0; turn < 2; turn++) {
+        int axis = turn == 0 ? longer : !longer;
+        if (requests[axis].limit > 0 && sides[axis] > requests[axis].limit) {
+            fix_side(sides, axis, floorf(requests[axis].limit));
+        }
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        requests[axis].size = copysignf((float)sides[axis], requests[axis].size);
+    }
+}
+
+static int32_t whole_size(float size, hr_size_rounding rounding) {
+    if (rounding == HR_SIZE_ROUND) {
+        return (int32_t)roundf(size);
+    }
+    return (int32_t)(rounding == HR_SIZE_CEIL ? ceilf(size) : size);
+}
+
+static hr_status map_axis(const axis_request *request, int32_t extent, hr_size_rounding rounding,
+                          bool subpixel_scale, hr_mapping *mapping) {
     float exact = fabsf(request->size);
     if (!(exact <= HR_FILTER_MAX_EXTENT)) {
         return hr_fail(HR_INVALID, "an output extent of %g is too large: the limit is %d", exact,
@@ -213,15 +251,16 @@ static hr_status map_axis(const axis_request *request, int32_t extent, bool subp
     bool flip = request->size < 0;
     *mapping = (hr_mapping){
         .input_size = extent,
-        .output_size = extent == 0 ? 0 : HR_MAX(1, (int32_t)roundf(exact)),
+        .output_size = extent == 0 ? 0 : HR_MAX(1, whole_size(exact, rounding)),
         .start = flip ? request->end : request->start,
         .end = flip ? request->start : request->end,
     };
     if (subpixel_scale && exact != 0 && (float)mapping->output_size != exact) {
         double growth = (double)mapping->output_size / exact;
-        double centre = (mapping->start + mapping->end) * 0.5;
-        mapping->start = (float)(centre + (mapping->start - centre) * growth);
-        mapping->end = (float)(centre + (mapping->end - centre) * growth);
+        double share = request->alignment;
+        double pivot = (1 - share) * mapping->start + share * mapping->end;
+        mapping->start = (float)(pivot + (mapping->start - pivot) * growth);
+        mapping->end = (float)(pivot + (mapping->end - pivot) * growth);
     }
     return HR_OK;
 }
@@ -235,22 +274,34 @@ static int mode_of(const hr_sizing *sizing, const hr_sizing_args *args) {
 
 hr_status hr_sizing_plan(const hr_sizing *sizing, const hr_sizing_args *args, int axes,
                          const int32_t *extents, hr_mapping *mappings) {
-    float sizes[HR_RESAMPLED_AXES];
-    float limits[HR_RESAMPLED_AXES] = {0};
+    static const float centre = 0.5F;
+    float sizes[HR_MAX_DIMS];
+    float limits[HR_MAX_DIMS] = {0};
+    float alignments[HR_MAX_DIMS];
     HR_TRY(read_sizes(sizing, args, axes, sizes));
     if (args->max_size.count > 0) {
         HR_TRY(read_list("max_size", args->max_size, axes, limits));
     }
-    axis_request requests[HR_RESAMPLED_AXES];
+    hr_floats alignment = args->alignment.count > 0 ? args->alignment : (hr_floats){&centre, 1};
+    HR_TRY(read_list("alignment", alignment, axes, alignments));
+    axis_request requests[HR_MAX_DIMS];
     for (int axis = 0; axis < axes; axis++) {
-        requests[axis] = (axis_request){0, (float)extents[axis], sizes[axis], limits[axis]};
+        requests[axis] =
+            (axis_request){0, (float)extents[axis], sizes[axis], limits[axis], alignments[axis]};
     }
     if (sizing->has_roi) {
         HR_TRY(read_regions(args, axes, extents, requests));
     }
-    settle_sizes(requests, axes, mode_of(sizing, args));
+    bool by_one_side = sizing->has_shorter || sizing->has_longer;
+    if (sizing->as_torchvision && by_one_side && is_given(&requests[0]) && is_given(&requests[1])) {
+        settle_as_torchvision(requests, sizing->has_shorter);
+    } else {
+        settle_sizes(requests, axes, mode_of(sizing, args));
+    }
+    bool subpixel_scale = args->subpixel_scale && !sizing->as_torchvision;
     for (int axis = 0; axis < axes; axis++) {
-        HR_TRY(map_axis(&requests[axis], extents[axis], args->subpixel_scale, &mappings[axis]));
+        HR_TRY(map_axis(&requests[axis], extents[axis], args->rounding, subpixel_scale,
+                        &mappings[axis]));
     }
     return HR_OK;
 }
