@@ -18,8 +18,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# Contraction would make float results depend on the processor.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wvla
+# Contraction would make float results depend on the processor. Traps change no result, but GCC
+# vectorises no loop that clamps a float while it has to keep them.
+add_compile_options(-ffp-contract=off -fno-trapping-math -Wall -Wextra -Wshadow -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<BOOL:${HEADRACE_WERROR}>:-Werror>)
 

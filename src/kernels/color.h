@@ -9,9 +9,17 @@ HR_INLINE int hr_color_channels(hr_color color) {
     return color == HR_COLOR_GRAY ? 1 : 3;
 }
 
-/* BT.601 weights, with 16 fractional bits. A JPEG's grey is its own luma instead. */
+/* BT.601's weights. A JPEG's grey is its own luma instead. */
+enum {
+    HR_LUMA_BITS = 16,
+    HR_LUMA_RED = 19595,
+    HR_LUMA_GREEN = 38470,
+    HR_LUMA_BLUE = 7471
+};
+
 HR_INLINE uint16_t hr_luma(uint32_t red, uint32_t green, uint32_t blue) {
-    return (uint16_t)((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16);
+    uint32_t sum = HR_LUMA_RED * red + HR_LUMA_GREEN * green + HR_LUMA_BLUE * blue;
+    return (uint16_t)((sum + (1 << (HR_LUMA_BITS - 1))) >> HR_LUMA_BITS);
 }
 
 HR_INLINE uint8_t hr_rgb_to_gray(int red, int green, int blue) {

@@ -41,8 +41,8 @@ typedef struct hr_demosaic_params {
 
 typedef struct hr_mosaic_window {
     const void *in;
-    bool is_wide, is_green;
-    int32_t is_red_row;
+    bool is_wide;
+    int32_t is_green, is_red_row; /* as bools, they would stop vectorisation */
     int64_t rows[HR_MOSAIC_WINDOW], columns[HR_MOSAIC_WINDOW]; /* as offsets */
 } hr_mosaic_window;
 
@@ -209,7 +209,7 @@ HR_INLINE void hr_mosaic_store(const hr_demosaic_job *job, int64_t index, int32_
 /* The part of a window that all pixels of a row share. */
 HR_INLINE hr_mosaic_window hr_mosaic_row(const hr_demosaic_job *job, int32_t y) {
     int32_t centre = hr_mosaic_centre(job->method, y, job->height);
-    hr_mosaic_window window = {job->in, job->is_wide, false, (centre ^ job->blue_y) & 1, {0}, {0}};
+    hr_mosaic_window window = {job->in, job->is_wide, 0, (centre ^ job->blue_y) & 1, {0}, {0}};
     for (int i = 0; i < HR_MOSAIC_WINDOW; i++) {
         window.rows[i] = hr_reflect(centre + i - HR_MOSAIC_REACH, job->height) * job->width;
     }

@@ -47,11 +47,19 @@ static void twist_row(const hr_fixed_twist *twist, const uint8_t *in, uint8_t *o
 
 void hr_fixed_twist_run(const hr_fixed_twist_job *job, uint8_t *row) {
     const hr_store *store = &job->images.store;
+    int64_t width = store->window.width;
+    bool is_one_run =
+        hr_store_only_copies(store) && job->images.row_stride == width * HR_TWIST_CHANNELS;
     for (int64_t image = 0; image < job->images.images; image++) {
         void *output = hr_store_job_output(&job->images, image);
+        if (is_one_run) {
+            twist_row(&job->twist, hr_store_job_row(&job->images, image, 0), output,
+                      width * store->window.height);
+            continue;
+        }
         for (int32_t y = 0; y < store->window.height; y++) {
             const uint8_t *pixels = hr_store_job_row(&job->images, image, y);
-            twist_row(&job->twist, pixels, row, store->window.width);
+            twist_row(&job->twist, pixels, row, width);
             hr_store_row(store, output, y, row);
         }
     }

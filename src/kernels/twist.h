@@ -104,7 +104,6 @@ HR_INLINE uint8_t hr_fixed_twist_channel(const hr_fixed_twist *twist, int channe
     return (uint8_t)HR_MAX(level, 0);
 }
 
-/* Compilers vectorise this loop, so each instruction set needs only a copy of its own. */
 HR_INLINE void hr_fixed_twist_row_reference(hr_fixed_twist twist, const uint8_t *__restrict in,
                                             uint8_t *__restrict out, int64_t pixels) {
     for (int64_t i = 0; i < pixels * HR_TWIST_CHANNELS; i += HR_TWIST_CHANNELS) {

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import headrace
+
 from . import PerSample, to_arrays
 from .agreement import CLOSE, SAME_INTEGERS
 from .pixels import type_of
@@ -112,17 +114,26 @@ class Call:
             arguments["device"] = device
         return self.operator(package, *inputs, **arguments)
 
-    def define(self, package, device):
+    def _define(self, package, device):
         settings = {"num_threads": 2, "seed": 1, "prefetch_queue_depth": 1}
         device_id = 0 if device == "gpu" else None
         with package.Pipeline(self.batch_size, device_id=device_id, **settings) as pipeline:
             nodes = self._add_nodes(package, device)
-            pipeline.set_outputs(*(nodes if isinstance(nodes, (list, tuple)) else [nodes]))
-        return pipeline
+            nodes = nodes if isinstance(nodes, (list, tuple)) else [nodes]
+            pipeline.set_outputs(*nodes)
+        return pipeline, nodes
+
+    def operator_names(self):
+        """Of all our operators that the call reaches."""
+        _, outputs = self._define(headrace, "cpu")
+        nodes = [output._node for output in outputs if hasattr(output, "_node")]
+        for node in nodes:
+            nodes.extend(parent for parent in node.parents() if parent not in nodes)
+        return {node.operator.name for node in nodes}
 
     def run(self, package, device, batches=1):
         """An Output for each of the operator's, with the samples of that many batches."""
-        pipeline = self.define(package, device)
+        pipeline, _ = self._define(package, device)
         outputs = [Output(to_arrays(batch), batch.layout()) for batch in pipeline.run()]
         for _ in range(batches - 1):
             for output, batch in zip(outputs, pipeline.run()):

@@ -8,8 +8,15 @@
 
 /* Rows of chroma at full width: the upper and lower of Cb, then of Cr. */
 #define HR_TRIP_SCRATCH_ROWS 4
-/* So many samples of a row are transformed at a time. */
-#define HR_TRIP_STRIP 256
+/* So many neighbouring blocks are transformed at a time, each in a vector's lane. */
+#define HR_TRIP_LANES 32
+
+typedef int32_t hr_trip_lanes[HR_JPEG_BLOCK_VALUES][HR_TRIP_LANES];
+typedef enum hr_trip_step {
+    HR_TRIP_ROWS,
+    HR_TRIP_COLUMNS,
+    HR_TRIP_ROWS_BACK
+} hr_trip_step;
 
 HR_INLINE void hr_trip_split_row(const hr_trip_job *job, int32_t y, uint8_t *restrict luma,
                                  uint8_t *restrict cb, uint8_t *restrict cr) {
@@ -54,47 +61,67 @@ HR_INLINE void hr_trip_split(const hr_trip_job *job, uint8_t *scratch) {
     }
 }
 
-/* Neighbouring blocks. Each loop runs along the strip, and so has a block or column a lane. */
-HR_INLINE void hr_trip_strip(uint8_t *restrict samples, int64_t stride, int64_t width,
-                             const uint8_t *restrict steps) {
-    int32_t strip[HR_JPEG_BLOCK_SIDE][HR_TRIP_STRIP];
-    for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
-        for (int64_t x = 0; x < width; x++) {
-            strip[y][x] = samples[y * stride + x] - HR_JPEG_CENTER;
+/* One row or column of each block. */
+HR_INLINE void hr_trip_line(hr_trip_lanes blocks, hr_trip_step step, int line, const uint8_t *steps,
+                            int count) {
+    int first = step == HR_TRIP_COLUMNS ? line : line * HR_JPEG_BLOCK_SIDE;
+    int stride = step == HR_TRIP_COLUMNS ? HR_JPEG_BLOCK_SIDE : 1;
+    HR_INDEPENDENT_ITERATIONS
+    for (int lane = 0; lane < count; lane++) {
+        int32_t values[HR_JPEG_BLOCK_SIDE];
+        for (int i = 0; i < HR_JPEG_BLOCK_SIDE; i++) {
+            values[i] = blocks[first + i * stride][lane];
         }
-        for (int64_t x = 0; x < width; x += HR_JPEG_BLOCK_SIDE) {
-            hr_trip_dct_pass(&strip[y][x], HR_TRIP_ROW_SHIFT);
+        if (step == HR_TRIP_ROWS) {
+            hr_trip_dct_pass(values, HR_TRIP_ROW_SHIFT);
+        } else if (step == HR_TRIP_COLUMNS) {
+            hr_trip_column(values, steps + line);
+        } else {
+            hr_jpeg_idct_pass(values, HR_JPEG_ROW_SHIFT);
         }
-    }
-    for (int64_t left = 0; left < width; left += HR_JPEG_BLOCK_SIDE) {
-        for (int x = 0; x < HR_JPEG_BLOCK_SIDE; x++) {
-            int32_t column[HR_JPEG_BLOCK_SIDE];
-            for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
-                column[y] = strip[y][left + x];
-            }
-            hr_trip_column(column, steps + x);
-            for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
-                strip[y][left + x] = column[y];
-            }
-        }
-    }
-    for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
-        for (int64_t x = 0; x < width; x += HR_JPEG_BLOCK_SIDE) {
-            hr_jpeg_idct_pass(&strip[y][x], HR_JPEG_ROW_SHIFT);
-        }
-        for (int64_t x = 0; x < width; x++) {
-            samples[y * stride + x] = hr_jpeg_sample(strip[y][x]);
+        for (int i = 0; i < HR_JPEG_BLOCK_SIDE; i++) {
+            blocks[first + i * stride][lane] = values[i];
         }
     }
 }
 
+/* Whole vectors are done even for the last blocks of a row, as that costs less than a tail. */
+HR_INLINE void hr_trip_blocks(uint8_t *samples, int64_t stride, size_t width,
+                              const uint8_t *steps) {
+    int count = (int)HR_ROUND_UP(width / HR_JPEG_BLOCK_SIDE, HR_TRIP_LANES / 2);
+    uint8_t row[HR_TRIP_LANES][HR_JPEG_BLOCK_SIDE] = {0};
+    hr_trip_lanes blocks;
+    for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
+        memcpy(row, samples + y * stride, width);
+        for (int lane = 0; lane < HR_TRIP_LANES; lane++) {
+            for (int x = 0; x < HR_JPEG_BLOCK_SIDE; x++) {
+                blocks[y * HR_JPEG_BLOCK_SIDE + x][lane] = row[lane][x] - HR_JPEG_CENTER;
+            }
+        }
+        hr_trip_line(blocks, HR_TRIP_ROWS, y, steps, count);
+    }
+    for (int x = 0; x < HR_JPEG_BLOCK_SIDE; x++) {
+        hr_trip_line(blocks, HR_TRIP_COLUMNS, x, steps, count);
+    }
+    for (int y = 0; y < HR_JPEG_BLOCK_SIDE; y++) {
+        hr_trip_line(blocks, HR_TRIP_ROWS_BACK, y, steps, count);
+        for (int lane = 0; lane < HR_TRIP_LANES; lane++) {
+            for (int x = 0; x < HR_JPEG_BLOCK_SIDE; x++) {
+                row[lane][x] = hr_jpeg_sample(blocks[y * HR_JPEG_BLOCK_SIDE + x][lane]);
+            }
+        }
+        memcpy(samples + y * stride, row, width);
+    }
+}
+
 HR_INLINE void hr_trip_plane(const hr_trip_job *job, int plane) {
+    const int most = HR_TRIP_LANES * HR_JPEG_BLOCK_SIDE;
     int64_t stride = hr_trip_stride(job, plane);
     int32_t height = HR_ROUND_UP(job->height, HR_TRIP_MCU_SIDE) >> (plane > 0);
     for (int32_t y = 0; y < height; y += HR_JPEG_BLOCK_SIDE) {
-        for (int64_t x = 0; x < stride; x += HR_TRIP_STRIP) {
-            hr_trip_strip(hr_trip_row(job, plane, y) + x, stride, HR_MIN(stride - x, HR_TRIP_STRIP),
-                          job->steps[plane > 0]);
+        for (int64_t x = 0; x < stride; x += most) {
+            hr_trip_blocks(hr_trip_row(job, plane, y) + x, stride, HR_MIN(stride - x, most),
+                           job->steps[plane > 0]);
         }
     }
 }
