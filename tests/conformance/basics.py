@@ -73,12 +73,14 @@ def crop_mirror_normalize(rng, layouts):
         scale=rng.uniform(1, 80),
         shift=rng.uniform(0, 128),
         pad_output=True,
-        fill_values=pick(rng, 2.0, [1.0, 2.0, 3.0, 4.0]),
     )
-    if isinstance(arguments.get("fill_values"), list) and "pad_output" not in arguments:
-        arguments["fill_values"].pop()
+    # With a fill for each channel, DALI loses all channels but the first unless each has a mean.
+    fills = [1.0, 2.0, 3.0, 4.0][: 3 + ("pad_output" in arguments)]
+    levels = pick(
+        rng, IMAGENET, {**IMAGENET, "fill_values": fills}, {**moments, "fill_values": 2.0}
+    )
     window = pick(rng, {}, _window(rng, images), _window(rng, images, "pad"))
-    arguments.update(window, output_layout=output_layout, **pick(rng, IMAGENET, moments))
+    arguments.update(window, output_layout=output_layout, **levels)
     return Call("crop_mirror_normalize", images, **arguments)
 
 
@@ -140,7 +142,7 @@ def decode_and_crop(rng):
 
 @case(random=True, seeds=2)
 def decode_and_random_crop(rng):
-    files = [_encode(_ramps(rng), "BMP")] * 10
+    files = [_encode(_ramps(rng), "PNG")] * 10
     return Call(
         "decoders.image_random_crop", files, statistics=_window_statistics, **_random_window(rng)
     )
