@@ -4,10 +4,21 @@
 
 #define SPARE_RESETS 256
 
+/* A large arena grows by this fraction of itself, as each block costs a slow call to the driver. */
+#define GROWTH_DIVISOR 8
+
+static size_t next_block_size(const hr_arena *arena) {
+    size_t held = 0;
+    for (const hr_block *block = arena->blocks; block; block = block->next) {
+        held += block->size;
+    }
+    return HR_MAX(arena->block_size, held / GROWTH_DIVISOR);
+}
+
 static hr_status add_block(hr_arena *arena, size_t size) {
     hr_block *block = hr_block_take_best(&arena->spare, size, SIZE_MAX);
     if (!block) {
-        size_t wanted = HR_MAX(size + HR_MEMORY_SLACK, arena->block_size) - HR_MEMORY_SLACK;
+        size_t wanted = HR_MAX(size + HR_MEMORY_SLACK, next_block_size(arena)) - HR_MEMORY_SLACK;
         HR_TRY(hr_pool_acquire(arena->pool, wanted, arena->stream, &block));
     }
     block->next = arena->blocks;
