@@ -175,6 +175,10 @@ typedef struct hr_operator {
     void (*describe_reader)(const void *state, hr_reader_meta *meta);
 } hr_operator;
 
+/* An infer and a plan that give output 0 the spec and the shape of input 0. */
+hr_status hr_infer_same_spec(hr_inference *inference);
+hr_status hr_plan_same_shape(hr_sample *sample);
+
 /* Opens a descriptor, at the start of a line of a file under src/ops. The build finds it there. */
 #define HR_OPERATOR(identifier) const hr_operator hr_operator_##identifier
 
