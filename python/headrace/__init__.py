@@ -14,6 +14,7 @@ from . import (
     types,
 )
 from ._switch import install_as_dali
+from .data_node import newaxis
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "fn",
     "install_as_dali",
     "math",
+    "newaxis",
     "ops",
     "pickling",
     "pipeline_def",

@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ._arithmetic import Arithmetic
+from ._indexing import Indexing, newaxis
 
 if TYPE_CHECKING:
     from ._graph import Node
 
-__all__ = ["DataNode"]
+__all__ = ["DataNode", "newaxis"]
 
 
-class DataNode(Arithmetic):
+class DataNode(Arithmetic, Indexing):
     """One output of an operator. It stands for the batches to come, and holds no data."""
 
     def __init__(self, node: Node, output: int, device: str) -> None:

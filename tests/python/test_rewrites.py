@@ -71,6 +71,20 @@ def crop(rng, images):
     return fn.crop(images, **draw_window(rng))
 
 
+def slice_window(rng, images):
+    window = {"rel_start": between(-0.2, 0.5), "rel_shape": between(0.5, 0.7), "axes": [0, 1]}
+    dtype = rng.choice([None, types.FLOAT])
+    return fn.slice(images, out_of_bounds_policy="pad", dtype=dtype, **window)
+
+
+def subscript(rng, images):
+    return images[-rng.randint(1, 30) :: 2, rng.randint(0, 30) :: -3]
+
+
+def transpose(rng, images):
+    return fn.transpose(images, perm=rng.choice([[2, 0, 1], [2, 0, 1], [2, 1, 0]]))
+
+
 def flip(rng, images):
     vertical = fn.random.coin_flip(probability=rng.choice([0, 0.5]))
     return fn.flip(images, horizontal=fn.random.coin_flip(), vertical=vertical)
@@ -102,8 +116,8 @@ def crop_mirror_normalize(rng, images):
     )
 
 
-STEPS = [resize, random_resized_crop, crop, flip, cast, color_twist, gaussian_blur]
-LAST_STEPS = [crop_mirror_normalize, crop, flip, cast]
+STEPS = [resize, random_resized_crop, crop, slice_window, flip, cast, color_twist, gaussian_blur]
+LAST_STEPS = [crop_mirror_normalize, crop, slice_window, subscript, transpose, flip, cast]
 
 
 def build_chain(rng, device, steps):

@@ -2,12 +2,6 @@
 #include "ops/crop/view.h"
 #include "ops/crop/window.h"
 
-enum {
-    POLICY_ERROR,
-    POLICY_PAD,
-    POLICY_TRIM,
-};
-
 typedef struct crop_args {
     hr_crop_args window;
     int out_of_bounds_policy;
@@ -22,8 +16,7 @@ typedef struct crop_args {
 } crop_args;
 
 static const hr_arg_info shared_rows[] = {
-    {HR_FIELD(crop_args, out_of_bounds_policy, HR_ARG_CHOICE),
-     HR_CHOICES("error", "pad", "trim_to_shape"),
+    {HR_FIELD(crop_args, out_of_bounds_policy, HR_ARG_CHOICE), HR_BOUNDS_CHOICES,
      .help = "What becomes of a window that is larger than the input: it is refused, filled out "
              "with `fill_values`, or cut down to the input."},
     {HR_FIELD(crop_args, fill_values, HR_ARG_FLOATS), HR_DEFAULT(0),
@@ -96,13 +89,13 @@ static hr_status infer_normalize(hr_inference *inference) {
 }
 
 static hr_status crop_axis(hr_gather_axis *axis, hr_crop_span span, int policy, const char *name) {
-    if (span.extent > axis->limit && policy == POLICY_ERROR) {
+    if (span.extent > axis->limit && policy == HR_BOUNDS_ERROR) {
         return hr_fail(HR_INVALID,
                        "the crop's %s of %lld is more than the input's %lld; resize first, or set "
                        "`out_of_bounds_policy` to \"pad\" or \"trim_to_shape\"",
                        name, (long long)span.extent, (long long)axis->limit);
     }
-    if (span.extent <= axis->limit || policy == POLICY_PAD) {
+    if (span.extent <= axis->limit || policy == HR_BOUNDS_PAD) {
         axis->first = span.start;
         axis->extent = span.extent;
     }
@@ -162,7 +155,8 @@ static hr_status set_normalization(const crop_args *args, int64_t number,
 static hr_status plan_channels(hr_sample *sample, hr_view *view) {
     const crop_args *args = sample->args;
     const hr_gather_axis *axis = hr_view_axis(view, 'C');
-    hr_floats fill = args->out_of_bounds_policy == POLICY_PAD ? args->fill_values : (hr_floats){0};
+    hr_floats fill =
+        args->out_of_bounds_policy == HR_BOUNDS_PAD ? args->fill_values : (hr_floats){0};
     HR_TRY(check_channel_list("fill_values", fill, axis));
     HR_TRY(check_channel_list("mean", args->mean, axis));
     HR_TRY(check_channel_list("std", args->std, axis));

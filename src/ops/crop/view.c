@@ -2,6 +2,7 @@
 
 #include "device/jobs.h"
 #include "kernels/store_job.h"
+#include "ops/crop/window.h"
 
 static const char *layout_of(const hr_spec *spec, hr_view_guess guess) {
     if (spec->layout[0] != '\0') {
@@ -240,19 +241,14 @@ hr_status hr_view_launch(hr_launch *batch) {
     return HR_OK;
 }
 
-/* The part of an axis that is read. False if there is none, or a region cannot hold it. */
-static bool find_span(const hr_gather_axis *axis, int32_t *start, int32_t *extent) {
-    int64_t begin = HR_MAX(lowest_index(axis), 0);
-    int64_t end = HR_MIN(lowest_index(axis) + axis->extent, axis->limit);
-    *start = (int32_t)begin;
-    *extent = (int32_t)(end - begin);
-    return begin < end && end <= INT32_MAX;
+static hr_crop_span span_of(const hr_gather_axis *axis) {
+    return (hr_crop_span){lowest_index(axis), axis->extent};
 }
 
 bool hr_view_input_region(const hr_sample *sample, hr_region *region) {
     const hr_view *view = sample->plan;
-    return find_span(&view->axes[0], &region->y, &region->height) &&
-           find_span(&view->axes[1], &region->x, &region->width);
+    return hr_crop_overlap(span_of(&view->axes[0]), span_of(&view->axes[1]),
+                           sample->inputs[0]->shape, region);
 }
 
 bool hr_view_as_store(const hr_sample *sample, hr_store *store) {

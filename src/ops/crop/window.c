@@ -102,3 +102,17 @@ hr_status hr_crop_region(const hr_crop_args *args, int32_t height, int32_t width
                           (int32_t)window.height.extent, (int32_t)window.width.extent};
     return HR_OK;
 }
+
+static bool overlap_axis(hr_crop_span span, int64_t limit, int32_t *start, int32_t *extent) {
+    int64_t begin = HR_MAX(span.start, 0);
+    int64_t end = HR_MIN(span.start + span.extent, limit);
+    *start = (int32_t)begin;
+    *extent = (int32_t)(end - begin);
+    return begin < end && end <= INT32_MAX;
+}
+
+bool hr_crop_overlap(hr_crop_span rows, hr_crop_span columns, const int64_t *shape,
+                     hr_region *region) {
+    return overlap_axis(rows, shape[0], &region->y, &region->height) &&
+           overlap_axis(columns, shape[1], &region->x, &region->width);
+}

@@ -18,8 +18,9 @@ static hr_status infer(hr_inference *inference) {
     return HR_OK;
 }
 
-static hr_status plan(hr_sample *sample) {
-    memcpy(sample->outputs[0]->shape, sample->inputs[0]->shape, sizeof sample->inputs[0]->shape);
+static hr_status infer_like(hr_inference *inference) {
+    inference->outputs[0] = inference->inputs[0];
+    inference->outputs[0].dtype = inference->inputs[1].dtype;
     return HR_OK;
 }
 
@@ -98,8 +99,23 @@ HR_OPERATOR(cast) = {
     .arg_groups = {{cast_rows, 0}},
     .args_size = sizeof(cast_args),
     .infer = infer,
-    .plan = plan,
+    .plan = hr_plan_same_shape,
     .run = run,
     .launch = launch,
     .as_store = as_store,
+};
+
+HR_OPERATOR(cast_like) = {
+    .info =
+        {
+            .name = "cast_like",
+            .help = "Converts the first input to the type of the second, as `cast` does.",
+            .min_inputs = 2,
+            .max_inputs = 2,
+            .outputs = 1,
+        },
+    .infer = infer_like,
+    .plan = hr_plan_same_shape,
+    .run = run,
+    .launch = launch,
 };

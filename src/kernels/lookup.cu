@@ -1,0 +1,98 @@
+#include "device/kernel.cuh"
+
+#include "kernels/lookup.h"
+
+/* A thread loads this many keys before it stores, so that they wait for memory together. */
+#define GROUP 4
+
+template <typename Element>
+HR_DEVICE void look_up_tile(const hr_lookup_job &job, hr_dtype from, int64_t begin) {
+    int64_t end = HR_MIN(begin + HR_LOOKUP_TILE, job.count);
+    for (int64_t first = begin + threadIdx.x; first < end; first += GROUP * HR_LOOKUP_THREADS) {
+        uint64_t keys[GROUP];
+#pragma unroll
+        for (int i = 0; i < GROUP; i++) {
+            keys[i] = hr_load_key(job.in, from, HR_MIN(first + i * HR_LOOKUP_THREADS, end - 1));
+        }
+#pragma unroll
+        for (int i = 0; i < GROUP; i++) {
+            int64_t index = first + i * HR_LOOKUP_THREADS;
+            Element value = __ldg((const Element *)job.table + HR_MIN(keys[i], job.last));
+            if (index < end) {
+                ((Element *)job.out)[index] = value;
+            }
+        }
+    }
+}
+
+template <typename Element> HR_DEVICE void look_up(const hr_lookup_job &job, int64_t begin) {
+    if (job.from == HR_UINT8) {
+        look_up_tile<Element>(job, HR_UINT8, begin);
+    } else {
+        look_up_tile<Element>(job, job.from, begin);
+    }
+}
+
+HR_KERNEL(lookup_table, HR_LOOKUP_THREADS, hr_lookup_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    hr_lookup_job job = params.jobs[tile.job];
+    int64_t begin = (int64_t)tile.index * HR_LOOKUP_TILE;
+    if (job.element_size == sizeof(uint8_t)) {
+        look_up<uint8_t>(job, begin);
+    } else if (job.element_size == sizeof(uint16_t)) {
+        look_up<uint16_t>(job, begin);
+    } else if (job.element_size == sizeof(uint32_t)) {
+        look_up<uint32_t>(job, begin);
+    } else {
+        look_up<uint64_t>(job, begin);
+    }
+}
+
+/* An index of the output, by axis. Adding two takes no division. */
+struct code_place {
+    uint64_t outer, label, inner;
+};
+
+HR_DEVICE code_place place_of(const hr_one_hot_job &job, uint64_t index) {
+    uint64_t row = index / job.inner;
+    uint64_t outer = row / job.classes;
+    return {outer, row - outer * job.classes, index - row * job.inner};
+}
+
+HR_DEVICE void advance(const hr_one_hot_job &job, code_place &place, code_place step) {
+    place.inner += step.inner;
+    place.label += step.label;
+    place.outer += step.outer;
+    if (place.inner >= (uint64_t)job.inner) {
+        place.inner -= job.inner;
+        place.label++;
+    }
+    if (place.label >= (uint64_t)job.classes) {
+        place.label -= job.classes;
+        place.outer++;
+    }
+}
+
+HR_DEVICE void encode_tile(const hr_one_hot_job &job, hr_dtype from, int size, int64_t begin) {
+    int64_t end = HR_MIN(begin + HR_LOOKUP_TILE, job.outer * job.classes * job.inner);
+    code_place place = place_of(job, begin + threadIdx.x);
+    code_place step = place_of(job, HR_LOOKUP_THREADS);
+    for (int64_t index = begin + threadIdx.x; index < end; index += HR_LOOKUP_THREADS) {
+        uint64_t key = hr_load_key(job.in, from, (int64_t)(place.outer * job.inner + place.inner));
+        hr_store_bits(job.out, index, key == place.label ? job.on : job.off, size);
+        advance(job, place, step);
+    }
+}
+
+HR_KERNEL(one_hot, HR_LOOKUP_THREADS, hr_one_hot_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    hr_one_hot_job job = params.jobs[tile.job];
+    int64_t begin = (int64_t)tile.index * HR_LOOKUP_TILE;
+    if (job.from == HR_UINT8 && job.element_size == sizeof(float)) {
+        encode_tile(job, HR_UINT8, sizeof(float), begin);
+    } else if (job.from == HR_INT32 && job.element_size == sizeof(float)) {
+        encode_tile(job, HR_INT32, sizeof(float), begin);
+    } else {
+        encode_tile(job, job.from, job.element_size, begin);
+    }
+}
