@@ -42,7 +42,7 @@ typedef struct hr_demosaic_params {
 typedef struct hr_mosaic_window {
     const void *in;
     bool is_wide;
-    int32_t is_green, is_red_row; /* as bools, they would stop vectorisation */
+    int32_t is_green, is_red_row;                              /* 0 or 1 */
     int64_t rows[HR_MOSAIC_WINDOW], columns[HR_MOSAIC_WINDOW]; /* as offsets */
 } hr_mosaic_window;
 
@@ -54,6 +54,11 @@ HR_INLINE int32_t hr_mosaic_at(const hr_mosaic_window *window, int down, int rig
     int64_t index = window->rows[HR_MOSAIC_REACH + down] + window->columns[HR_MOSAIC_REACH + right];
     return window->is_wide ? ((const uint16_t *)window->in)[index]
                            : ((const uint8_t *)window->in)[index];
+}
+
+/* `flag ? one : other`, in the form that compilers vectorise in narrow lanes. */
+HR_INLINE int32_t hr_mosaic_choose(int32_t flag, int32_t one, int32_t other) {
+    return (one & -flag) | (other & (flag - 1));
 }
 
 /* The sum of two opposite neighbours. */
@@ -86,9 +91,9 @@ HR_INLINE hr_mosaic_colors hr_mosaic_means(const hr_mosaic_window *window,
         greens = bend_down < bend_across ? 2 * ends : greens;
     }
     hr_mosaic_colors colors = {
-        window->is_green ? (sides + 1) >> 1 : centre,
-        window->is_green ? centre : (greens + 2) >> 2,
-        window->is_green ? (ends + 1) >> 1 : (corners + 2) >> 2,
+        hr_mosaic_choose(window->is_green, (sides + 1) >> 1, centre),
+        hr_mosaic_choose(window->is_green, centre, (greens + 2) >> 2),
+        hr_mosaic_choose(window->is_green, (ends + 1) >> 1, (corners + 2) >> 2),
     };
     return colors;
 }
@@ -228,8 +233,8 @@ HR_INLINE void hr_demosaic_pixel(const hr_demosaic_job *job, hr_mosaic_window wi
     hr_mosaic_colors colors = job->method == HR_DEMOSAIC_GRADIENTS
                                   ? hr_mosaic_gradients(&window)
                                   : hr_mosaic_means(&window, job->method);
-    int32_t red = window.is_red_row ? colors.along : colors.across;
-    int32_t blue = window.is_red_row ? colors.across : colors.along;
+    int32_t red = hr_mosaic_choose(window.is_red_row, colors.along, colors.across);
+    int32_t blue = hr_mosaic_choose(window.is_red_row, colors.across, colors.along);
     int64_t pixel = (int64_t)y * job->width + x;
     if (job->method == HR_DEMOSAIC_GRAY) {
         hr_mosaic_store(job, pixel, hr_luma(red, colors.green, blue));

@@ -6,46 +6,48 @@
 
 typedef hr_quad<HR_TWIST_CHANNELS> rgb_quad;
 
-HR_DEVICE void twist_tile(const hr_twist_job &job, hr_dtype from, hr_dtype to, uint32_t tile) {
-    int64_t begin = (int64_t)tile * HR_TWIST_TILE;
-    int64_t end = min(begin + HR_TWIST_TILE, job.count);
-    for (int64_t index = begin + threadIdx.x; index < end; index += HR_TWIST_THREADS) {
-        if (job.twist.is_uniform) {
-            hr_twist_value(&job, from, to, index);
-        } else {
-            hr_twist_pixel(&job, from, to, index);
-        }
-    }
-}
-
-/* A full tile of floats. All loads come before any store, so that they are in flight together. */
-HR_DEVICE void scale_floats(const hr_twist_job &job, uint32_t tile) {
-    const int per_thread = HR_TWIST_TILE / HR_TWIST_THREADS;
-    int64_t first = (int64_t)tile * HR_TWIST_TILE + threadIdx.x;
-    float values[per_thread];
+/* A thread takes values, not pixels, so that a warp's stores are contiguous. It loads for AT_ONCE
+ * of them before it stores any, so that those loads are in flight together. */
+template <int AT_ONCE>
+HR_DEVICE void twist_values(const hr_twist_job &job, hr_dtype from, hr_dtype to, const float *row,
+                            int64_t first) {
+    float results[AT_ONCE];
 #pragma unroll
-    for (int i = 0; i < per_thread; i++) {
-        values[i] = ((const float *)job.in)[first + i * HR_TWIST_THREADS];
+    for (int i = 0; i < AT_ONCE; i++) {
+        int64_t index = first + i * HR_TWIST_THREADS;
+        int64_t pixel = index - threadIdx.x % HR_TWIST_CHANNELS;
+        results[i] = job.twist.is_uniform
+                         ? hr_twist_uniformly(&job, from, index)
+                         : hr_twist_mix(row, job.twist.offset, hr_load_float(job.in, from, pixel),
+                                        hr_load_float(job.in, from, pixel + 1),
+                                        hr_load_float(job.in, from, pixel + 2));
     }
 #pragma unroll
-    for (int i = 0; i < per_thread; i++) {
-        float value = job.twist.matrix[0][0] * values[i] + job.twist.offset;
-        ((float *)job.out)[first + i * HR_TWIST_THREADS] = value;
+    for (int i = 0; i < AT_ONCE; i++) {
+        hr_store_float(job.out, to, first + i * HR_TWIST_THREADS, results[i]);
     }
 }
 
 HR_KERNEL(twist, HR_TWIST_THREADS, hr_twist_params) {
+    const int per_thread = HR_TWIST_TILE / HR_TWIST_THREADS;
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     hr_twist_job job = params.jobs[tile.job];
-    bool all_floats = job.from == HR_FLOAT32 && job.to == HR_FLOAT32;
-    if (all_floats && job.twist.is_uniform && tile.index < job.count / HR_TWIST_TILE) {
-        scale_floats(job, tile.index);
-    } else if (all_floats) {
-        twist_tile(job, HR_FLOAT32, HR_FLOAT32, tile.index);
-    } else if (job.from == HR_UINT8 && job.to == HR_FLOAT32) {
-        twist_tile(job, HR_UINT8, HR_FLOAT32, tile.index);
+    const float *own_row = params.jobs[tile.job].twist.matrix[threadIdx.x % HR_TWIST_CHANNELS];
+    float row[HR_TWIST_CHANNELS] = {own_row[0], own_row[1], own_row[2]};
+    int64_t begin = (int64_t)tile.index * HR_TWIST_TILE;
+    int64_t end = min(begin + HR_TWIST_TILE, job.values);
+    int64_t first = begin + threadIdx.x;
+    bool is_full = end - begin == HR_TWIST_TILE;
+    if (is_full && job.from == HR_FLOAT32 && job.to == HR_FLOAT32) {
+        twist_values<per_thread>(job, HR_FLOAT32, HR_FLOAT32, row, first);
+    } else if (is_full && job.from == HR_UINT8 && job.to == HR_FLOAT32) {
+        twist_values<per_thread>(job, HR_UINT8, HR_FLOAT32, row, first);
+    } else if (is_full && job.from == HR_FLOAT32 && job.to == HR_UINT8) {
+        twist_values<per_thread>(job, HR_FLOAT32, HR_UINT8, row, first);
     } else {
-        twist_tile(job, job.from, job.to, tile.index);
+        for (int64_t index = first; index < end; index += HR_TWIST_THREADS) {
+            twist_values<1>(job, job.from, job.to, row, index);
+        }
     }
 }
 

@@ -5,8 +5,9 @@
 #include "kernels/store_job.h"
 
 #define HR_TWIST_CHANNELS 3
-#define HR_TWIST_THREADS 256
-#define HR_TWIST_TILE 4096
+/* Multiples of the channels, so that all of a thread's values are of one channel. */
+#define HR_TWIST_THREADS 192
+#define HR_TWIST_TILE (8 * HR_TWIST_THREADS)
 
 /* For any types, in single precision. */
 
@@ -19,7 +20,7 @@ typedef struct hr_twist {
 typedef struct hr_twist_job {
     const void *in;
     void *out;
-    int64_t count; /* of pixels, or of values where the twist is uniform */
+    int64_t values;
     hr_dtype from, to;
     hr_twist twist;
 } hr_twist_job;
@@ -29,32 +30,33 @@ typedef struct hr_twist_params {
     hr_tiles tiles;
 } hr_twist_params;
 
-HR_INLINE void hr_twist_pixel(const hr_twist_job *job, hr_dtype from, hr_dtype to, int64_t pixel) {
-    int64_t index = pixel * HR_TWIST_CHANNELS;
+HR_INLINE float hr_twist_mix(const float *row, float offset, float red, float green, float blue) {
+    return row[0] * red + row[1] * green + row[2] * blue + offset;
+}
+
+HR_INLINE void hr_twist_pixel(const hr_twist_job *job, hr_dtype from, hr_dtype to, int64_t index) {
     float red = hr_load_float(job->in, from, index);
     float green = hr_load_float(job->in, from, index + 1);
     float blue = hr_load_float(job->in, from, index + 2);
     for (int channel = 0; channel < HR_TWIST_CHANNELS; channel++) {
-        const float *row = job->twist.matrix[channel];
-        float value = row[0] * red + row[1] * green + row[2] * blue + job->twist.offset;
+        float value = hr_twist_mix(job->twist.matrix[channel], job->twist.offset, red, green, blue);
         hr_store_float(job->out, to, index + channel, value);
     }
 }
 
-HR_INLINE void hr_twist_value(const hr_twist_job *job, hr_dtype from, hr_dtype to, int64_t index) {
-    float value = job->twist.matrix[0][0] * hr_load_float(job->in, from, index) + job->twist.offset;
-    hr_store_float(job->out, to, index, value);
+HR_INLINE float hr_twist_uniformly(const hr_twist_job *job, hr_dtype from, int64_t index) {
+    return job->twist.matrix[0][0] * hr_load_float(job->in, from, index) + job->twist.offset;
 }
 
 /* Inlined with constant types, these become loops with no switch in them. */
 HR_INLINE void hr_twist_all(hr_twist_job job, hr_dtype from, hr_dtype to) {
     if (job.twist.is_uniform) {
-        for (int64_t index = 0; index < job.count; index++) {
-            hr_twist_value(&job, from, to, index);
+        for (int64_t index = 0; index < job.values; index++) {
+            hr_store_float(job.out, to, index, hr_twist_uniformly(&job, from, index));
         }
     } else {
-        for (int64_t pixel = 0; pixel < job.count; pixel++) {
-            hr_twist_pixel(&job, from, to, pixel);
+        for (int64_t index = 0; index < job.values; index += HR_TWIST_CHANNELS) {
+            hr_twist_pixel(&job, from, to, index);
         }
     }
 }

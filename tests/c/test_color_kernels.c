@@ -38,9 +38,9 @@ static void test_color_spaces(int64_t pixels) {
     }
 }
 
-static void test_twist(int64_t count, hr_dtype to, bool is_uniform) {
+static void test_twist(int64_t pixels, hr_dtype to, bool is_uniform) {
     hr_twist twist = {{{1.3F, -0.2F, 0.1F}, {0.3F, 0.9F, 0}, {-1, 0.5F, 2}}, -20.5F, is_uniform};
-    hr_twist_job job = {in, actual, count, HR_UINT8, to, twist};
+    hr_twist_job job = {in, actual, pixels * HR_TWIST_CHANNELS, HR_UINT8, to, twist};
     hr_twist_run(&job);
     job.out = expected;
     hr_twist_all(job, HR_UINT8, to);

@@ -30,7 +30,8 @@ static void test_matches_references(hr_rng *rng) {
         in[i] = (uint8_t)hr_rng_u32(rng);
     }
     float exact[MAX_VALUES];
-    hr_twist_job float_job = {in, exact, width, HR_UINT8, HR_FLOAT32, draw_twist(rng)};
+    int64_t values = (int64_t)width * HR_TWIST_CHANNELS;
+    hr_twist_job float_job = {in, exact, values, HR_UINT8, HR_FLOAT32, draw_twist(rng)};
     hr_twist_run(&float_job);
 
     uint8_t row[MAX_VALUES];
@@ -40,7 +41,7 @@ static void test_matches_references(hr_rng *rng) {
     CHECK(hr_fix_twist(&float_job.twist, &job.twist));
     hr_fixed_twist_run(&job, row);
 
-    for (int i = 0; i < width * HR_TWIST_CHANNELS; i++) {
+    for (int i = 0; i < values; i++) {
         int channel = i % HR_TWIST_CHANNELS;
         const uint8_t *rgb = &in[i - channel];
         CHECK(out[i] == hr_fixed_twist_channel(&job.twist, channel, rgb[0], rgb[1], rgb[2]));

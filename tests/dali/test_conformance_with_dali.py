@@ -1,11 +1,13 @@
 """Every case of tests/conformance, beside real DALI."""
 
+import functools
 import math
 
 import nvidia.dali as dali
 import pytest
 
 import headrace
+from headrace._schema import OPERATORS, OperatorFlag
 from support import agreement
 from support.conformance import all_cases
 
@@ -22,3 +24,22 @@ def test_agrees_with_dali(case, request):
                 agreement.assert_distributions_agree(ours, theirs, call.statistics)
             else:
                 agreement.assert_outputs_agree(ours, theirs, call.tolerance)
+
+
+def is_in_dali(name):
+    return functools.reduce(
+        lambda module, part: getattr(module, part, None), name.split("."), dali.fn
+    )
+
+
+def test_every_operator_has_a_case():
+    calls = [call for case in all_cases() for _, call in case.calls()]
+    covered = set().union(*(call.operator_names() for call in calls))
+    wanted = {
+        name
+        for name, operator in OPERATORS.items()
+        if is_in_dali(name)
+        and "readers." not in name
+        and OperatorFlag.INTERNAL not in operator.flags
+    }
+    assert sorted(wanted - covered) == []

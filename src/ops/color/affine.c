@@ -41,7 +41,7 @@ static hr_twist_job job_for(const hr_affine_plan *planned, const hr_tensor *in,
     return (hr_twist_job){
         .in = in->data,
         .out = out->data,
-        .count = planned->twist.is_uniform ? hr_tensor_elements(in) : height_of(in) * width_of(in),
+        .values = hr_tensor_elements(in),
         .from = in->spec.dtype,
         .to = out->spec.dtype,
         .twist = planned->twist,
@@ -87,7 +87,7 @@ hr_status hr_affine_launch(hr_launch *batch) {
             HR_TRY(hr_job_list_add(&fixed_jobs, &job, hr_store_image_tiles(&plans[i].store)));
         } else {
             hr_twist_job job = job_for(&plans[i], in, out);
-            HR_TRY(hr_job_list_add(&float_jobs, &job, HR_DIVIDE_UP(job.count, HR_TWIST_TILE)));
+            HR_TRY(hr_job_list_add(&float_jobs, &job, HR_DIVIDE_UP(job.values, HR_TWIST_TILE)));
         }
     }
     hr_job_list_launch(&fixed_jobs, &fixed_kernel);
