@@ -77,25 +77,44 @@ HR_INLINE pairs pairs_at(const hr_warp *warp, const float *positions, int32_t ex
                    _mm256_sub_ps(bounded, _mm256_cvtepi32_ps(low))};
 }
 
-/* A pixel of bytes is read as one word, whose end may lie in the slack after the input. */
+/* Here and below, each pixel is read as four values, whose end may lie in the slack after the
+ * input. Whole pixels and a transposition are quicker than a gather for each channel. */
+HR_INLINE pixels load_floats(const float *in, __m256i offset) {
+    uint32_t offsets[LANES];
+    _mm256_storeu_si256((__m256i *)offsets, offset);
+    __m256 two[LANES / 2];
+    for (int i = 0; i < LANES / 2; i++) {
+        two[i] = _mm256_loadu2_m128(in + offsets[LANES / 2 + i], in + offsets[i]);
+    }
+    __m256 front[] = {_mm256_unpacklo_ps(two[0], two[1]), _mm256_unpacklo_ps(two[2], two[3])};
+    __m256 back[] = {_mm256_unpackhi_ps(two[0], two[1]), _mm256_unpackhi_ps(two[2], two[3])};
+    return (pixels){{
+        _mm256_shuffle_ps(front[0], front[1], _MM_SHUFFLE(1, 0, 1, 0)),
+        _mm256_shuffle_ps(front[0], front[1], _MM_SHUFFLE(3, 2, 3, 2)),
+        _mm256_shuffle_ps(back[0], back[1], _MM_SHUFFLE(1, 0, 1, 0)),
+        _mm256_shuffle_ps(back[0], back[1], _MM_SHUFFLE(3, 2, 3, 2)),
+    }};
+}
+
+HR_INLINE pixels load_bytes(const void *in, __m256i offset) {
+    __m256i words = _mm256_i32gather_epi32(in, offset, 1);
+    pixels loaded;
+    for (int channel = 0; channel < HR_WARP_AVX2_CHANNELS; channel++) {
+        __m256i bytes =
+            _mm256_and_si256(_mm256_srli_epi32(words, 8 * channel), _mm256_set1_epi32(UINT8_MAX));
+        loaded.channels[channel] = _mm256_cvtepi32_ps(bytes);
+    }
+    return loaded;
+}
+
 HR_INLINE pixels load(const hr_warp *warp, taps row, taps column) {
     __m256i offset = _mm256_add_epi32(row.offset, column.offset);
     __m256 inside = _mm256_castsi256_ps(_mm256_and_si256(row.inside, column.inside));
-    __m256 fill = _mm256_set1_ps(warp->fill);
-    pixels loaded = {0};
-    if (warp->from == HR_FLOAT32) {
-        for (int32_t channel = 0; channel < warp->channels; channel++) {
-            const float *plane = (const float *)warp->in + channel;
-            loaded.channels[channel] =
-                _mm256_mask_i32gather_ps(fill, plane, offset, inside, sizeof(float));
-        }
-        return loaded;
-    }
-    __m256i words = _mm256_i32gather_epi32(warp->in, offset, 1);
+    pixels loaded =
+        warp->from == HR_UINT8 ? load_bytes(warp->in, offset) : load_floats(warp->in, offset);
     for (int32_t channel = 0; channel < warp->channels; channel++) {
-        __m256i bytes =
-            _mm256_and_si256(_mm256_srli_epi32(words, 8 * channel), _mm256_set1_epi32(UINT8_MAX));
-        loaded.channels[channel] = _mm256_blendv_ps(fill, _mm256_cvtepi32_ps(bytes), inside);
+        loaded.channels[channel] =
+            _mm256_blendv_ps(_mm256_set1_ps(warp->fill), loaded.channels[channel], inside);
     }
     return loaded;
 }

@@ -117,15 +117,16 @@ HR_INLINE hr_point hr_map_by_jitter(const hr_map_jitter *jitter, int32_t x, int3
                            y + hr_jitter_step(jitter, (uint32_t)(bits >> 32)), 0);
 }
 
-HR_INLINE bool hr_grid_covers(const hr_map_grid *grid, float position) {
+HR_INLINE int32_t hr_grid_covers(const hr_map_grid *grid, float position) {
     return position - (float)hr_floor_to_int(position) < grid->side;
 }
 
 HR_INLINE hr_point hr_map_by_grid(const hr_map_grid *grid, int32_t x, int32_t y) {
     float across = (-grid->shift_x - (float)y * grid->sine) + (float)x * grid->cosine;
     float down = (-grid->shift_y + (float)y * grid->cosine) + (float)x * grid->sine;
-    int covers = hr_grid_covers(grid, across) + hr_grid_covers(grid, down);
-    return hr_pixel_centre(covers == 2 ? -1 : x, y, 0);
+    /* A covered pixel is mirrored to the left of the input, with no branch. */
+    int32_t covered = hr_grid_covers(grid, across) & hr_grid_covers(grid, down);
+    return hr_pixel_centre(x ^ -covered, y, 0);
 }
 
 /* `kind` is the map's. Where it is a constant, the switch is compiled away. */
