@@ -6,6 +6,7 @@
 #include "codecs/jpeg/cuda/layout.h"
 
 #define MAX_LUMA_BLOCKS 4
+#define RUN_TILES 8
 
 /* In the order of their launches. */
 enum {
@@ -46,6 +47,11 @@ static uint32_t scan_bytes(const hr_jpeg_gpu_job *job) {
     return job->header.scan_end - job->header.scan_begin;
 }
 
+static uint32_t locate_tiles(const hr_jpeg_gpu_job *job) {
+    uint32_t tile_bytes = HR_JPEG_LOCATE_TILE_WORDS * sizeof(uint32_t);
+    return hr_jpeg_is_walked(job) ? 0 : HR_DIVIDE_UP(scan_bytes(job), tile_bytes);
+}
+
 static void count_tiles(const hr_jpeg_gpu_job *job, int64_t tiles[KERNEL_COUNT]) {
     bool walked = hr_jpeg_is_walked(job);
     int64_t walkers = (int64_t)job->mcus.height * job->segments_across;
@@ -54,8 +60,7 @@ static void count_tiles(const hr_jpeg_gpu_job *job, int64_t tiles[KERNEL_COUNT])
     tiles[SURVEY] =
         (job->header.scan_end - hr_jpeg_unstuff_origin(job)) / HR_JPEG_UNSTUFF_TILE_BYTES + 1;
     tiles[UNSTUFF] = tiles[SURVEY];
-    tiles[LOCATE] =
-        walked ? 0 : HR_DIVIDE_UP(scan_bytes(job), HR_JPEG_LOCATE_TILE_WORDS * sizeof(uint32_t));
+    tiles[LOCATE] = locate_tiles(job);
     tiles[SUM_DC] = walked ? 0 : 1;
     tiles[WALK] = HR_DIVIDE_UP(walkers, HR_JPEG_WALK_THREADS);
     tiles[BLOCKS] = 0;
@@ -132,6 +137,32 @@ static hr_status add_request(launch_list *list, const hr_jpeg_request *request, 
     return give_entries(list->queue, job, request->entries);
 }
 
+/* Each of jpeg_locate's tiles waits for the one before it. So large files take turns, a run of
+ * tiles at a time, rather than fill the GPU with the tiles of one. */
+static hr_status deal_runs(launch_list *list, const hr_tile **runs_on_gpu) {
+    const hr_jpeg_gpu_job *jobs = list->jobs.host;
+    hr_tiling *tiling = &list->tilings[LOCATE];
+    int64_t total = tiling->total;
+    int most_runs = list->job_count + (int)(total / RUN_TILES);
+    hr_table table = hr_queue_table(list->queue, most_runs * sizeof(hr_tile));
+    hr_tile *runs = table.host;
+    if (!runs) {
+        return HR_NO_MEMORY;
+    }
+    HR_TRY(hr_tiling_start(tiling, list->queue, most_runs));
+    for (uint32_t first = 0; tiling->total < total; first += RUN_TILES) {
+        for (int job = 0; job < list->job_count; job++) {
+            uint32_t tiles = locate_tiles(&jobs[job]);
+            if (first < tiles) {
+                *runs++ = (hr_tile){job, first};
+                hr_tiling_add(tiling, HR_MIN(tiles - first, RUN_TILES));
+            }
+        }
+    }
+    *runs_on_gpu = table.device;
+    return HR_OK;
+}
+
 static hr_status start_list(launch_list *list, const hr_jpeg_request *requests, int count) {
     hr_queue *queue = list->queue;
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
@@ -168,6 +199,7 @@ hr_status hr_jpeg_decode_on_gpu(hr_queue *queue, const hr_jpeg_request *requests
         .next_ticket = hr_queue_table(queue, sizeof(uint32_t)).device,
         .color = color,
     };
+    HR_TRY(deal_runs(&list, &params.runs));
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         params.tiles = list.tilings[kernel].tiles;
         hr_queue_launch(queue, &kernels[kernel], list.tilings[kernel].total, &params,

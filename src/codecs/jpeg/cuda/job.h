@@ -121,6 +121,8 @@ typedef struct hr_jpeg_gpu_job {
 typedef struct hr_jpeg_params {
     const hr_jpeg_gpu_job *jobs;
     hr_tiles tiles;
+    /* For jpeg_locate, whose `tiles` name runs: each is a job, and the first tile of the run. */
+    const hr_tile *runs;
     uint32_t *next_ticket; /* zero at first */
     hr_color color;
 } hr_jpeg_params;

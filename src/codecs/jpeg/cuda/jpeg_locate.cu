@@ -200,7 +200,9 @@ HR_KERNEL(jpeg_locate, HR_JPEG_LOCATE_THREADS, hr_jpeg_params) {
         memory.ticket = atomicAdd(params.next_ticket, 1U);
     }
     __syncthreads();
-    hr_tile place = hr_find_tile(params.tiles, memory.ticket);
+    hr_tile in_run = hr_find_tile(params.tiles, memory.ticket);
+    hr_tile place = params.runs[in_run.job];
+    place.index += in_run.index;
     const hr_jpeg_gpu_job *job = &params.jobs[place.job];
     uint32_t stream_bits = job->progress->stream_bits;
     if (is_declined(job) || place.index * HR_JPEG_LOCATE_TILE_WORDS * WORD_BITS >= stream_bits) {
