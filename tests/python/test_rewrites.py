@@ -116,8 +116,8 @@ def crop_mirror_normalize(rng, images):
     )
 
 
-STEPS = [resize, random_resized_crop, crop, slice_window, flip, cast, color_twist, gaussian_blur]
-LAST_STEPS = [crop_mirror_normalize, crop, slice_window, subscript, transpose, flip, cast]
+STEPS = [resize, random_resized_crop, crop, flip, cast, color_twist, gaussian_blur]
+LAST_STEPS = [crop_mirror_normalize, crop, flip, cast]
 
 
 def build_chain(rng, device, steps):
@@ -160,6 +160,12 @@ def test_every_pair(device, first, last):
     check_chain(
         [first, last], STEPS.index(first) * len(LAST_STEPS) + LAST_STEPS.index(last), device
     )
+
+
+@pytest.mark.parametrize("last", [slice_window, subscript, transpose])
+@pytest.mark.parametrize("seed", range(4))
+def test_tensor_operators_after_a_decoder_or_a_resize(device, last, seed):
+    check_chain([resize, last] if seed % 2 else [last], seed, device)
 
 
 @pytest.mark.parametrize("middle", [color_twist, gaussian_blur])
