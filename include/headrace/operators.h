@@ -25,6 +25,8 @@ enum {
     HR_ARG_HINT = 1 << 2,       /* accepted for DALI's sake; cannot change a result */
     HR_ARG_DEPRECATED = 1 << 3,
     HR_ARG_PER_FRAME = 1 << 4, /* a per-sample value whose layout starts with F has one a frame */
+    HR_ARG_SHAPED =
+        1 << 5, /* its shape matters, so an array is given as a constant node's output */
 };
 
 typedef struct hr_arg_info {

@@ -107,10 +107,18 @@ def _warn_if_deprecated(operator: Operator, argument: Argument, name: str) -> No
         warn(f"{operator.name}: {name} is deprecated", DeprecationWarning)
 
 
+def _has_axes(value: Any) -> bool:
+    is_array = isinstance(value, (list, tuple)) or hasattr(value, "__array__")
+    return is_array and not holds_nodes(value) and np.ndim(value) > 0
+
+
 def _add_argument(node: Node, name: str, value: Any) -> None:
     argument = find_argument(node.operator, name)
     _warn_if_deprecated(node.operator, argument, name)
     subject = f"{node.operator.name}: {name}"
+    if ArgumentFlag.SHAPED in argument.flags and _has_axes(value):
+        value = constant(value, types.FLOAT)
+        node.serial = next(_serials)  # a node comes after all that it reads
     if isinstance(value, DataNode):
         if ArgumentFlag.PER_SAMPLE not in argument.flags:
             raise TypeError(f"{subject} is the same for all samples, so it cannot be a DataNode")

@@ -37,6 +37,7 @@ class ArgumentFlag(enum.IntFlag):
     PER_SAMPLE = 1 << 1
     HINT = 1 << 2
     DEPRECATED = 1 << 3
+    SHAPED = 1 << 5
 
 
 class OperatorFlag(enum.IntFlag):

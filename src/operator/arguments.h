@@ -27,6 +27,23 @@ typedef struct hr_floats {
     int64_t count;
 } hr_floats;
 
+/* The field of an HR_ARG_FLOATS row with HR_ARG_SHAPED. A constant has no axes. */
+typedef struct hr_shaped_floats {
+    hr_floats floats;
+    const int64_t *shape;
+    int ndim;
+} hr_shaped_floats;
+
+/* Whether a tensor of this shape is too small to be worth a kernel. */
+static inline bool hr_shape_is_small(hr_ints shape) {
+    const double most_elements = 16;
+    double elements = 1;
+    for (int64_t axis = 0; axis < shape.count; axis++) {
+        elements *= (double)shape.values[axis];
+    }
+    return elements <= most_elements;
+}
+
 typedef struct hr_strings {
     const char *const *values;
     int64_t count;

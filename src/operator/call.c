@@ -152,5 +152,9 @@ hr_status hr_arguments_bind(const hr_arg_slot *slot, const hr_tensor *value, hr_
     HR_TRY(annotate(check_not_per_frame(slot, &value->spec), slot->row->name));
     hr_numbers numbers = {value->data, value->spec.dtype, hr_tensor_elements(value)};
     void *field = (char *)values + slot->offset;
+    if (slot->row->flags & HR_ARG_SHAPED) {
+        *(hr_shaped_floats *)field =
+            (hr_shaped_floats){.shape = value->shape, .ndim = value->spec.ndim};
+    }
     return annotate(hr_field_set_numbers(slot->row, numbers, storage, field), slot->row->name);
 }

@@ -96,6 +96,7 @@ typedef struct hr_whole_batch {
     /* [input][sample]. All have shapes, and data where the node reads it on the host. */
     const hr_tensor *inputs[HR_MAX_INPUTS];
     hr_device device;
+    hr_rng rng;       /* for summarize: the stream of the batch's first position */
     hr_arena *memory; /* for summarize; lasts until the batch is complete */
     void *summary;    /* what summarize leaves for plan and run */
 } hr_whole_batch;
@@ -118,6 +119,8 @@ typedef enum hr_branching {
     HR_SPLITS, /* each sample reaches one of its two outputs, and is absent from the other */
     HR_MERGES, /* each sample comes from one of its two inputs */
 } hr_branching;
+
+struct hr_formula;
 
 typedef struct hr_operator {
     hr_operator_info info;
@@ -148,6 +151,10 @@ typedef struct hr_operator {
     /* Optional: without it, a GPU node runs on the host and its outputs are copied. */
     hr_status (*launch)(hr_launch *launch);
 
+    /* Optional: is this call's output so small that it runs on the host in spite of launch? It can
+     * then be an argument with no round trip. Comes before setup, and has no state. */
+    bool (*stays_on_host)(const hr_setup *setup);
+
     /* Optional, for kernels that may decline a sample. prepare does a GPU node's host work for
      * one sample, from its plan alone. verify is called once the kernels have ended; to have
      * prepare and launch repeated, it changes some plans and returns false. */
@@ -167,6 +174,10 @@ typedef struct hr_operator {
      * and the next operator never sees the sample. One launch may have samples of both kinds. */
     bool (*as_store)(const hr_sample *sample, hr_store *store);
     bool (*fold_store)(hr_sample *sample, const hr_store *store);
+
+    /* Optional, for HR_REWRITE_EXPRESSIONS: is the operator's work exactly a formula of its inputs?
+     * It comes in empty. */
+    bool (*as_formula)(const void *args, const void *state, struct hr_formula *formula);
 
     /* Optional: writes what the operator has learnt of its files, while samples may be running. */
     hr_status (*save_index)(const void *state);
