@@ -27,6 +27,7 @@ typedef struct hr_pipeline_options {
 enum {
     HR_REWRITE_REGIONS = 1 << 0, /* an operator computes only the region that the next one reads */
     HR_REWRITE_STORES = 1 << 1,  /* mirror, normalise, cast and layout fold into the step before */
+    HR_REWRITE_EXPRESSIONS = 1 << 2, /* a chain of arithmetic and casts makes one pass */
 };
 
 typedef struct hr_reader_meta {

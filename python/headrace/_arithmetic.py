@@ -27,9 +27,13 @@ def _operand(value: Any) -> Any:
 
 def apply(function: str, *operands: Any) -> DataNode:
     """Adds a node for one function. It runs on the GPU if an operand is there."""
-    from ._graph import call_operator  # which itself needs DataNode
+    from ._graph import call_operator, constant  # which itself needs DataNode
 
-    return call_operator("_arithmetic", *map(_operand, operands), function=function)
+    inputs = [_operand(value) for value in operands]
+    if any(isinstance(value, Arithmetic) and value.device == "gpu" for value in inputs):
+        # Made on the host, an array would be uploaded for each sample.
+        inputs = [constant(x, device="gpu") if isinstance(x, np.ndarray) else x for x in inputs]
+    return call_operator("_arithmetic", *inputs, function=function)
 
 
 def _unary(function: str) -> Callable[[Arithmetic], DataNode]:
@@ -46,6 +50,8 @@ def _reflected(function: str) -> Callable[[Arithmetic, Any], DataNode]:
 
 class Arithmetic:
     """The operators of DataNode. ``headrace.math`` describes their types and results."""
+
+    device: str
 
     # Has NumPy leave `array + node` to the node, rather than add the node to each element.
     __array_ufunc__ = None

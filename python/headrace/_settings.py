@@ -9,7 +9,7 @@ from typing import Any
 from . import _native, types
 from ._notices import warn
 
-_REWRITES = {"regions": 1 << 0, "stores": 1 << 1}
+_REWRITES = {"regions": 1 << 0, "stores": 1 << 1, "expressions": 1 << 2}
 # The library's values for no seed or no GPU, and for the GPU that is current.
 _ABSENT = -1
 _CURRENT_GPU = -2

@@ -69,7 +69,7 @@ class Pipeline(Settings):
         Pickles the sources in place of Headrace.
     output_dtype, output_ndim, output_layout
         What every output must have, or a list with an item for each.
-    disabled_rewrites : iterable of "regions" and "stores"
+    disabled_rewrites : iterable of "regions", "stores" and "expressions"
         Switches off savings of work, none of which changes a result.
 
     Checkpoints are refused. The other arguments tune DALI's executor, and have no effect.

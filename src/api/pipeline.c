@@ -9,7 +9,7 @@
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
 #define MAX_PREFETCH_DEPTH 1024
-#define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES)
+#define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES | HR_REWRITE_EXPRESSIONS)
 
 struct hr_pipeline {
     pid_t owner; /* a forked child has none of the threads */

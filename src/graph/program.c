@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "graph/branches.h"
+#include "graph/fusion.h"
 #include "graph/inference.h"
 #include "graph/placement.h"
 #include "graph/rewrites.h"
@@ -65,9 +66,20 @@ static hr_step *add_step(hr_program *program, hr_node *node) {
     return step;
 }
 
+static bool can_use_gpu(const hr_step *step) {
+    const hr_operator *op = step->op;
+    hr_setup call = {
+        .args = step->node->arguments.values,
+        .input_count = step->node->input_count,
+        .arguments = &step->node->arguments,
+    };
+    return hr_step_has(step, HR_OP_FED) ||
+           (op->launch && !(op->stays_on_host && op->stays_on_host(&call)));
+}
+
 static hr_device choose_device(const hr_program *program, const hr_step *step) {
     if (!hr_step_has(step, HR_OP_VIEW)) {
-        return step->op->launch || hr_step_has(step, HR_OP_FED) ? step->node->device : HR_CPU;
+        return can_use_gpu(step) ? step->node->device : HR_CPU;
     }
     for (int i = 0; i < hr_step_viewed_count(step); i++) {
         if (value_at(program, step->node->inputs[i])->producer->device == HR_GPU) {
@@ -213,6 +225,9 @@ hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *o
     }
     for (int i = 0; i < graph->output_count; i++) {
         HR_TRY(add_output(program, graph->outputs[i]));
+    }
+    if (!(options->disabled_rewrites & HR_REWRITE_EXPRESSIONS)) {
+        HR_TRY(hr_fuse_expressions(program));
     }
     hr_rewrites_link(program, options->disabled_rewrites);
     hr_placement_decide(program);

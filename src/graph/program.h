@@ -11,6 +11,7 @@
 #include "operator/warnings.h"
 
 #define HR_DEVICE_KINDS 2
+#define HR_NO_STAGE (-1) /* of a step that never runs */
 
 typedef struct hr_step hr_step;
 typedef struct hr_value hr_value;

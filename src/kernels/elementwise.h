@@ -1,43 +1,54 @@
-/* Applies one function of math_element.h across broadcast operands of any types. */
+/* Evaluates an expression over broadcast operands, in one pass. Each step keeps its own type,
+ * wrapping and rounding, so the result is that of a pass for each step. */
 #ifndef HR_KERNELS_ELEMENTWISE_H
 #define HR_KERNELS_ELEMENTWISE_H
 
-#include "device/tiles.h"
-#include "kernels/convert.h"
+#include "kernels/cast.h"
 #include "kernels/math_element.h"
+#include "kernels/operand.h"
 
 #define HR_MAX_OPERANDS 3
+#define HR_MAX_INSTRUCTIONS 72
 #define HR_ELEMENTWISE_THREADS 256
-#define HR_ELEMENTWISE_TILE 2048
+#define HR_ELEMENTWISE_TILE 8192
 
-/* What operands are converted to before the function is applied. */
-typedef enum hr_domain {
-    HR_DOMAIN_INTEGER,
-    HR_DOMAIN_FLOAT,
-    HR_DOMAIN_DOUBLE,
-} hr_domain;
+/* Holds one element of any type. */
+typedef union hr_cell {
+    uint64_t bits64;
+    uint32_t bits32;
+    uint16_t bits16;
+    uint8_t bits8;
+    float real32;
+    double real64;
+} hr_cell;
 
-/* What all samples of a batch share. */
+typedef enum hr_action {
+    HR_ACTION_LOAD,
+    HR_ACTION_CONSTANT,
+    HR_ACTION_CAST,
+    HR_ACTION_CALL,
+} hr_action;
+
+typedef struct hr_instruction {
+    uint8_t action;   /* an hr_action */
+    uint8_t function; /* of a call: an hr_math_function */
+    uint8_t input;    /* of a load */
+    uint8_t operand_count;
+    uint8_t operands[HR_MAX_OPERANDS]; /* earlier instructions */
+    uint8_t signed_operands;           /* bit k: operand k, if an integer, has a sign */
+    hr_dtype from, to;                 /* of all its operands, and of its result */
+    hr_cell constant;
+} hr_instruction;
+
+/* A tree, with each instruction straight after its operands: a stack machine can run it. */
 typedef struct hr_expression {
-    hr_math_function function;
-    hr_domain domain;
-    int operand_count;
-    hr_dtype types[HR_MAX_OPERANDS];
-    bool is_signed[HR_MAX_OPERANDS]; /* whether an integer's top bit is to be read as a sign */
-    hr_dtype result;
+    int count;
+    int input_count;
+    hr_instruction instructions[HR_MAX_INSTRUCTIONS];
 } hr_expression;
 
-/* The output's axes as one operand sees them, innermost first. Neighbours are merged where they
- * can be, so a scalar, or an operand of the output's shape, has one axis. */
-typedef struct hr_operand {
-    const void *data;
-    int axis_count;
-    int64_t extents[HR_MAX_DIMS];
-    int64_t strides[HR_MAX_DIMS]; /* in elements; 0 where it is repeated */
-} hr_operand;
-
 typedef struct hr_elementwise_job {
-    hr_operand operands[HR_MAX_OPERANDS];
+    const hr_operand *inputs;
     void *out;
     int64_t count;
 } hr_elementwise_job;
@@ -48,117 +59,63 @@ typedef struct hr_elementwise_params {
     hr_expression expression;
 } hr_elementwise_params;
 
-/* `shape` must broadcast to `out_shape`. */
-hr_operand hr_operand_of(const void *data, const int64_t *shape, int ndim, const int64_t *out_shape,
-                         int out_ndim);
-
-/* Gives what hr_elementwise_at() gives for each element in turn, but faster. */
-void hr_elementwise_run(const hr_expression *expression, const hr_elementwise_job *job);
-
-/* Which of the operand's elements goes with this element of the output. */
-HR_INLINE int64_t hr_operand_offset(const hr_operand *operand, int64_t index) {
-    int outermost = operand->axis_count - 1;
-    int64_t offset = 0;
-    for (int axis = 0; axis < outermost; axis++) {
-        offset += index % operand->extents[axis] * operand->strides[axis];
-        index /= operand->extents[axis];
+/* The definition of a call, for one element of arrays. Operands that it lacks repeat the first. */
+HR_INLINE void hr_call_element(const hr_instruction *call, const void *const *in, void *out,
+                               int64_t index) {
+    hr_math_function function = (hr_math_function)call->function;
+    hr_dtype from = call->from;
+    if (from == HR_FLOAT32 || from == HR_FLOAT64) {
+        double a = hr_load_double(in[0], from, index);
+        double b = hr_load_double(in[1], from, index);
+        double c = hr_load_double(in[2], from, index);
+        /* Floats go through double too, so that devices with different math libraries round to
+         * the same one nearly always. */
+        hr_store_double(out, call->to, index, hr_math_double(function, a, b, c));
+        return;
     }
-    return offset + index * operand->strides[outermost];
+    hr_integer values[HR_MAX_OPERANDS];
+    for (int k = 0; k < HR_MAX_OPERANDS; k++) {
+        values[k] =
+            hr_integer_of(hr_load_integer(in[k], from, index), call->signed_operands >> k & 1);
+    }
+    uint64_t result = hr_math_integer(function, values[0], values[1], values[2]);
+    hr_store_integer(out, call->to, index, result);
 }
 
-/* Signed types are extended with their sign. */
-HR_INLINE uint64_t hr_load_integer(const void *data, hr_dtype dtype, int64_t index) {
-    switch (dtype) {
-    case HR_BOOL:
-    case HR_UINT8:
-        return ((const uint8_t *)data)[index];
-    case HR_UINT16:
-        return ((const uint16_t *)data)[index];
-    case HR_UINT32:
-        return ((const uint32_t *)data)[index];
-    case HR_INT8:
-        return (uint64_t)((const int8_t *)data)[index];
-    case HR_INT16:
-        return (uint64_t)((const int16_t *)data)[index];
-    case HR_INT32:
-        return (uint64_t)((const int32_t *)data)[index];
-    default:
-        return ((const uint64_t *)data)[index];
-    }
-}
-
-/* Keeps the low bits; a bool has one. */
-HR_INLINE void hr_store_integer(void *data, hr_dtype dtype, int64_t index, uint64_t bits) {
-    switch (dtype) {
-    case HR_BOOL:
-        ((uint8_t *)data)[index] = bits & 1;
-        break;
-    case HR_UINT8:
-    case HR_INT8:
-        ((uint8_t *)data)[index] = (uint8_t)bits;
-        break;
-    case HR_UINT16:
-    case HR_INT16:
-        ((uint16_t *)data)[index] = (uint16_t)bits;
-        break;
-    case HR_UINT32:
-    case HR_INT32:
-        ((uint32_t *)data)[index] = (uint32_t)bits;
-        break;
-    default:
-        ((uint64_t *)data)[index] = bits;
-    }
-}
-
-/* Each of these gives 0 for an operand that the function does not have. */
-
-HR_INLINE hr_integer hr_integer_operand(const hr_expression *expression,
-                                        const hr_elementwise_job *job, int k, int64_t index) {
-    if (k >= expression->operand_count) {
-        return hr_integer_of(0, false);
-    }
-    const hr_operand *in = &job->operands[k];
-    uint64_t bits = hr_load_integer(in->data, expression->types[k], hr_operand_offset(in, index));
-    return hr_integer_of(bits, expression->is_signed[k]);
-}
-
-HR_INLINE float hr_float_operand(const hr_expression *expression, const hr_elementwise_job *job,
-                                 int k, int64_t index) {
-    if (k >= expression->operand_count) {
-        return 0;
-    }
-    const hr_operand *in = &job->operands[k];
-    return hr_load_float(in->data, expression->types[k], hr_operand_offset(in, index));
-}
-
-HR_INLINE double hr_double_operand(const hr_expression *expression, const hr_elementwise_job *job,
-                                   int k, int64_t index) {
-    if (k >= expression->operand_count) {
-        return 0;
-    }
-    const hr_operand *in = &job->operands[k];
-    return hr_load_double(in->data, expression->types[k], hr_operand_offset(in, index));
-}
-
-/* Computes one element of the output. `domain` is the expression's, as a constant. */
-HR_INLINE void hr_elementwise_at(const hr_expression *expression, hr_domain domain,
-                                 const hr_elementwise_job *job, int64_t index) {
-    hr_math_function function = expression->function;
-    if (domain == HR_DOMAIN_INTEGER) {
-        hr_integer a = hr_integer_operand(expression, job, 0, index);
-        hr_integer b = hr_integer_operand(expression, job, 1, index);
-        hr_integer c = hr_integer_operand(expression, job, 2, index);
-        hr_store_integer(job->out, expression->result, index, hr_math_integer(function, a, b, c));
-    } else if (domain == HR_DOMAIN_FLOAT) {
-        float a = hr_float_operand(expression, job, 0, index);
-        float b = hr_float_operand(expression, job, 1, index);
-        float c = hr_float_operand(expression, job, 2, index);
-        hr_store_float(job->out, expression->result, index, hr_math_float(function, a, b, c));
+HR_INLINE void hr_copy_element(const void *in, int64_t in_index, hr_dtype dtype, void *out,
+                               int64_t out_index) {
+    if (dtype == HR_FLOAT32) {
+        ((float *)out)[out_index] = ((const float *)in)[in_index];
+    } else if (dtype == HR_FLOAT64) {
+        ((double *)out)[out_index] = ((const double *)in)[in_index];
     } else {
-        double a = hr_double_operand(expression, job, 0, index);
-        double b = hr_double_operand(expression, job, 1, index);
-        double c = hr_double_operand(expression, job, 2, index);
-        hr_store_double(job->out, expression->result, index, hr_math_double(function, a, b, c));
+        hr_dtype bits = dtype == HR_FLOAT16 || dtype == HR_BFLOAT16 ? HR_UINT16 : dtype;
+        bits = bits == HR_BOOL ? HR_UINT8 : bits;
+        hr_store_integer(out, bits, out_index, hr_load_integer(in, bits, in_index));
+    }
+}
+
+/* The definition of an expression, for one element of the output. */
+HR_INLINE void hr_elementwise_at(const hr_expression *expression, const hr_elementwise_job *job,
+                                 int64_t index) {
+    hr_cell cells[HR_MAX_INSTRUCTIONS];
+    for (int i = 0; i < expression->count; i++) {
+        const hr_instruction *step = &expression->instructions[i];
+        const void *in[] = {&cells[step->operands[0]], &cells[step->operands[1]],
+                            &cells[step->operands[2]]};
+        if (step->action == HR_ACTION_LOAD) {
+            const hr_operand *input = &job->inputs[step->input];
+            hr_copy_element(input->data, hr_operand_offset(input, index), step->to, &cells[i], 0);
+        } else if (step->action == HR_ACTION_CONSTANT) {
+            cells[i] = step->constant;
+        } else if (step->action == HR_ACTION_CAST) {
+            hr_cast_value(in[0], step->from, 0, &cells[i], step->to, 0);
+        } else {
+            hr_call_element(step, in, &cells[i], 0);
+        }
+        if (i == expression->count - 1) {
+            hr_copy_element(&cells[i], 0, step->to, job->out, index);
+        }
     }
 }
 

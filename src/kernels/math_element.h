@@ -16,6 +16,7 @@
     X(QUOTIENT, "quotient", 2, NUMERIC)                                                            \
     X(REMAINDER, "remainder", 2, NUMERIC)                                                          \
     X(NEGATE, "negate", 1, NUMERIC)                                                                \
+    X(SQUARE, "square", 1, NUMERIC)                                                                \
     X(ABS, "abs", 1, NUMERIC)                                                                      \
     X(POW, "pow", 2, NUMERIC)                                                                      \
     X(MIN, "min", 2, NUMERIC)                                                                      \
@@ -131,6 +132,8 @@ HR_INLINE uint64_t hr_math_integer(hr_math_function function, hr_integer a, hr_i
         return b.bits ? hr_with_sign(hr_magnitude(a) % hr_magnitude(b), a.negative) : 0;
     case HR_MATH_NEGATE:
         return 0 - a.bits;
+    case HR_MATH_SQUARE:
+        return a.bits * a.bits;
     case HR_MATH_ABS:
         return hr_magnitude(a);
     case HR_MATH_POW:
@@ -172,6 +175,8 @@ HR_INLINE double hr_math_unary_double(hr_math_function function, double a) {
     switch (function) {
     case HR_MATH_NEGATE:
         return -a;
+    case HR_MATH_SQUARE:
+        return a * a;
     case HR_MATH_ABS:
     case HR_MATH_FABS:
         return fabs(a);
@@ -261,25 +266,6 @@ HR_INLINE double hr_math_double(hr_math_function function, double a, double b, d
         return a >= b;
     default:
         return hr_math_unary_double(function, a);
-    }
-}
-
-/* The common functions avoid double arithmetic, which is slow on most GPUs. The others go through
- * it, so that devices with different math libraries still round to the same float nearly always. */
-HR_INLINE float hr_math_float(hr_math_function function, float a, float b, float c) {
-    switch (function) {
-    case HR_MATH_ADD:
-        return a + b;
-    case HR_MATH_SUBTRACT:
-        return a - b;
-    case HR_MATH_MULTIPLY:
-        return a * b;
-    case HR_MATH_DIVIDE:
-        return a / b;
-    case HR_MATH_CLAMP:
-        return HR_MATH_CLAMP_REAL(a, b, c);
-    default:
-        return (float)hr_math_double(function, a, b, c);
     }
 }
 

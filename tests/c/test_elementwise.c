@@ -1,6 +1,9 @@
-/* The host's chunked loops against the element function, and broadcasting against plain indices. */
+/* The host's loops over strips against the element function, and broadcasting against plain
+ * indices. */
 #include "base/random.h"
 #include "check.h"
+#include "kernels/elementwise_run.h"
+#include "ops/math/expression.h"
 #include "ops/math/promotion.h"
 
 enum {
@@ -55,7 +58,8 @@ static hr_operand draw_operand(hr_rng *rng, const int64_t *out, hr_dtype dtype, 
     return operand;
 }
 
-static void compare(hr_rng *rng, const hr_expression *expression) {
+static void compare(hr_rng *rng, const hr_expression *expression, const hr_spec *specs,
+                    hr_arena *scratch) {
     static uint64_t inputs[HR_MAX_OPERANDS][MAX_ELEMENTS];
     static uint64_t fast[MAX_ELEMENTS];
     static uint64_t plain[MAX_ELEMENTS];
@@ -63,35 +67,58 @@ static void compare(hr_rng *rng, const hr_expression *expression) {
     for (int axis = 0; axis < RANK; axis++) {
         shape[axis] = 1 + (int64_t)hr_rng_below(rng, MAX_EXTENT);
     }
-    hr_elementwise_job job = {.out = fast, .count = hr_shape_volume(shape, 0, RANK)};
-    for (int k = 0; k < expression->operand_count; k++) {
-        job.operands[k] = draw_operand(rng, shape, expression->types[k], inputs[k]);
+    hr_operand operands[HR_MAX_OPERANDS];
+    for (int k = 0; k < expression->input_count; k++) {
+        operands[k] = draw_operand(rng, shape, specs[k].dtype, inputs[k]);
     }
-    hr_elementwise_run(expression, &job);
+    hr_elementwise_job job = {operands, fast, hr_shape_volume(shape, 0, RANK)};
+    CHECK_OK(hr_elementwise_run(expression, &job, scratch));
+    hr_arena_reset(scratch);
 
     job.out = plain;
-    size_t size = hr_dtype_size(expression->result);
+    hr_dtype result = expression->instructions[expression->count - 1].to;
+    size_t size = hr_dtype_size(result);
     for (int64_t index = 0; index < job.count; index++) {
-        hr_elementwise_at(expression, expression->domain, &job, index);
-        bool both_nan = isnan(hr_load_double(fast, expression->result, index)) &&
-                        isnan(hr_load_double(plain, expression->result, index));
+        hr_elementwise_at(expression, &job, index);
+        bool both_nan = isnan(hr_load_double(fast, result, index)) &&
+                        isnan(hr_load_double(plain, result, index));
         CHECK(both_nan ||
               memcmp((char *)fast + index * size, (char *)plain + index * size, size) == 0);
     }
 }
 
+/* A call, whose operands and result are sometimes cast. */
+static hr_formula draw_formula(hr_rng *rng, hr_math_function function, int operand_count) {
+    hr_formula formula = {0};
+    for (int k = 0; k <= operand_count; k++) {
+        hr_formula_add(&formula, k < operand_count ? hr_term_load(k) : hr_term_call(function, k));
+        if (hr_rng_below(rng, 4) == 0) {
+            hr_formula_add(&formula, hr_term_cast(draw_type(rng)));
+        }
+    }
+    return formula;
+}
+
 int main(void) {
     hr_rng rng = hr_rng_at(1, 0);
+    hr_arena scratch = {.block_size = 1 << 20};
+    CHECK_OK(hr_pool_create(HR_MEMORY_HOST, NULL, &scratch.pool));
     for (int function = 0; hr_math_names[function]; function++) {
         for (int trials = 0; trials < TRIALS;) {
-            hr_dtype types[] = {draw_type(&rng), draw_type(&rng), draw_type(&rng)};
+            hr_spec specs[HR_MAX_OPERANDS];
             int count = 1 + (int)hr_rng_below(&rng, HR_MAX_OPERANDS);
+            for (int k = 0; k < count; k++) {
+                specs[k] = hr_spec_of(draw_type(&rng), RANK, "");
+            }
+            hr_formula formula = draw_formula(&rng, function, count);
             hr_expression expression;
-            if (hr_expression_of(function, types, count, &expression) == HR_OK) {
-                compare(&rng, &expression);
+            if (hr_formula_compile(&formula, specs, count, &expression) == HR_OK) {
+                compare(&rng, &expression, specs, &scratch);
                 trials++;
             }
         }
     }
+    hr_arena_release(&scratch);
+    hr_pool_close(scratch.pool);
     return 0;
 }

@@ -1,4 +1,7 @@
-#include "operator/operator.h"
+/* The operators whose state is a formula. */
+#include "kernels/elementwise_run.h"
+#include "ops/math/description.h"
+#include "ops/math/expression.h"
 #include "ops/math/promotion.h"
 
 typedef struct arithmetic_args {
@@ -11,39 +14,23 @@ static const hr_arg_info arithmetic_rows[] = {
     {0},
 };
 
-static bool ends_with(const char *text, const char *ending) {
-    size_t text_length = strlen(text);
-    size_t length = strlen(ending);
-    return length <= text_length && strcmp(text + text_length - length, ending) == 0;
-}
-
-/* Operands line up at their last axes, where their layouts must agree. */
-static hr_status infer_axes(const hr_inference *inference, hr_dtype dtype, hr_spec *out) {
-    const char *longest = "";
-    int ndim = 0;
-    for (int k = 0; k < inference->input_count; k++) {
-        const char *layout = inference->inputs[k].layout;
-        if (ends_with(layout, longest)) {
-            longest = layout;
-        } else if (!ends_with(longest, layout)) {
-            return hr_fail(HR_INVALID, "the operands' layouts \"%s\" and \"%s\" disagree", longest,
-                           layout);
-        }
-        ndim = HR_MAX(ndim, inference->inputs[k].ndim);
+static hr_status setup(const hr_setup *context) {
+    const arithmetic_args *args = context->args;
+    for (int k = 0; k < context->input_count; k++) {
+        hr_formula_add(context->state, hr_term_load(k));
     }
-    *out = hr_spec_of(dtype, ndim, (int)strlen(longest) == ndim ? longest : "");
+    hr_formula_add(context->state, hr_term_call(args->function, context->input_count));
     return HR_OK;
 }
 
+static bool as_formula(const void *args, const void *state, hr_formula *formula) {
+    (void)args;
+    *formula = *(const hr_formula *)state;
+    return true;
+}
+
 static hr_status infer(hr_inference *inference) {
-    const arithmetic_args *args = inference->args;
-    hr_dtype types[HR_MAX_OPERANDS];
-    for (int k = 0; k < inference->input_count; k++) {
-        types[k] = inference->inputs[k].dtype;
-    }
-    hr_expression expression;
-    HR_TRY(hr_expression_of(args->function, types, inference->input_count, &expression));
-    return infer_axes(inference, expression.result, &inference->outputs[0]);
+    return hr_formula_infer(inference->state, inference->inputs, &inference->outputs[0]);
 }
 
 /* Grows `out`, whose rank is already the largest, to cover `in`. */
@@ -63,70 +50,74 @@ static hr_status broadcast(const hr_tensor *in, hr_tensor *out) {
 }
 
 static hr_status plan(hr_sample *sample) {
-    const arithmetic_args *args = sample->args;
     hr_tensor *out = sample->outputs[0];
     for (int axis = 0; axis < out->spec.ndim; axis++) {
         out->shape[axis] = 1;
     }
-    hr_dtype types[HR_MAX_OPERANDS];
     for (int k = 0; k < sample->input_count; k++) {
         HR_TRY(broadcast(sample->inputs[k], out));
-        types[k] = sample->inputs[k]->spec.dtype;
-        /* In `2 * images`, the file's name comes with the second input. */
+        /* In `gain * images`, the file's name comes with the second input. */
         if (!out->origin.name) {
             out->origin = sample->inputs[k]->origin;
         }
     }
-    return hr_expression_of(args->function, types, sample->input_count, sample->plan);
+    return HR_OK;
 }
 
-/* Each of `inputs` is an array, of which `sample` is taken. */
-static void fill_job(hr_elementwise_job *job, const hr_tensor *const *inputs, int input_count,
-                     int sample, const hr_tensor *out) {
+static hr_status compile(const hr_formula *formula, const hr_tensor *const *inputs, int input_count,
+                         hr_expression *expression) {
+    hr_spec specs[HR_MAX_TERMS];
     for (int k = 0; k < input_count; k++) {
-        const hr_tensor *in = &inputs[k][sample];
-        job->operands[k] =
-            hr_operand_of(in->data, in->shape, in->spec.ndim, out->shape, out->spec.ndim);
+        specs[k] = inputs[k]->spec;
     }
-    job->out = out->data;
-    job->count = hr_tensor_elements(out);
+    return hr_formula_compile(formula, specs, input_count, expression);
+}
+
+static hr_operand operand_of(const hr_tensor *in, const hr_tensor *out) {
+    return hr_operand_of(in->data, in->shape, in->spec.ndim, out->shape, out->spec.ndim);
 }
 
 static hr_status run(hr_sample *sample) {
-    hr_elementwise_job job;
-    fill_job(&job, sample->inputs, sample->input_count, 0, sample->outputs[0]);
-    hr_elementwise_run(sample->plan, &job);
-    return HR_OK;
+    const hr_tensor *out = sample->outputs[0];
+    hr_expression expression;
+    HR_TRY(compile(sample->state, sample->inputs, sample->input_count, &expression));
+    hr_operand inputs[HR_MAX_TERMS];
+    for (int k = 0; k < sample->input_count; k++) {
+        inputs[k] = operand_of(sample->inputs[k], out);
+    }
+    hr_elementwise_job job = {inputs, out->data, hr_tensor_elements(out)};
+    return hr_elementwise_run(&expression, &job, sample->scratch);
 }
 
 static hr_status launch(hr_launch *batch) {
-    static const hr_kernel kernels[] = {
-        [HR_DOMAIN_INTEGER] = {"elementwise", "elementwise_integer", HR_ELEMENTWISE_THREADS},
-        [HR_DOMAIN_FLOAT] = {"elementwise", "elementwise_float", HR_ELEMENTWISE_THREADS},
-        [HR_DOMAIN_DOUBLE] = {"elementwise", "elementwise_double", HR_ELEMENTWISE_THREADS},
-    };
-    hr_tiling tiling;
-    HR_TRY(hr_tiling_start(&tiling, batch->queue, batch->count));
-    hr_table table = hr_queue_table(batch->queue, batch->count * sizeof(hr_elementwise_job));
-    hr_elementwise_job *jobs = table.host;
-    if (!jobs) {
+    int input_count = batch->input_count;
+    hr_expression expression;
+    HR_TRY(compile(batch->state, batch->inputs, input_count, &expression));
+    hr_table inputs = hr_queue_table(batch->queue, batch->count * input_count * sizeof(hr_operand));
+    hr_elementwise_job *jobs = hr_queue_host_scratch(batch->queue, batch->count * sizeof *jobs);
+    if (!inputs.host || !jobs) {
         return HR_NO_MEMORY;
     }
     for (int i = 0; i < batch->count; i++) {
-        fill_job(&jobs[i], batch->inputs, batch->input_count, i, &batch->outputs[0][i]);
-        hr_tiling_add(&tiling, HR_DIVIDE_UP(jobs[i].count, HR_ELEMENTWISE_TILE));
+        const hr_tensor *out = &batch->outputs[0][i];
+        for (int k = 0; k < input_count; k++) {
+            ((hr_operand *)inputs.host)[i * input_count + k] =
+                operand_of(&batch->inputs[k][i], out);
+        }
+        jobs[i] = (hr_elementwise_job){(hr_operand *)inputs.device + i * input_count, out->data,
+                                       hr_tensor_elements(out)};
     }
-    const hr_expression *expression = batch->plans;
-    hr_elementwise_params params = {table.device, tiling.tiles, *expression};
-    hr_queue_launch(batch->queue, &kernels[expression->domain], tiling.total, &params,
-                    sizeof params);
-    return HR_OK;
+    return hr_elementwise_launch(&expression, jobs, batch->count, batch->queue);
 }
+
+#define FORMULA_STEPS                                                                              \
+    .state_size = sizeof(hr_formula), .infer = infer, .plan = plan, .run = run, .launch = launch,  \
+    .as_formula = as_formula
 
 HR_OPERATOR(arithmetic) = {
     .info =
         {
-            .name = "_arithmetic",
+            .name = HR_FORMULA_OPERATOR,
             .help = "Applies an operator or a mathematical function to each element, with "
                     "NumPy's broadcasting.",
             .min_inputs = 1,
@@ -136,9 +127,26 @@ HR_OPERATOR(arithmetic) = {
         },
     .arg_groups = {{arithmetic_rows, 0}},
     .args_size = sizeof(arithmetic_args),
-    .plan_size = sizeof(hr_expression),
-    .infer = infer,
-    .plan = plan,
-    .run = run,
-    .launch = launch,
+    .setup = setup,
+    FORMULA_STEPS,
+};
+
+static hr_status setup_from_description(const hr_setup *context) {
+    return hr_description_parse(context->args, context->input_count, context->state);
+}
+
+HR_OPERATOR(arithmetic_generic_op) = {
+    .info =
+        {
+            .name = "arithmetic_generic_op",
+            .help = "Evaluates an expression that is given as text.\n\n"
+                    "Python's operators and headrace.math are the usual way to write one.",
+            .min_inputs = 1,
+            .max_inputs = HR_MAX_TERMS,
+            .outputs = 1,
+        },
+    .arg_groups = {{hr_description_rows, 0}},
+    .args_size = sizeof(hr_description),
+    .setup = setup_from_description,
+    FORMULA_STEPS,
 };

@@ -72,15 +72,8 @@ static hr_status check_common_type(hr_math_function function, hr_dtype common) {
     return HR_OK;
 }
 
-static hr_domain domain_of(hr_dtype dtype) {
-    if (dtype == HR_FLOAT64) {
-        return HR_DOMAIN_DOUBLE;
-    }
-    return hr_dtype_is_float(dtype) ? HR_DOMAIN_FLOAT : HR_DOMAIN_INTEGER;
-}
-
-hr_status hr_expression_of(hr_math_function function, const hr_dtype *types, int count,
-                           hr_expression *expression) {
+hr_status hr_promote(hr_math_function function, const hr_dtype *types, int count,
+                     hr_promotion *promotion) {
     signature wanted = signatures[function];
     if (count != wanted.operand_count) {
         return hr_fail(HR_INVALID, "%s takes %d operands, not %d", hr_math_names[function],
@@ -94,18 +87,7 @@ hr_status hr_expression_of(hr_math_function function, const hr_dtype *types, int
     if (wanted.rule == RULE_REAL && !hr_dtype_is_float(common)) {
         common = HR_FLOAT32;
     }
-
-    bool compares = wanted.rule == RULE_COMPARISON;
-    *expression = (hr_expression){
-        .function = function,
-        .domain = domain_of(common),
-        .operand_count = count,
-        .result = compares ? HR_BOOL : common,
-    };
-    for (int k = 0; k < count; k++) {
-        expression->types[k] = types[k];
-        /* Comparisons are exact even between uint64 and a signed type, which share no type. */
-        expression->is_signed[k] = hr_dtype_is_signed(compares ? types[k] : common);
-    }
+    promotion->operands = hr_dtype_is_float(common) ? wider(HR_FLOAT32, common) : common;
+    promotion->result = wanted.rule == RULE_COMPARISON ? HR_BOOL : common;
     return HR_OK;
 }

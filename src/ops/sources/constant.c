@@ -1,7 +1,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "kernels/cast.h"
+#include "device/jobs.h"
+#include "kernels/elementwise_run.h"
+#include "operator/formula.h"
 #include "operator/operator.h"
 
 typedef struct constant_args {
@@ -108,6 +110,46 @@ static hr_status run(hr_sample *sample) {
     return HR_OK;
 }
 
+static bool stays_on_host(const hr_setup *context) {
+    const constant_args *args = context->args;
+    int64_t length = args->fdata.count + args->idata.count;
+    return hr_shape_is_small(hr_setup_given(context, "shape") ? args->shape
+                                                              : (hr_ints){&length, 1});
+}
+
+/* One copy goes up, and a kernel repeats it. */
+static hr_status launch(hr_launch *batch) {
+    const hr_tensor *value = batch->state;
+    int64_t count = hr_tensor_elements(value);
+    const void *data = hr_queue_upload(batch->queue, value->data, hr_tensor_bytes(value));
+    hr_operand whole = hr_operand_of(data, &count, 1, &count, 1);
+    const hr_operand *input = hr_queue_upload(batch->queue, &whole, sizeof whole);
+    hr_elementwise_job *jobs = hr_queue_host_scratch(batch->queue, batch->count * sizeof *jobs);
+    if (!data || !input || !jobs) {
+        return HR_NO_MEMORY;
+    }
+    for (int i = 0; i < batch->count; i++) {
+        jobs[i] = (hr_elementwise_job){input, batch->outputs[0][i].data, count};
+    }
+    hr_expression copy = {
+        .count = 1,
+        .input_count = 1,
+        .instructions = {{.action = HR_ACTION_LOAD, .to = value->spec.dtype}},
+    };
+    return hr_elementwise_launch(&copy, jobs, batch->count, batch->queue);
+}
+
+static bool as_formula(const void *args, const void *state, hr_formula *formula) {
+    (void)args;
+    const hr_tensor *value = state;
+    if (value->spec.ndim > 0) {
+        return false;
+    }
+    hr_term term = {.action = HR_ACTION_CONSTANT, .dtype = value->spec.dtype};
+    memcpy(&term.constant, value->data, hr_tensor_bytes(value));
+    return hr_formula_add(formula, term);
+}
+
 HR_OPERATOR(constant) = {
     .info =
         {
@@ -124,4 +166,7 @@ HR_OPERATOR(constant) = {
     .infer = infer,
     .plan = plan,
     .run = run,
+    .launch = launch,
+    .stays_on_host = stays_on_host,
+    .as_formula = as_formula,
 };

@@ -1,4 +1,5 @@
 #include "kernels/cast.h"
+#include "operator/formula.h"
 #include "operator/operator.h"
 
 typedef struct cast_args {
@@ -85,6 +86,12 @@ static bool as_store(const hr_sample *sample, hr_store *store) {
     return true;
 }
 
+static bool as_formula(const void *args, const void *state, hr_formula *formula) {
+    (void)state;
+    return hr_formula_add(formula, hr_term_load(0)) &&
+           hr_formula_add(formula, hr_term_cast(((const cast_args *)args)->dtype));
+}
+
 HR_OPERATOR(cast) = {
     .info =
         {
@@ -103,6 +110,7 @@ HR_OPERATOR(cast) = {
     .run = run,
     .launch = launch,
     .as_store = as_store,
+    .as_formula = as_formula,
 };
 
 HR_OPERATOR(cast_like) = {
