@@ -5,6 +5,12 @@
 
 #include "base/common.h"
 
+#define HR_PHILOX_ROUNDS 10
+#define HR_PHILOX_FIRST_MULTIPLIER 0xD2511F53U
+#define HR_PHILOX_SECOND_MULTIPLIER 0xCD9E8D57U
+#define HR_PHILOX_LOW_KEY_STEP 0x9E3779B9U
+#define HR_PHILOX_HIGH_KEY_STEP 0xBB67AE85U
+
 typedef struct hr_rng {
     uint64_t key;
     uint64_t position; /* of the sample in the stream */
@@ -33,15 +39,15 @@ HR_INLINE void hr_philox(uint64_t key, uint64_t position, uint64_t block, uint32
     words[1] = (uint32_t)(block >> 32);
     words[2] = (uint32_t)position;
     words[3] = (uint32_t)(position >> 32);
-    for (int round = 0; round < 10; round++) {
-        uint64_t first = (uint64_t)0xD2511F53U * words[0];
-        uint64_t second = (uint64_t)0xCD9E8D57U * words[2];
+    for (int round = 0; round < HR_PHILOX_ROUNDS; round++) {
+        uint64_t first = (uint64_t)HR_PHILOX_FIRST_MULTIPLIER * words[0];
+        uint64_t second = (uint64_t)HR_PHILOX_SECOND_MULTIPLIER * words[2];
         words[0] = (uint32_t)(second >> 32) ^ words[1] ^ key_low;
         words[1] = (uint32_t)second;
         words[2] = (uint32_t)(first >> 32) ^ words[3] ^ key_high;
         words[3] = (uint32_t)first;
-        key_low += 0x9E3779B9U;
-        key_high += 0xBB67AE85U;
+        key_low += HR_PHILOX_LOW_KEY_STEP;
+        key_high += HR_PHILOX_HIGH_KEY_STEP;
     }
 }
 

@@ -1,4 +1,3 @@
-#include "kernels/convert.h"
 #include "ops/random/distribution.h"
 
 typedef struct coin_flip_args {
@@ -13,18 +12,14 @@ static const hr_arg_info coin_flip_rows[] = {
 };
 
 static hr_status setup(const hr_setup *context) {
-    return hr_distribution_setup(context, HR_INT32);
+    return hr_distribution_setup(context, 0, HR_INT32);
 }
 
-static hr_status run(hr_sample *sample) {
+static hr_status plan(hr_sample *sample) {
     const coin_flip_args *args = sample->args;
-    const hr_tensor *out = sample->outputs[0];
-    int64_t count = hr_tensor_elements(out);
-    for (int64_t index = 0; index < count; index++) {
-        bool heads = hr_rng_unit(&sample->rng) < args->probability;
-        hr_store_double(out->data, out->spec.dtype, index, heads);
-    }
-    return HR_OK;
+    hr_draw_job *job = sample->plan;
+    job->heads = hr_threshold_of(args->probability);
+    return hr_distribution_plan(sample, HR_DRAW_COIN);
 }
 
 HR_OPERATOR(random_coin_flip) = {
@@ -41,7 +36,6 @@ HR_OPERATOR(random_coin_flip) = {
     .args_size = sizeof(coin_flip_args),
     .state_size = sizeof(hr_distribution_state),
     .setup = setup,
-    .infer = hr_distribution_infer,
-    .plan = hr_distribution_plan,
-    .run = run,
+    .plan = plan,
+    HR_GENERATOR_STEPS,
 };

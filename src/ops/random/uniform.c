@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "kernels/convert.h"
 #include "ops/random/distribution.h"
 
 typedef struct uniform_args {
@@ -42,7 +41,7 @@ static hr_status check(const uniform_args *args, const uniform_state *state) {
 
 static hr_status setup(const hr_setup *context) {
     uniform_state *state = context->state;
-    HR_TRY(hr_distribution_setup(context, HR_FLOAT32));
+    HR_TRY(hr_distribution_setup(context, 0, HR_FLOAT32));
     if (state->output.dtype == HR_BOOL) {
         return hr_fail(HR_INVALID, "dtype cannot be bool: use random.coin_flip");
     }
@@ -53,32 +52,33 @@ static hr_status setup(const hr_setup *context) {
     return hr_setup_per_sample(context, "values") ? HR_OK : check(context->args, state);
 }
 
+static hr_status plan_values(hr_sample *sample, hr_floats values) {
+    hr_dtype dtype = sample->outputs[0]->spec.dtype;
+    void *items = hr_draws_table(sample, values.count * hr_dtype_size(dtype));
+    if (!items) {
+        return HR_NO_MEMORY;
+    }
+    for (int64_t i = 0; i < values.count; i++) {
+        hr_store_float(items, dtype, i, values.values[i]);
+    }
+    hr_draw_job *job = sample->plan;
+    job->choice = (hr_choice){.items = items, .item_count = values.count, .item_length = 1};
+    return hr_distribution_plan(sample, HR_DRAW_CHOICE);
+}
+
 static hr_status plan(hr_sample *sample) {
-    HR_TRY(check(sample->args, sample->state));
-    return hr_distribution_plan(sample);
-}
-
-static double draw_from_range(hr_rng *rng, hr_floats range, hr_dtype dtype) {
-    double low = range.values[0];
-    double high = range.values[1];
-    double value = low + (high - low) * hr_rng_unit(rng);
-    /* Rounding must not reach the open end. */
-    double last = dtype == HR_FLOAT32 ? nextafterf((float)high, (float)low) : nextafter(high, low);
-    return HR_MIN(value, last);
-}
-
-static hr_status run(hr_sample *sample) {
     const uniform_args *args = sample->args;
     const uniform_state *state = sample->state;
-    const hr_tensor *out = sample->outputs[0];
-    int64_t count = hr_tensor_elements(out);
-    for (int64_t index = 0; index < count; index++) {
-        double value = state->from_values
-                           ? args->values.values[hr_rng_below(&sample->rng, args->values.count)]
-                           : draw_from_range(&sample->rng, args->range, out->spec.dtype);
-        hr_store_double(out->data, out->spec.dtype, index, value);
+    HR_TRY(check(args, state));
+    if (state->from_values) {
+        return plan_values(sample, args->values);
     }
-    return HR_OK;
+    float low = args->range.values[0];
+    float high = args->range.values[1];
+    hr_draw_job *job = sample->plan;
+    job->uniform = (hr_uniform){low, high, nextafterf(high, low), nextafter(high, low)};
+    bool precise = hr_needs_precision(state->output.dtype, HR_MAX(-low, high));
+    return hr_distribution_plan(sample, precise ? HR_DRAW_PRECISE_UNIFORM : HR_DRAW_UNIFORM);
 }
 
 HR_OPERATOR(random_uniform) = {
@@ -95,7 +95,6 @@ HR_OPERATOR(random_uniform) = {
     .args_size = sizeof(uniform_args),
     .state_size = sizeof(uniform_state),
     .setup = setup,
-    .infer = hr_distribution_infer,
     .plan = plan,
-    .run = run,
+    HR_GENERATOR_STEPS,
 };
