@@ -34,6 +34,16 @@ class DataNode(Arithmetic, Indexing):
         """The same data, copied to the host if it is not there."""
         return DataNode(self._node, self._output, "cpu")
 
+    def source_info(self, *, device: str = "cpu") -> Any:
+        """The name of each sample's file, as bytes."""
+        return self.property("source_info", device=device)
+
+    def property(self, key: str, *, device: str = "cpu") -> Any:
+        """The same as ``fn.get_property``."""
+        from . import fn  # which itself needs DataNode
+
+        return fn.get_property(self, key=key, device=device)
+
     def get(self) -> Any:
         """In debug mode: the tensor list of the batch that is being made."""
         from ._debugging import DebugPipeline  # which itself needs DataNode

@@ -17,9 +17,17 @@ def listed(title):
     return set(re.findall("`([^`]+)`", item[1]))
 
 
+def hints():
+    """One that is a true argument of other operators is named with its own operator."""
+    pairs = [(each.name, name) for each in _public_operators() for name in _hints(each)]
+    true = {name for each in _public_operators() for name in each.arguments.keys() - _hints(each)}
+    true.discard("seed")
+    names = {f"{operator}({name})" if name in true else name for operator, name in pairs}
+    return names | set(_names.EARLY_DECODER_HINTS)
+
+
 def test_hints():
-    hints = {name for operator in _public_operators() for name in _hints(operator)}
-    assert listed("Operators") == hints | set(_names.EARLY_DECODER_HINTS)
+    assert listed("Operators") == hints()
 
 
 def test_missing_operators():
