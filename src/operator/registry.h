@@ -13,8 +13,8 @@ hr_status hr_operator_find(const char *name, const hr_operator **op);
 typedef struct hr_arg_slot {
     const hr_arg_info *row;
     size_t offset;
-    bool
-        takes_all_frames; /* HR_ARG_PER_FRAME without HR_OP_FRAMES: one list has all their values */
+    /* HR_ARG_PER_FRAME without HR_OP_FRAMES: one list has all the frames' values. */
+    bool takes_all_frames;
 } hr_arg_slot;
 
 /* The operator's own rows, then the framework's. The row is NULL past the last. */

@@ -10,11 +10,6 @@
 static _Atomic(const void *) rotated_to; /* where the latest sample 0 was written */
 static atomic_int rotations;             /* of samples and frames */
 
-static hr_status infer_same(hr_inference *inference) {
-    inference->outputs[0] = inference->inputs[0];
-    return HR_OK;
-}
-
 /* test.rotate moves a vector's first `by` elements, and as many more as input 1 says, to its end.
  * test.retry does so too, but its first launch declines every sample. */
 
@@ -39,7 +34,7 @@ static hr_status infer_vector(hr_inference *inference) {
     if (spec->dtype != HR_INT32) {
         return hr_fail(HR_INVALID, "takes int32, not %s", hr_dtype_name(spec->dtype));
     }
-    return spec->ndim == 1 ? infer_same(inference) : hr_fail(HR_INVALID, "takes vectors");
+    return spec->ndim == 1 ? hr_infer_same_spec(inference) : hr_fail(HR_INVALID, "takes vectors");
 }
 
 static hr_status plan_rotate(hr_sample *sample) {

@@ -4,7 +4,7 @@
 
 enum {
     LENGTH = 48,
-    GRAPHS = 150,
+    GRAPHS = 100,
     ITERATIONS = 3,
     CONDITIONS = 3,
     DEEPEST = 3,

@@ -1,11 +1,15 @@
 """The same functions with conditions, in both libraries."""
 
+import functools
+
 import numpy as np
 import nvidia.dali
 import pytest
 
 import headrace
 from support import conditionals
+
+LIBRARIES = [headrace, nvidia.dali]
 
 
 def run(library, function, values=conditionals.VALUES):
@@ -24,6 +28,18 @@ def test_any_number_is_a_condition():
     np.testing.assert_array_equal(
         run(headrace, conditionals.no_else, values), run(nvidia.dali, conditionals.no_else, values)
     )
+
+
+def test_a_branch_is_a_batch_of_its_own_but_sources_are_whole():
+    def function(library, x):
+        y = x
+        if x > 4:
+            x = library.fn.permute_batch(x, indices=[2, 0, 1])
+            y = library.fn.external_source(lambda: np.arange(100, 108, dtype=np.int32))
+        return x, y
+
+    ours, theirs = (run(each, functools.partial(function, each)) for each in LIBRARIES)
+    np.testing.assert_array_equal(ours, theirs)
 
 
 def set_on_one_side(x):
@@ -55,7 +71,7 @@ def condition_has_an_axis(x):
     return x
 
 
-@pytest.mark.parametrize("library", [headrace, nvidia.dali])
+@pytest.mark.parametrize("library", LIBRARIES)
 @pytest.mark.parametrize(
     "function",
     [set_on_one_side, returns_on_one_side, types_differ, ranks_differ, condition_has_an_axis],

@@ -10,7 +10,7 @@ import pytest
 import headrace
 from headrace import fn, pipeline_def, types
 from headrace.pipeline import do_not_convert, experimental
-from support import conditionals, to_arrays
+from support import conditionals, images, to_arrays
 from support.conditionals import VALUES
 
 run = functools.partial(conditionals.run, headrace)
@@ -124,7 +124,7 @@ def test_draws_do_not_depend_on_who_takes_the_branch():
 
 def test_images_and_their_rewrites_in_branches(device):
     random = np.random.default_rng(0)
-    images = [random.integers(0, 256, (20 + index, 30, 3), np.uint8) for index in range(6)]
+    pictures = [random.integers(0, 256, (20 + index, 30, 3), np.uint8) for index in range(6)]
 
     def small(image):
         resized = fn.resize(image, size=[12, 16])
@@ -133,9 +133,9 @@ def test_images_and_their_rewrites_in_branches(device):
     def flipped(image):
         return fn.crop_mirror_normalize(fn.flip(image), crop=[8, 8])
 
-    @pipeline_def(batch_size=len(images), seed=3, enable_conditionals=True)
+    @pipeline_def(batch_size=len(pictures), seed=3, enable_conditionals=True)
     def pipeline():
-        image = fn.external_source(lambda: images, layout="HWC", dtype=types.UINT8, device=device)
+        image = fn.external_source(lambda: pictures, layout="HWC", dtype=types.UINT8, device=device)
         heads = fn.random.coin_flip()
         return heads, small(image), flipped(image), small(image) if heads else flipped(image)
 
@@ -144,6 +144,33 @@ def test_images_and_their_rewrites_in_branches(device):
         heads, first, second, chosen = map(to_arrays, built.run())
         for index, sample in enumerate(chosen):
             np.testing.assert_array_equal(sample, (first if heads[index] else second)[index])
+
+
+def test_a_decoder_in_a_branch_sees_only_its_files(device):
+    random = np.random.default_rng(1)
+    jpeg = bytes(images.save(images.picture(random, 40, 48), "JPEG"))
+    # The GPU declines the damaged one, and the stage is repeated.
+    damaged = jpeg[:-60] + b"\xff\xd0" + jpeg[-58:]
+    files = [np.frombuffer(data, np.uint8) for data in (b"text", jpeg, b"text", damaged)]
+    decode = functools.partial(fn.decoders.image, device="mixed" if device == "gpu" else "cpu")
+    blank = np.zeros((1, 1, 3), np.uint8)
+
+    def decode_or_blank(file):
+        return decode(file) if file[0] == 0xFF else types.Constant(blank, layout="HWC")
+
+    (result,), (expected,) = run(decode_or_blank, files), run(fn.decoders.image, files[1::2])
+    for sample, wanted in zip(result, [blank, expected[0], blank, expected[1]]):
+        np.testing.assert_array_equal(sample, wanted)
+
+
+def test_a_serialized_pipeline_keeps_its_branches():
+    @pipeline_def(batch_size=8, seed=2, enable_conditionals=True)
+    def pipeline():
+        x = fn.random.uniform(values=VALUES, dtype=types.INT32)
+        return x, conditionals.nested(x)
+
+    x, y = map(to_arrays, headrace.Pipeline.deserialize(pipeline().serialize()).run())
+    assert y == [conditionals.nested(int(value)) for value in x]
 
 
 def test_branches_may_end_on_different_devices(gpu):
