@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
-#include "kernels/move_planes.h"
+#include "kernels/move_simd.h"
 
 /* A last axis shorter than this makes lines that are not worth their set-up. */
 #define SHORT_AXIS 16
@@ -11,7 +11,7 @@
 
 /* Lines that share cache lines are moved in strips, which stay in the first-level cache. */
 #define DENSE_STRIP 512
-#define SPARSE_STRIP 32
+#define SPARSE_STRIP 64
 
 hr_move_axis hr_move_take_axis(hr_move *move, int number) {
     hr_move_axis axis = move->axes[number];
@@ -225,6 +225,26 @@ static bool try_planes(const hr_move *move, hr_move_offsets start, const sheet *
     return splits || weaves;
 }
 
+/* Does the sheet if it transposes a matrix of words, and the processor has shuffles for that. */
+static bool try_words(const hr_move *move, hr_move_offsets start, const sheet *axes) {
+#if defined(__x86_64__)
+    hr_move_axis rows = axes->line;
+    hr_move_axis columns = axes->across;
+    if (move->in && move->from == move->to && move->cell == sizeof(uint32_t) &&
+        rows.out_stride == move->cell && columns.in_stride == move->cell &&
+        HR_MIN(rows.extent, columns.extent) >= HR_MOVE_WORD_BLOCK &&
+        hr_cpu_features() & HR_CPU_AVX2) {
+        hr_transpose_words_avx2((hr_move_words){move->in + start.in, move->out + start.out,
+                                                rows.extent, columns.extent, rows.in_stride,
+                                                columns.out_stride});
+        return true;
+    }
+#else
+    (void)move, (void)start, (void)axes;
+#endif
+    return false;
+}
+
 static void move_sheet(const hr_move *move, hr_move_offsets start, const sheet *axes) {
     hr_move_axis line = axes->line;
     for (int64_t first = 0; first < axes->line.extent; first += axes->strip) {
@@ -249,7 +269,7 @@ void hr_move_run(const hr_move *move) {
     int64_t sheets = hr_move_places(outer.axes, outer.ndim);
     for (int64_t index = 0; index < sheets; index++) {
         hr_move_offsets start = hr_move_locate(outer.axes, outer.ndim, index);
-        if (!try_planes(&outer, start, &axes)) {
+        if (!try_planes(&outer, start, &axes) && !try_words(&outer, start, &axes)) {
             move_sheet(&outer, start, &axes);
         }
     }

@@ -3,6 +3,7 @@
 #include "device/jobs.h"
 #include "kernels/store_job.h"
 #include "ops/crop/window.h"
+#include "ops/tensor/mover.h"
 
 static const char *layout_of(const hr_spec *spec, hr_view_guess guess) {
     if (spec->layout[0] != '\0') {
@@ -198,15 +199,39 @@ static hr_gather gather_for(const hr_view *view, const hr_tensor *in, const hr_t
     return gather;
 }
 
+/* Does the view as a move, unless it normalises or pads. */
+static bool try_move(hr_mover *mover, const hr_view *view, const hr_tensor *in,
+                     const hr_tensor *out) {
+    if (view->normalize) {
+        return false;
+    }
+    int64_t size = (int64_t)hr_dtype_size(in->spec.dtype);
+    hr_strided to = hr_strided_of(out);
+    hr_strided from = {.data = in->data, .dtype = in->spec.dtype};
+    for (int number = 0; number < to.ndim; number++) {
+        const hr_gather_axis *axis = &view->axes[axis_number(view, out->spec.layout[number])];
+        if (axis->extent == 0 || !lies_inside(axis)) {
+            return false;
+        }
+        from.data += axis->first * axis->stride * size;
+        from.strides[number] = axis->step * axis->stride * size;
+    }
+    hr_mover_copy(mover, &to, &from);
+    return true;
+}
+
 hr_status hr_view_run(hr_sample *sample) {
+    const hr_tensor *in = sample->inputs[0];
+    const hr_tensor *out = sample->outputs[0];
     hr_store_job job;
-    if (find_store_job(sample->plan, sample->inputs[0], sample->outputs[0], &job)) {
+    hr_mover mover = {0};
+    if (find_store_job(sample->plan, in, out, &job)) {
         hr_store_job_run(&job);
-    } else if (hr_tensor_elements(sample->outputs[0]) > 0) {
-        hr_gather gather = gather_for(sample->plan, sample->inputs[0], sample->outputs[0]);
+    } else if (!try_move(&mover, sample->plan, in, out) && hr_tensor_elements(out) > 0) {
+        hr_gather gather = gather_for(sample->plan, in, out);
         hr_gather_run(&gather);
     }
-    return HR_OK;
+    return hr_mover_finish(&mover);
 }
 
 static hr_status add_gather(hr_job_list *gathers, const hr_view *view, const hr_tensor *in,
@@ -225,6 +250,7 @@ hr_status hr_view_launch(hr_launch *batch) {
     static const hr_kernel gather_kernel = {"gather", "gather", HR_GATHER_THREADS};
     hr_job_list stores = hr_job_list_of(batch->queue, sizeof(hr_store_job), batch->count);
     hr_job_list gathers = hr_job_list_of(batch->queue, sizeof(hr_gather), batch->count);
+    hr_mover mover = {.queue = batch->queue};
     const hr_view *views = batch->plans;
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *in = &batch->inputs[0][i];
@@ -232,13 +258,13 @@ hr_status hr_view_launch(hr_launch *batch) {
         hr_store_job job;
         if (find_store_job(&views[i], in, out, &job)) {
             HR_TRY(hr_job_list_add(&stores, &job, job.images * hr_store_image_tiles(&job.store)));
-        } else if (hr_tensor_elements(out) > 0) {
+        } else if (!try_move(&mover, &views[i], in, out) && hr_tensor_elements(out) > 0) {
             HR_TRY(add_gather(&gathers, &views[i], in, out));
         }
     }
     hr_job_list_launch(&stores, &store_kernel);
     hr_job_list_launch(&gathers, &gather_kernel);
-    return HR_OK;
+    return hr_mover_finish(&mover);
 }
 
 static hr_crop_span span_of(const hr_gather_axis *axis) {

@@ -1,7 +1,6 @@
-/* The commonest transposition, between pixels of three channels and three planes, in loops that
- * the compiler turns into shuffles. */
-#ifndef HR_KERNELS_MOVE_PLANES_H
-#define HR_KERNELS_MOVE_PLANES_H
+/* The commonest transpositions, which the host does with shuffles. */
+#ifndef HR_KERNELS_MOVE_SIMD_H
+#define HR_KERNELS_MOVE_SIMD_H
 
 #include <string.h>
 
@@ -9,6 +8,7 @@
 
 #define HR_MOVE_PLANES 3
 
+/* Between pixels of three channels and three planes. The compiler vectorises these loops. */
 typedef struct hr_move_planes {
     const char *in;
     char *out;
@@ -57,5 +57,17 @@ HR_INLINE void hr_move_planes_reference(hr_move_planes planes) {
 }
 
 void hr_move_planes_avx2(const hr_move_planes *planes);
+
+/* A matrix of 32-bit words, with at least a block's rows and columns. */
+#define HR_MOVE_WORD_BLOCK 8
+
+typedef struct hr_move_words {
+    const char *in;
+    char *out;
+    int64_t rows, columns;         /* of the input */
+    int64_t in_stride, out_stride; /* between each side's own rows, in bytes */
+} hr_move_words;
+
+void hr_transpose_words_avx2(hr_move_words matrix);
 
 #endif
