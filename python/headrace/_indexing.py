@@ -40,8 +40,10 @@ def _call(name: str, node: Indexing, **arguments: Any) -> DataNode:
 def _number(value: Any) -> Any:
     if isinstance(value, Indexing):
         return value
+    if isinstance(value, types.ScalarConstant):
+        return _number(value.value)
     try:
-        number = operator.index(value.value if isinstance(value, types.ScalarConstant) else value)
+        number = operator.index(value)
     except TypeError:
         raise TypeError(f"an index must be an integer or a DataNode, not {value!r}") from None
     return max(-_INT64_LIMIT, min(number, _INT64_LIMIT))

@@ -124,6 +124,14 @@ static void convert_line(const hr_move *move, char *out, const char *in, hr_move
 }
 
 static void copy_line(char *out, const char *in, hr_move_axis line, int64_t cell) {
+#if defined(__x86_64__)
+    bool mirrors = line.in_stride == -cell && line.out_stride == cell && line.extent >= SHORT_AXIS;
+    if (mirrors && cell <= (int64_t)sizeof(uint32_t) && cell != sizeof(uint16_t) &&
+        hr_cpu_features() & HR_CPU_AVX2) {
+        hr_reverse_cells_avx2(out, in, cell, line.extent);
+        return;
+    }
+#endif
     switch (cell) {
     case sizeof(uint8_t):
         copy_cells(out, in, line, sizeof(uint8_t));

@@ -53,3 +53,41 @@ void hr_transpose_words_avx2(hr_move_words matrix) {
         }
     }
 }
+
+/* A shuffle that puts the last whole cells of a vector first, in reverse order. */
+HR_INLINE __m128i reversing_order(int cell) {
+    int8_t order[sizeof(__m128i)];
+    int vector = sizeof order;
+    for (int byte = 0; byte < vector; byte++) {
+        order[byte] = (int8_t)(vector - (byte / cell + 1) * cell + byte % cell);
+    }
+    return _mm_loadu_si128((const __m128i *)order);
+}
+
+/* What a store writes past its whole cells, the next one replaces. */
+HR_INLINE void reverse_cells(char *out, const char *in, int cell, int64_t count) {
+    const int64_t vector = sizeof(__m128i);
+    __m128i order = reversing_order(cell);
+    int64_t size = cell * count;
+    int64_t done = 0;
+#pragma GCC unroll 4
+    for (; done + vector <= size; done += vector / cell * cell) {
+        /* The next row usually follows, but the processor expects reads to go on backwards. */
+        __builtin_prefetch(in + done);
+        __m128i cells = _mm_loadu_si128((const __m128i *)(in - done + cell - vector));
+        _mm_storeu_si128((__m128i *)(out + done), _mm_shuffle_epi8(cells, order));
+    }
+    for (; done < size; done += cell) {
+        memcpy(out + done, in - done, cell);
+    }
+}
+
+void hr_reverse_cells_avx2(char *out, const char *in, int64_t cell, int64_t count) {
+    if (cell == sizeof(uint8_t)) {
+        reverse_cells(out, in, sizeof(uint8_t), count);
+    } else if (cell == sizeof(uint8_t[HR_MOVE_PLANES])) {
+        reverse_cells(out, in, sizeof(uint8_t[HR_MOVE_PLANES]), count);
+    } else {
+        reverse_cells(out, in, sizeof(uint32_t), count);
+    }
+}

@@ -1,4 +1,4 @@
-/* The commonest transpositions, which the host does with shuffles. */
+/* The commonest reorderings, which the host does with shuffles. */
 #ifndef HR_KERNELS_MOVE_SIMD_H
 #define HR_KERNELS_MOVE_SIMD_H
 
@@ -69,5 +69,8 @@ typedef struct hr_move_words {
 } hr_move_words;
 
 void hr_transpose_words_avx2(hr_move_words matrix);
+
+/* Writes `count` cells of 1, 3 or 4 bytes, which are read backwards from the one at `in`. */
+void hr_reverse_cells_avx2(char *out, const char *in, int64_t cell, int64_t count);
 
 #endif

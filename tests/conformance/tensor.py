@@ -192,7 +192,8 @@ def per_frame(rng):
 
 @case(over=("copy", "shapes", "zeros_like", "ones_like"), seeds=3)
 def of_one_input(rng, operator):
-    batch = any_input(rng, 0, 2, "HWC", empty=True)
+    # The forms that follow an input keep its layout only since DALI 2.
+    batch = any_input(rng, 0, 2, 3 if operator.endswith("_like") else "HWC", empty=True)
     dtype = None if operator == "copy" else pick(rng, None, np.int32, np.float32)
     return exact(operator, batch, dtype=dtype)
 
@@ -243,7 +244,7 @@ def full(rng):
 
 @case(seeds=4)
 def full_like(rng):
-    model = any_input(rng, "HWC", C=3)
+    model = list(any_input(rng, "HWC", C=3))
     return exact("full_like", model, any_input(rng, "", "C", C=3, within=(0, 100)))
 
 

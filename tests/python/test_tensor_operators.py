@@ -110,6 +110,14 @@ def test_reinterpret_as_a_wider_type_after_an_odd_sample(device):
     check(results, [words] * 2)
 
 
+def test_new_tensors_have_layouts(device):
+    def rows(axes):
+        ones = fn.ones(shape=axes, layout="HW", device=device)
+        return fn.pad(fn.full_like(fn.zeros_like(ones), 7), axis_names="W", shape=3)
+
+    check(run_op(rows, [np.int32([1, 2])], device=device), [np.int32([[7, 7, 0]])])
+
+
 REFUSALS = [
     (lambda x: fn.slice(x), "give the window"),
     (lambda x: fn.slice(x, end=1, shape=1), "only one of"),

@@ -223,8 +223,13 @@ static bool try_move(hr_mover *mover, const hr_view *view, const hr_tensor *in,
 hr_status hr_view_run(hr_sample *sample) {
     const hr_tensor *in = sample->inputs[0];
     const hr_tensor *out = sample->outputs[0];
-    hr_store_job job;
     hr_mover mover = {0};
+    /* A store takes even plain bytes through floats. */
+    bool keeps_type = in->spec.dtype == out->spec.dtype;
+    if (keeps_type && try_move(&mover, sample->plan, in, out)) {
+        return hr_mover_finish(&mover);
+    }
+    hr_store_job job;
     if (find_store_job(sample->plan, in, out, &job)) {
         hr_store_job_run(&job);
     } else if (!try_move(&mover, sample->plan, in, out) && hr_tensor_elements(out) > 0) {

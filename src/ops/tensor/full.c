@@ -4,12 +4,15 @@
 
 typedef struct full_args {
     hr_ints shape;
+    const char *layout;
     hr_dtype dtype;
 } full_args;
 
 static const hr_arg_info shape_rows[] = {
     {HR_FIELD(full_args, shape, HR_ARG_INTS), HR_RANGE(0, HR_MAX_SAMPLE_BYTES),
      .flags = HR_ARG_PER_SAMPLE, .help = "The output's shape. By default, it is a scalar."},
+    {HR_FIELD(full_args, layout, HR_ARG_STRING), .default_text = "",
+     .help = "One letter for each axis, or empty."},
     {0},
 };
 
@@ -40,29 +43,28 @@ static hr_status infer_shaped(hr_inference *inference) {
         .dtype = dtype == HR_NO_TYPE ? HR_INT32 : dtype,
         .ndim = state->rank_from_plan ? HR_RANK_FROM_PLAN : (int)args->shape.count,
     };
-    return HR_OK;
+    return state->rank_from_plan
+               ? HR_OK
+               : hr_spec_set_layout(&inference->outputs[0], "layout", args->layout);
 }
 
 static hr_status plan_shaped(hr_sample *sample) {
-    hr_ints shape = ((const full_args *)sample->args)->shape;
+    const full_args *args = sample->args;
+    hr_ints shape = args->shape;
     hr_tensor *out = sample->outputs[0];
     HR_TRY(hr_check_rank(shape.count));
     out->spec.ndim = (int)shape.count;
     for (int axis = 0; axis < out->spec.ndim; axis++) {
         out->shape[axis] = shape.values[axis];
     }
-    return HR_OK;
-}
-
-static hr_status infer_full_like(hr_inference *inference) {
-    inference->outputs[0] = hr_spec_of(inference->inputs[0].dtype, inference->inputs[0].ndim, "");
-    return HR_OK;
+    return hr_spec_set_layout(&out->spec, "layout", args->layout);
 }
 
 static hr_status infer_like(hr_inference *inference) {
     hr_dtype dtype = ((const full_args *)inference->args)->dtype;
     const hr_spec *in = &inference->inputs[0];
-    inference->outputs[0] = hr_spec_of(dtype == HR_NO_TYPE ? in->dtype : dtype, in->ndim, "");
+    inference->outputs[0] =
+        hr_spec_of(dtype == HR_NO_TYPE ? in->dtype : dtype, in->ndim, in->layout);
     return HR_OK;
 }
 
@@ -224,7 +226,7 @@ HR_OPERATOR(full_like) = {
             .max_inputs = 2,
             .outputs = 1,
         },
-    .infer = infer_full_like,
+    .infer = hr_infer_same_spec,
     .plan = plan_full_like,
     .run = run_full,
     .launch = launch_full,
