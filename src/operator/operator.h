@@ -25,7 +25,7 @@
 #include "tensor/tensor.h"
 
 #define HR_MAX_INPUTS 64
-#define HR_MAX_OUTPUTS 8
+#define HR_MAX_OUTPUTS 32
 #define HR_MAX_ARG_GROUPS 4
 #define HR_RANK_FROM_PLAN (-1)
 #define HR_LAYOUT_FROM_DATA "?"
