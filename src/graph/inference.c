@@ -28,7 +28,7 @@ hr_status hr_step_infer(const hr_step *step, bool by_frames, hr_inference *infer
 }
 
 static bool is_known(const hr_spec *spec) {
-    return spec->dtype != HR_NO_TYPE && spec->ndim != HR_RANK_FROM_PLAN;
+    return spec->dtype != HR_NO_TYPE && spec->ndim >= 0 && spec->ndim <= HR_MAX_DIMS;
 }
 
 /* A value's spec; or, where that is open, its outline with one of the likely layouts or none. */
