@@ -8,13 +8,14 @@
 #define SCRATCH_BLOCK_BYTES ((size_t)16 << 20)
 #define TABLE_PAGE_BYTES ((size_t)256 << 10)
 
-/* A launch where it has a kernel, and otherwise a copy. */
+/* A launch where it has a kernel, a call where it has a function, and otherwise a copy. */
 typedef struct command {
     struct command *next;
     hr_kernel kernel;
+    hr_queue_function *function;
     unsigned blocks;
     void *to;
-    const void *from; /* or the kernel's parameters */
+    const void *from; /* or the kernel's parameters, or the function's context */
     size_t size;
 } command;
 
@@ -193,8 +194,18 @@ void hr_queue_copy(hr_queue *queue, void *to, const void *from, size_t size) {
     }
 }
 
+void hr_queue_call(hr_queue *queue, hr_queue_function *function, const void *context, size_t size) {
+    void *copy = hr_queue_host_scratch(queue, size);
+    if (copy) {
+        append(queue, (command){.function = function, .from = memcpy(copy, context, size)});
+    }
+}
+
 static hr_status issue(const hr_queue *queue, const command *next) {
     hr_stream stream = hr_queue_stream(queue);
+    if (next->function) {
+        return next->function(next->from, (hr_place){HR_GPU, hr_gpu_id(queue->gpu), stream});
+    }
     if (!next->kernel.name) {
         return HR_CU(copy, next->to, next->from, next->size, stream);
     }

@@ -7,6 +7,7 @@
 
 #include "device/arena.h"
 #include "device/tiles.h"
+#include "headrace/batch.h"
 
 typedef struct hr_queue hr_queue;
 
@@ -41,6 +42,10 @@ void hr_queue_launch(hr_queue *queue, const hr_kernel *kernel, int64_t blocks, c
 
 /* Copies in any direction. Host memory must last until the batch is complete. */
 void hr_queue_copy(hr_queue *queue, void *to, const void *from, size_t size);
+
+/* Has `function` put work of its own on the stream at this point. It gets a copy of `context`. */
+typedef hr_status hr_queue_function(const void *context, hr_place place);
+void hr_queue_call(hr_queue *queue, hr_queue_function *function, const void *context, size_t size);
 
 /* The rest is for the executor. A queue owns a stream and scratch memory, and takes one batch at
  * a time from hr_queue_begin() to hr_queue_submit(). */
