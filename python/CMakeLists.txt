@@ -12,12 +12,15 @@ set_target_properties(_native PROPERTIES SUFFIX .abi3.so INSTALL_RPATH $ORIGIN
 
 if(SKBUILD)
   install(TARGETS _native headrace LIBRARY DESTINATION headrace COMPONENT python)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION headrace COMPONENT python)
 else()
   # Runs with every build, as another build folder may have put its own files there.
   add_custom_target(python_package ALL
     COMMAND ${CMAKE_COMMAND} -E make_directory ${HEADRACE_PYTHON_DIR}
     COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:_native>
             $<TARGET_SONAME_FILE:headrace> ${HEADRACE_PYTHON_DIR}
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/include
+            ${HEADRACE_PYTHON_DIR}/include
     COMMENT "Copying the extension to ${HEADRACE_PYTHON_DIR}")
   add_dependencies(python_package _native)
 endif()

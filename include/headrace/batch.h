@@ -35,7 +35,8 @@ HR_API hr_status hr_batch_maker_create(hr_device device, int gpu_id, hr_batch_ma
 HR_API void hr_batch_maker_destroy(hr_batch_maker *maker);
 
 /* As hr_batch_create(), from any place to the maker's device. `strides` is like `shapes` and counts
- * elements; it is NULL where all samples are row-major. */
+ * elements; it is NULL where all samples are row-major. A pipeline that is fed the batch may give
+ * that same batch as an output. */
 HR_API hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int count,
                                const void *const *samples, const int64_t *shapes,
                                const int64_t *strides, hr_place place, hr_batch **batch);

@@ -7,6 +7,7 @@
 #include "headrace/graph.h"
 #include "headrace/operators.h"
 #include "headrace/pipeline.h"
+#include "headrace/plugin.h"
 #include "headrace/serialize.h"
 
 #endif

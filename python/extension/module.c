@@ -50,6 +50,16 @@ static PyObject *current_gpu(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ar
     return PyLong_FromLong(id);
 }
 
+static PyObject *load_plugin(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *path;
+    int global_symbols;
+    if (!PyArg_ParseTuple(args, "yp", &path, &global_symbols)) {
+        return NULL;
+    }
+    hr_status status = hr_load_plugin(path, global_symbols);
+    return status == HR_OK ? Py_BuildValue("") : native_raise(status);
+}
+
 static PyMethodDef functions[] = {
     {"version", version, METH_NOARGS, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, NULL},
@@ -57,6 +67,9 @@ static PyMethodDef functions[] = {
     {"serialize", native_serialize, METH_VARARGS, NULL},
     {"deserialize", native_deserialize, METH_O, NULL},
     {"operators", native_operators, METH_NOARGS, NULL},
+    {"load_plugin", load_plugin, METH_VARARGS, NULL},
+    {"set_function_runner", native_set_function_runner, METH_O, NULL},
+    {"is_running_function", native_is_running_function, METH_NOARGS, NULL},
     {"check_call", native_check_call, METH_O, NULL},
     {"export_dlpack", native_export_dlpack, METH_VARARGS, NULL},
     {"describe_dlpack", native_describe_dlpack, METH_O, NULL},
@@ -80,6 +93,10 @@ static PyTypeObject *add_type(PyObject *module, const char *name, PyType_Spec *s
 }
 
 PyMODINIT_FUNC PyInit__native(void) {
+    hr_status status = hr_add_plugin(&native_function_plugin);
+    if (status != HR_OK) {
+        return native_raise(status);
+    }
     PyObject *module = PyModule_Create(&definition);
     if (!module) {
         return NULL;

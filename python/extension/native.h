@@ -55,6 +55,11 @@ PyObject *native_copy_samples(PyObject *args);
 PyObject *native_export_dlpack(PyObject *module, PyObject *args);
 PyObject *native_describe_dlpack(PyObject *module, PyObject *capsule);
 
+/* functions.c */
+extern const hr_plugin native_function_plugin;
+PyObject *native_set_function_runner(PyObject *module, PyObject *runner);
+PyObject *native_is_running_function(PyObject *module, PyObject *args);
+
 /* pipeline.c */
 extern PyType_Spec native_pipeline_spec;
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import math
+import operator
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -71,7 +73,7 @@ def stream_handle(stream: Any) -> int:
 
 
 def _row_major(shape: Sequence[int]) -> tuple[int, ...]:
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    return tuple(itertools.accumulate(shape[:0:-1], operator.mul, initial=1))[::-1][: len(shape)]
 
 
 def _unless_row_major(shape: Sequence[int], strides: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -94,7 +96,7 @@ def _from_capsule(capsule: object, stream: int) -> Array:
         return Array(address, shape, dtype, capsule, device_id, stream, unusual)
     if device_type not in (DLPACK_CPU, DLPACK_PINNED):
         raise TypeError(f"DLPack's device type {device_type} is neither the host nor CUDA")
-    if 0 in shape:
+    if 0 in shape or not _unless_row_major(shape, strides):
         return Array(address, shape, dtype, capsule)
     # NumPy gathers strided data. It sees unsigned integers, as it lacks bfloat16.
     size = item_size(dtype)

@@ -54,6 +54,8 @@ class Graph(NamedTuple):
 
 
 def serialize(graph: Graph, options: _native._Options) -> bytes:
+    if any(node.function for node in graph.nodes):
+        raise TypeError("a pipeline that calls a Python function cannot be serialized")
     calls, outputs = graph.describe()
     for node, (_, _, _, _, arguments, _) in zip(graph.nodes, calls):
         arguments += [(flag, int, [1]) for flag in _FEED_FLAGS if getattr(node.feed, flag, False)]

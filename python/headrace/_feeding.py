@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native, types
 from ._arrays import stream_handle
+from ._function_runner import cause_of
 from ._intake import Intake, Taken
+from ._schema import CPU, GPU
 from ._sources import Source
 
 if TYPE_CHECKING:
@@ -49,8 +51,18 @@ def start_workers(
 
 def close(native: _native.Pipeline, lenders: dict[int, list[object]]) -> None:
     """Ends a pipeline's threads, and only then lets go of the memory that they read."""
+    if _native.is_running_function():
+        # The garbage collector has run on the very thread that closing would wait for.
+        threading.Thread(target=close, args=(native, lenders)).start()
+        return
     native.close()
     lenders.clear()
+
+
+def _copy_of(batch: _native.Batch) -> _native.Batch:
+    """A batch that is fed may itself become an output, which its holder may change."""
+    gpu_id = batch.gpu_id()
+    return batch.copy_to(CPU if gpu_id is None else GPU, gpu_id or 0)
 
 
 class _Inlet:
@@ -129,7 +141,6 @@ class Scheduler:
                 self.lenders.setdefault(inlet.fed, []).append(lender)
             self._native.feed(inlet.name, batch)
             inlet.fed += 1
-            inlet.last = taken if inlet.feed.repeat_last else None
             self._fed.notify_all()
 
     def feed(self, name: str, data: Any, layout: str | None, stream: Any) -> None:
@@ -138,7 +149,11 @@ class Scheduler:
         inlet = self._inlets[name]
         if inlet.feed.source is not None:
             raise RuntimeError(f"external_source {name!r} has a source, so it cannot be fed")
-        self._push(inlet, inlet.convert(data, layout, stream))
+        batch, lender = inlet.convert(data, layout, stream)
+        with self._fed:
+            if inlet.feed.repeat_last:
+                inlet.last = (_copy_of(batch) if lender is None else batch), lender
+            self._push(inlet, (batch, lender))
 
     def _feed_sources(self) -> Exception | None:
         """Asks every source even if one fails, which keeps them in step."""
@@ -182,6 +197,17 @@ class Scheduler:
                         f"call feed_input first"
                     )
 
+    def _await_outputs(self) -> BaseException | None:
+        """Gives a failure and does not raise it, so that an exception keeps its own context."""
+        try:
+            while not self._arrived:
+                self._native.poll(self._arrived)
+        except (RuntimeError, MemoryError, KeyError) as error:
+            self._count_taken()
+            return cause_of(error)
+        self._count_taken()
+        return None
+
     def take(self) -> list[_native.Batch]:
         """Waits for the oldest scheduled batch. An interrupted wait loses nothing."""
         if not self.pending:
@@ -191,13 +217,11 @@ class Scheduler:
             raise failure
         for inlet in self._manual:
             self._await_data(inlet)
-        try:
-            while not self._arrived:
-                self._native.poll(self._arrived)
-        except (RuntimeError, MemoryError, KeyError):
-            self._count_taken()
-            raise
-        self._count_taken()
+        if (raised := self._await_outputs()) is not None:
+            try:
+                raise raised
+            finally:
+                del raised  # a cycle through this frame would keep the pipeline alive
         batches, self._arrived = self._arrived, []
         return batches
 

@@ -31,7 +31,7 @@ def _without_name(function: FunctionType) -> FunctionType:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Sends lambdas and closures by value. A worker runs the main script, and so has its globals."""
+    """Sends lambdas and closures by value. A worker has the globals of the main script."""
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, FunctionType) and getattr(value, _BY_VALUE, False):
@@ -50,8 +50,9 @@ def freeze(value: Any, pickler: Any) -> Callable[[], Any]:
         file = io.BytesIO()
         _Pickler(file).dump(value)
         return functools.partial(pickle.loads, file.getvalue())
-    given = pickler if isinstance(pickler, (tuple, list)) else [pickler]
-    module, for_dumps, for_loads = (*given, None, None)[:3]
+    given: list[Any] = list(pickler) if isinstance(pickler, (tuple, list)) else [pickler]
+    given += [None, None]
+    module, for_dumps, for_loads = given[:3]
     if not (hasattr(module, "dumps") and hasattr(module, "loads")):
         raise ValueError(f"py_callback_pickler needs dumps and loads, which {module!r} lacks")
     pickled = module.dumps(value, **(for_dumps or {}))

@@ -46,6 +46,7 @@ class Node:
     per_sample: dict[str, DataNode] = field(default_factory=dict)
     serial: int = field(default_factory=_serials.__next__)
     feed: Feed | None = None
+    function: object = None  # of a python_function, which the library knows only by number
     location: str | None = field(default_factory=user_line)
 
     def parents(self) -> list[Node]:

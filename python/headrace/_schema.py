@@ -159,4 +159,13 @@ def _read_operator(row: tuple[Any, ...]) -> Operator:
     )
 
 
-OPERATORS = {operator.name: operator for operator in map(_read_operator, _native.operators())}
+OPERATORS: dict[str, Operator] = {}
+
+
+def read_new_operators() -> None:
+    """Adds those that plugins have brought since the last call."""
+    for operator in map(_read_operator, _native.operators()):
+        OPERATORS.setdefault(operator.name, operator)
+
+
+read_new_operators()

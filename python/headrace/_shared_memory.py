@@ -36,6 +36,9 @@ class Slots:
         self._places: dict[int, tuple[int, int]] = {}
         self.file_size = 0
 
+    def capacity(self, slot: int) -> int:
+        return self._places[slot][1]
+
     def reserve(self, slot: int, size: int) -> int:
         """Gives the slot's offset in the file."""
         offset, capacity = self._places.get(slot, (0, 0))

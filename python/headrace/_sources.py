@@ -18,7 +18,9 @@ class _IterableSource:
         self._items: Iterator[Any] | None = None
 
     def _start(self) -> Iterator[Any]:
-        return iter(self._source() if _is_generator_function(self._source) else self._source)
+        source = self._source
+        items: Iterator[Any] = iter(source() if _is_generator_function(source) else source)
+        return items
 
     def __call__(self) -> Any:
         if self._items is None:

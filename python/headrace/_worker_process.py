@@ -46,6 +46,7 @@ class Result(NamedTuple):
     """For each needed output, a spec and a list of (offset in the shared file, shape)."""
 
     file_size: int
+    capacity: int  # of the slot
     outputs: dict[int, tuple[tuple[int, int, str], list[tuple[int, tuple[int, ...]]]]]
 
 
@@ -93,7 +94,7 @@ def _answer(request: Request, job: Job, slots: Slots) -> Result:
         raise TypeError("external_source: with parallel=True, the data must be on the host")
     sizes = {output: _sizes(samples) for output, samples in batches.items()}
     offset = slots.reserve(request.slot, sum(sum(map(_aligned, each)) for each in sizes.values()))
-    result = Result(slots.file_size, {})
+    result = Result(slots.file_size, slots.capacity(request.slot), {})
     for output, samples in batches.items():
         places = []
         for (address, shape), size in zip(samples.items, sizes[output]):
@@ -129,7 +130,7 @@ def serve(connection: Connection, parent: int, load: Callable[[], list[Job]]) ->
     except Exception as error:
         connection.send(Failure.of(error))
         return
-    connection.send(Result(0, {}))
+    connection.send(Result(0, 0, {}))
     for request in iter(requests.get, None):
         try:
             connection.send(_answer(request, jobs[request.job], slots))

@@ -53,6 +53,7 @@ class _Worker:
         other_end.close()
         self._file = _shared_memory.create_file()
         self._mapped_size = 0
+        self.capacities: dict[int, tuple[int, int]] = {}  # by slot: bytes, and samples held
         self._free_slots: list[int] = []
         self._new_slots = itertools.count()
         self._unanswered: deque[_Task] = deque()
@@ -103,8 +104,9 @@ class _Worker:
         if task.reply.file_size > self._mapped_size:
             self._view = _shared_memory.View(self._file)
             self._mapped_size = len(self._view.memory)
-        if task.reply.outputs:
+        for _, places in task.reply.outputs.values():
             task.view = self._view
+            self.capacities[task.slot] = task.reply.capacity, len(places)
         return task.reply
 
     def ask_to_end(self) -> None:
@@ -174,6 +176,10 @@ class ParallelSource:
         self._source, self._outputs = job
         self._ahead: deque[list[tuple[_Worker, _Task]]] = deque()
         self._next = (0, 0)  # the iteration and epoch of the first batch that is asked for
+
+    def slots(self) -> list[tuple[int, int]]:
+        """The bytes of each of the pipeline's slots, and the samples that it last held."""
+        return [slot for worker in self._crew.workers for slot in worker.capacities.values()]
 
     def _shares(self, batch_size: int, iteration: int) -> Iterable[tuple[_Worker, range | None]]:
         workers = self._crew.workers

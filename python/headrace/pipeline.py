@@ -268,6 +268,15 @@ class Pipeline(Settings):
                 feeds, self._py_num_workers, self._py_start_method, self._py_callback_pickler
             )
 
+    def external_source_shm_statistics(self) -> dict[str, list[int]]:
+        """The bytes in each slot of the workers' shared memory, whole and for one sample."""
+        sources = list((self._parallel or {}).values())
+        slots = sources[0].slots() if sources else []
+        return {
+            "capacities": [size for size, _ in slots],
+            "per_sample_capacities": [size // max(samples, 1) for size, samples in slots],
+        }
+
     def reader_meta(self, name: str | None = None) -> dict[str, Any]:
         """The size and the sharding of the reader of that name; or of each reader, by name."""
         self.build()

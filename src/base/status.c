@@ -20,6 +20,10 @@ void hr_set_message(const char *format, ...) {
     memcpy(message, text, strlen(text) + 1);
 }
 
+void hr_clear_message(void) {
+    message[0] = '\0';
+}
+
 void hr_prefix_message(const char *format, ...) {
     char prefix[HR_MESSAGE_SIZE];
     va_list values;

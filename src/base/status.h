@@ -10,6 +10,7 @@
 #define HR_PRINTF(text, values) __attribute__((format(printf, text, values)))
 
 void hr_set_message(const char *format, ...) HR_PRINTF(1, 2);
+void hr_clear_message(void);
 void hr_prefix_message(const char *format, ...) HR_PRINTF(1, 2);
 
 /* `return hr_fail(HR_INVALID, "...")` sets the message. Macros, so that analysers see the value. */

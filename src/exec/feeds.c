@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "exec/given.h"
 #include "graph/inference.h"
 #include "tensor/batch.h"
 
@@ -45,16 +46,6 @@ hr_status hr_feeds_find(const hr_feeds *feeds, const char *name, hr_feed **feed)
     return hr_fail(HR_UNKNOWN_NAME, "the pipeline has no external_source named \"%s\"", name);
 }
 
-static hr_status move_to_source(const hr_step *step, const hr_resources *resources, hr_batch *batch,
-                                hr_batch **moved) {
-    const hr_gpu *wanted = step->device == HR_GPU ? resources->gpu : NULL;
-    if (hr_batch_gpu(batch) == wanted) {
-        *moved = hr_batch_retain(batch);
-        return HR_OK;
-    }
-    return hr_batch_copy_to(batch, step->device, wanted ? hr_gpu_id(wanted) : -1, moved);
-}
-
 hr_status hr_feed_admit(const hr_feed *feed, const hr_resources *resources, hr_batch *batch,
                         hr_fed_batch **admitted) {
     if (hr_batch_size(batch) > resources->batch_size) {
@@ -64,7 +55,7 @@ hr_status hr_feed_admit(const hr_feed *feed, const hr_resources *resources, hr_b
     hr_inference inference = {.outputs[0] = *hr_batch_spec(batch)};
     HR_TRY(hr_step_infer(feed->step, false, &inference));
     hr_batch *moved = NULL;
-    HR_TRY(move_to_source(feed->step, resources, batch, &moved));
+    HR_TRY(hr_given_move(feed->step, resources, batch, &moved));
     *admitted = malloc(sizeof **admitted);
     if (!*admitted) {
         hr_batch_release(moved);
@@ -106,8 +97,7 @@ void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, int64_t position) 
     for (int i = 0; i < feeds->count; i++) {
         const hr_step *step = feeds->sources[i].step;
         hr_fed_batch fed = pop(&feeds->sources[i]);
-        iteration->works[step->index].fed = fed.batch;
-        iteration->works[step->index].fed_spec = fed.spec;
+        hr_given_set(iteration, step->outputs, fed.batch, fed.spec);
         if (hr_batch_size(fed.batch) != count) {
             /* Not through the thread's message, which may hold the previous batch's failure. */
             snprintf(iteration->message, sizeof iteration->message,

@@ -59,7 +59,8 @@ static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
 
 static hr_status gather_value(hr_iteration *iteration, const hr_value *value) {
     HR_TRY(check_specs(iteration, value));
-    bool is_gathered = hr_value_is_output(value) && value->producer->device == HR_CPU;
+    bool is_gathered = hr_value_is_output(value) && value->producer->device == HR_CPU &&
+                       !hr_column_passes_on(&iteration->columns[value->index], HR_CPU);
     return is_gathered ? gather_output(iteration, value) : HR_OK;
 }
 

@@ -24,10 +24,14 @@ static void *find_place(const hr_iteration *iteration, const hr_value *value, in
 }
 
 static hr_status place_value(hr_iteration *iteration, const hr_value *value, hr_queue *queue) {
+    if (hr_column_passes_on(&iteration->columns[value->index], HR_GPU)) {
+        return HR_OK;
+    }
     if (value->owner == value) {
         return hr_transfer_make_batch(iteration, value, HR_GPU, queue);
     }
-    if (!value->owner && hr_step_has(value->producer, HR_OP_FED | HR_OP_VIEW)) {
+    if (!value->owner &&
+        (hr_step_has(value->producer, HR_OP_VIEW) || hr_step_is_given(value->producer))) {
         return HR_OK;
     }
     hr_tensor *samples = hr_iteration_samples(iteration, value);

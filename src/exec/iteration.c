@@ -65,9 +65,9 @@ static void release_columns(hr_iteration *iteration, bool keep_outputs) {
 void hr_iteration_end(hr_iteration *iteration) {
     const hr_program *program = iteration->resources->program;
     release_columns(iteration, iteration->status == HR_OK);
-    for (int i = 0; i < program->step_count; i++) {
-        hr_batch_release(iteration->works[i].fed);
-        iteration->works[i].fed = NULL;
+    for (int i = 0; i < program->value_count; i++) {
+        hr_batch_release(iteration->columns[i].given);
+        iteration->columns[i].given = NULL;
     }
     hr_arena_release(&iteration->kept);
     hr_arena_release(&iteration->uploads);

@@ -26,7 +26,14 @@ typedef struct hr_column {
     hr_batch *batches[HR_DEVICE_KINDS];
     hr_block *slots; /* an output being written in place, at slot_bytes for each sample */
     size_t slot_bytes;
+    hr_batch *given; /* by a feed, or by `process` */
+    hr_spec given_spec;
 } hr_column;
+
+/* Whether the given batch itself serves as the output on that device. */
+static inline bool hr_column_passes_on(const hr_column *column, hr_device device) {
+    return column->given && column->given == column->batches[device];
+}
 
 /* What one sample adds to a step's launch: itself, its frames, or nothing. */
 typedef struct hr_share {
@@ -38,9 +45,6 @@ typedef struct hr_share {
 typedef struct hr_step_work {
     char *plans;
     hr_share *shares;
-
-    hr_batch *fed;
-    hr_spec fed_spec;
 
     const hr_whole_batch *whole_batch;
     int *ranks; /* each sample's index in whole_batch */

@@ -1,9 +1,9 @@
 #include "exec/launch.h"
 
+#include "exec/given.h"
 #include "exec/gpu_memory.h"
 #include "exec/selection.h"
 #include "exec/transfer.h"
-#include "tensor/batch.h"
 
 bool hr_stage_uses_gpu(const hr_program *program, int stage) {
     for (int i = 0; i < program->value_count; i++) {
@@ -37,17 +37,9 @@ static hr_status launch_kernels(hr_iteration *iteration, const hr_step *step, hr
     return HR_OK;
 }
 
-static void copy_fed_batch(const hr_iteration *iteration, const hr_step *step, hr_queue *queue) {
-    const hr_batch *fed = iteration->works[step->index].fed;
-    const hr_batch *copy = iteration->columns[step->outputs->index].batches[HR_GPU];
-    if (copy) {
-        hr_queue_copy(queue, hr_batch_data(copy, 0), hr_batch_data(fed, 0), hr_batch_bytes(fed));
-    }
-}
-
 static hr_status launch_step(hr_iteration *iteration, const hr_step *step, hr_queue *queue) {
-    if (hr_step_has(step, HR_OP_FED)) {
-        copy_fed_batch(iteration, step, queue);
+    if (hr_step_is_given(step)) {
+        hr_given_copy_on_gpu(iteration, step, queue);
         return HR_OK;
     }
     return hr_step_has(step, HR_OP_VIEW) ? hr_place_view(iteration, step, queue)

@@ -1,7 +1,7 @@
 #include "exec/sample.h"
 
 #include "exec/frames.h"
-#include "tensor/batch.h"
+#include "exec/given.h"
 
 /* Writes only what differs, as neighbouring samples are on other cores. */
 static void set_share(const hr_turn *turn, const hr_step *step, int count) {
@@ -87,21 +87,6 @@ static hr_status run_chain(const hr_turn *turn, const hr_step *last) {
     return HR_OK;
 }
 
-/* The fed batch outlasts the iteration, so it is copied only where the value must be elsewhere. */
-static hr_status take_fed_sample(const hr_turn *turn, const hr_step *step) {
-    const hr_step_work *work = &turn->iteration->works[step->index];
-    const hr_value *value = step->outputs;
-    hr_tensor *tensor = hr_turn_tensor(turn, value);
-    *tensor = hr_batch_sample(work->fed, turn->index);
-    tensor->spec = work->fed_spec;
-    if (step->device == HR_CPU && (value->is_uploaded || value->owner)) {
-        const void *fed = tensor->data;
-        HR_TRY(hr_turn_place(turn, value));
-        memcpy(tensor->data, fed, hr_tensor_bytes(tensor));
-    }
-    return HR_OK;
-}
-
 static void skip_step(const hr_turn *turn, const hr_step *step) {
     set_share(turn, step, 0);
     for (int i = 0; i < step->node->output_count; i++) {
@@ -131,12 +116,12 @@ static hr_status process_step(const hr_turn *turn, const hr_step *step) {
     if (iteration->repeating) {
         return prepare_again(turn, step);
     }
-    if (hr_step_has(step, HR_OP_FED)) {
-        return hr_turn_blame(turn, step, take_fed_sample(turn, step));
-    }
     if (step->branch && !hr_iteration_reaches(iteration, step, turn->index)) {
         skip_step(turn, step);
         return HR_OK;
+    }
+    if (hr_step_is_given(step)) {
+        return hr_turn_blame(turn, step, hr_given_take_sample(turn, step));
     }
     if (step->may_see_frames && hr_iteration_has_frames(iteration, step, turn->index)) {
         return process_sequence(turn, step);

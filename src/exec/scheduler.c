@@ -50,12 +50,22 @@ static hr_status start_workers(hr_scheduler *scheduler, int count) {
     return HR_OK;
 }
 
+static hr_status start_caller(hr_scheduler *scheduler) {
+    HR_TRY(hr_caller_init(&scheduler->caller, scheduler->resources));
+    HR_TRY(hr_thread_start(&scheduler->caller_thread, "headrace-calls", hr_caller_main, scheduler));
+    scheduler->has_caller = true;
+    return HR_OK;
+}
+
 static hr_status start(hr_scheduler *scheduler, int threads, int prefetch_depth) {
     const hr_resources *resources = scheduler->resources;
     HR_TRY(hr_feeds_init(&scheduler->feeds, resources->program));
     HR_TRY(create_flights(scheduler, prefetch_depth + (resources->gpu ? HR_LANES : 0)));
     if (resources->gpu) {
         HR_TRY(start_gpu_side(scheduler));
+    }
+    if (hr_program_has_calls(resources->program)) {
+        HR_TRY(start_caller(scheduler));
     }
     return start_workers(scheduler, threads);
 }
@@ -70,6 +80,7 @@ hr_status hr_scheduler_create(const hr_resources *resources, int threads, int pr
         .resources = resources,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .samples_ready = PTHREAD_COND_INITIALIZER,
+        .calls_ready = PTHREAD_COND_INITIALIZER,
         .gpu_launched = PTHREAD_COND_INITIALIZER,
     };
     pthread_condattr_t monotonic;
@@ -91,7 +102,11 @@ static void stop_threads(hr_scheduler *scheduler) {
     pthread_mutex_lock(&scheduler->lock);
     scheduler->stopping = true;
     pthread_cond_broadcast(&scheduler->samples_ready);
+    pthread_cond_signal(&scheduler->calls_ready);
     pthread_mutex_unlock(&scheduler->lock);
+    if (scheduler->has_caller) {
+        pthread_join(scheduler->caller_thread, NULL);
+    }
     for (int i = 0; i < scheduler->worker_count; i++) {
         pthread_join(scheduler->workers[i].thread, NULL);
     }
@@ -118,6 +133,7 @@ void hr_scheduler_destroy(hr_scheduler *scheduler) {
     for (int i = 0; i < HR_LANES; i++) {
         hr_queue_destroy(scheduler->lanes[i].queue);
     }
+    hr_caller_free(&scheduler->caller);
     hr_feeds_free(&scheduler->feeds);
     free(scheduler->workers);
     free(scheduler->flights);

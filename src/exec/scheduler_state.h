@@ -2,6 +2,7 @@
 #ifndef HR_EXEC_SCHEDULER_STATE_H
 #define HR_EXEC_SCHEDULER_STATE_H
 
+#include "exec/calls.h"
 #include "exec/feeds.h"
 #include "exec/sample.h"
 #include "exec/scheduler.h"
@@ -10,6 +11,7 @@
 #define HR_LANES 2
 
 typedef enum hr_phase {
+    HR_PHASE_CALLS,   /* it waits for the thread that calls users' code */
     HR_PHASE_SUMMARY, /* one worker may show the whole batch to the steps that take it */
     HR_PHASE_SAMPLES, /* workers may take its samples */
     HR_PHASE_HELD,    /* one thread is moving it on */
@@ -23,6 +25,7 @@ typedef struct hr_flight {
     atomic_int next_sample;
     int busy_workers;
     int64_t launch_number; /* orders the flights that are on the GPU */
+    int called_stages;     /* no stage below this has calls that are yet to be made */
 } hr_flight;
 
 typedef struct hr_lane {
@@ -45,9 +48,12 @@ struct hr_scheduler {
     int worker_count; /* that have been started */
     pthread_t watcher;
     bool has_watcher;
+    hr_caller caller;
+    pthread_t caller_thread;
+    bool has_caller;
 
     pthread_mutex_t lock; /* guards the rest, and each flight's phase and worker count */
-    pthread_cond_t samples_ready, gpu_launched, batch_done;
+    pthread_cond_t samples_ready, calls_ready, gpu_launched, batch_done;
     hr_feeds feeds;
     hr_flight *flights; /* iteration n is in flight n % flight_count */
     int flight_count;
@@ -68,8 +74,9 @@ hr_phase hr_first_phase(const hr_iteration *iteration);
 /* Changes a flight's phase and wakes whoever waits for that. The lock is held. */
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase);
 
-/* The threads' bodies: the first takes an hr_worker, and the second the scheduler. */
+/* The threads' bodies: the first takes an hr_worker, and the others the scheduler. */
 void *hr_worker_main(void *worker);
+void *hr_caller_main(void *scheduler);
 void *hr_watcher_main(void *scheduler);
 
 #endif

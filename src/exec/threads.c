@@ -1,4 +1,6 @@
-/* What the workers and the watcher do. */
+/* What the workers, the caller and the watcher do. */
+#include <limits.h>
+
 #include "device/event.h"
 #include "exec/gather.h"
 #include "exec/launch.h"
@@ -6,13 +8,18 @@
 #include "exec/whole_batch.h"
 
 hr_phase hr_first_phase(const hr_iteration *iteration) {
+    if (hr_stage_has_calls(iteration->resources->program, iteration->stage)) {
+        return HR_PHASE_CALLS;
+    }
     bool has_summary = hr_stage_takes_whole_batch(iteration->resources->program, iteration->stage);
     return has_summary ? HR_PHASE_SUMMARY : HR_PHASE_SAMPLES;
 }
 
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase) {
     flight->phase = phase;
-    if (phase == HR_PHASE_SUMMARY) {
+    if (phase == HR_PHASE_CALLS) {
+        pthread_cond_signal(&scheduler->calls_ready);
+    } else if (phase == HR_PHASE_SUMMARY) {
         pthread_cond_signal(&scheduler->samples_ready);
     } else if (phase == HR_PHASE_SAMPLES) {
         flight->next_sample = 0;
@@ -22,6 +29,8 @@ void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase)
         flight->launch_number = scheduler->launches++;
         pthread_cond_signal(&scheduler->gpu_launched);
     } else if (phase == HR_PHASE_DONE) {
+        flight->called_stages = 0;
+        pthread_cond_signal(&scheduler->calls_ready); /* a failed batch holds up no later one */
         pthread_cond_broadcast(&scheduler->batch_done);
     }
 }
@@ -136,6 +145,47 @@ void *hr_worker_main(void *worker) {
         }
     }
     pthread_mutex_unlock(&scheduler->lock);
+    return NULL;
+}
+
+/* Each stage's calls are made in the order of the batches. */
+static hr_flight *find_calls(const hr_scheduler *scheduler) {
+    int stages_passed_by_all = INT_MAX;
+    for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
+        hr_flight *flight = hr_flight_of(scheduler, number);
+        if (flight->phase == HR_PHASE_CALLS && flight->iteration.stage < stages_passed_by_all) {
+            return flight;
+        }
+        if (flight->phase != HR_PHASE_DONE) {
+            stages_passed_by_all = HR_MIN(stages_passed_by_all, flight->called_stages);
+        }
+    }
+    return NULL;
+}
+
+static hr_phase make_calls(hr_caller *caller, hr_iteration *iteration) {
+    hr_phase next = summarize(iteration);
+    hr_status status = next == HR_PHASE_SAMPLES ? hr_call_stage(caller, iteration) : HR_OK;
+    return status == HR_OK ? next : end_stage(iteration, status);
+}
+
+void *hr_caller_main(void *scheduler) {
+    hr_scheduler *shared = scheduler;
+    pthread_mutex_lock(&shared->lock);
+    while (!shared->stopping) {
+        hr_flight *flight = find_calls(shared);
+        if (!flight) {
+            pthread_cond_wait(&shared->calls_ready, &shared->lock);
+            continue;
+        }
+        flight->phase = HR_PHASE_HELD;
+        flight->called_stages = flight->iteration.stage + 1;
+        pthread_mutex_unlock(&shared->lock);
+        hr_phase next = make_calls(&shared->caller, &flight->iteration);
+        pthread_mutex_lock(&shared->lock);
+        hr_flight_enter(shared, flight, next);
+    }
+    pthread_mutex_unlock(&shared->lock);
     return NULL;
 }
 

@@ -15,7 +15,7 @@ static bool can_borrow_on_gpu(const hr_step *step) {
             return false;
         }
     }
-    return hr_step_has(step, HR_OP_VIEW | HR_OP_FED);
+    return hr_step_has(step, HR_OP_VIEW) || hr_step_is_given(step);
 }
 
 static bool needs_own_batch(const hr_value *value) {
@@ -32,7 +32,7 @@ static bool can_write_in_place(const hr_value *view, const hr_value *viewed) {
     const hr_step *writer = viewed->producer;
     /* Of a value from further out, some samples have no place in the view's batch. */
     bool has_places = viewed->branch == view->branch || step->op->branching == HR_MERGES;
-    bool is_written = writer->device == HR_CPU || !hr_step_has(writer, HR_OP_FED);
+    bool is_written = writer->device == HR_CPU || !hr_step_is_given(writer);
     /* In a GPU batch, a later merge may put samples of any size before this one. */
     bool is_aligned = keeps_type(step) || view->owner == view || step->device == HR_CPU;
     return has_places && is_written && is_aligned && writer->stage == step->stage;
@@ -67,7 +67,7 @@ void hr_placement_decide(hr_program *program) {
         value->is_uploaded |= step->device == HR_CPU && value->read_on[HR_GPU];
         if (needs_own_batch(value)) {
             value->owner = value;
-            value->first_writer = step->index;
+            value->first_writer = hr_step_is_given(step) ? 0 : step->index;
         }
         if (value->owner) {
             note_writer(program, value);

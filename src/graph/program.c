@@ -53,7 +53,8 @@ static hr_step *add_step(hr_program *program, hr_node *node) {
         .node = hr_node_retain(node),
         .op = op,
         .outputs = &program->values[program->value_count],
-        .takes_whole_batch = op->takes_whole_batch && op->takes_whole_batch(node->arguments.values),
+        .takes_whole_batch =
+            op->process || (op->takes_whole_batch && op->takes_whole_batch(node->arguments.values)),
     };
     for (int i = 0; i < node->output_count; i++) {
         step->outputs[i] = (hr_value){
@@ -73,7 +74,7 @@ static bool can_use_gpu(const hr_step *step) {
         .input_count = step->node->input_count,
         .arguments = &step->node->arguments,
     };
-    return hr_step_has(step, HR_OP_FED) ||
+    return hr_step_is_given(step) ||
            (op->launch && !(op->stays_on_host && op->stays_on_host(&call)));
 }
 
@@ -100,7 +101,7 @@ static hr_step_operand input_operand(const hr_program *program, const hr_step *s
         operand.read_on[HR_CPU] = true;
     } else if (hr_step_has(step, HR_OP_VIEW)) {
         operand.read_on[step->device] = input < hr_step_viewed_count(step);
-    } else if (!hr_step_has(step, HR_OP_SHAPE_INPUT)) {
+    } else if (!hr_step_has(step, HR_OP_SHAPE_INPUT) && !step->op->process) {
         operand.read_on[HR_CPU] = hr_step_has(step, HR_OP_HOST_INPUT);
         operand.read_on[step->device] = true;
     }
@@ -138,6 +139,19 @@ static hr_status list_operands(const hr_program *program, hr_step *step) {
     return HR_OK;
 }
 
+/* `process` takes batches, which are made as the pipeline's outputs are. In a branch, they are made
+ * later, of the samples that have taken it. */
+static void ask_for_batches(hr_step *step) {
+    for (int i = 0; step->op->process && i < step->operand_count; i++) {
+        hr_step_operand *operand = &step->operands[i];
+        if (step->branch) {
+            operand->read_on[operand->value->producer->device] = true;
+        } else {
+            operand->value->output_on[step->device] = true;
+        }
+    }
+}
+
 static void choose_stage(hr_program *program, hr_step *step) {
     for (int i = 0; i < step->operand_count; i++) {
         const hr_step_operand *operand = &step->operands[i];
@@ -172,6 +186,7 @@ static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_op
     }
     program->warnings.operator_name = step->op->info.name;
     hr_setup setup = {
+        .op = step->op,
         .args = step->node->arguments.values,
         .state = step->state,
         .input_count = step->node->input_count,
@@ -189,6 +204,7 @@ static hr_status compile_step(hr_program *program, hr_step *step,
     step->device = choose_device(program, step);
     HR_TRY(list_operands(program, step));
     HR_TRY(hr_branches_assign(program, step));
+    ask_for_batches(step);
     choose_stage(program, step);
     note_reads(step);
     HR_TRY(set_up(program, step, options));

@@ -32,7 +32,7 @@ struct hr_value {
     hr_spec outline;                 /* then the type and rank, if those at least are known */
     int reader_count;                /* operands that read its data */
     bool read_on[HR_DEVICE_KINDS];   /* by a step */
-    bool output_on[HR_DEVICE_KINDS]; /* of the pipeline */
+    bool output_on[HR_DEVICE_KINDS]; /* of the pipeline, or for a step that takes batches */
 
     /* Where its data goes. These cover the needs of the views of it too. */
     bool outlives_stage;
@@ -110,6 +110,11 @@ static inline bool hr_step_is_launched_in(const hr_step *step, int stage) {
 
 static inline bool hr_operand_has_frames(const hr_step_operand *operand, const hr_spec *spec) {
     return operand->may_have_frames && hr_spec_is_sequence(spec);
+}
+
+/* Whether its outputs come as whole batches, in memory that lasts as long as the iteration. */
+static inline bool hr_step_is_given(const hr_step *step) {
+    return hr_step_has(step, HR_OP_FED) || step->op->process;
 }
 
 /* The inputs whose bytes a view may give: its first, or either side of a merge. */

@@ -31,6 +31,7 @@
 #define HR_LAYOUT_FROM_DATA "?"
 
 typedef struct hr_setup {
+    const struct hr_operator *op;
     const void *args; /* per-sample arguments hold their defaults; lasts as long as the state */
     void *state;      /* state_size bytes, zeroed */
     int input_count;
@@ -113,6 +114,16 @@ typedef struct hr_launch {
     void *report; /* for verify: launch may leave the host side of a table here */
 } hr_launch;
 
+typedef struct hr_batch_call {
+    const void *args;
+    const void *state;
+    int count; /* of samples; at least one */
+    int input_count;
+    hr_place place;
+    hr_batch *inputs[HR_MAX_INPUTS];
+    hr_batch *outputs[HR_MAX_OUTPUTS]; /* the executor releases them */
+} hr_batch_call;
+
 /* The part that a view plays in a conditional. */
 typedef enum hr_branching {
     HR_STRAIGHT,
@@ -154,6 +165,10 @@ typedef struct hr_operator {
     /* Optional: is this call's output so small that it runs on the host in spite of launch? It can
      * then be an argument with no round trip. Comes before setup, and has no state. */
     bool (*stays_on_host)(const hr_setup *setup);
+
+    /* For users' code, in place of plan, run and launch. It is called for one batch after another,
+     * on a thread that is no worker. */
+    hr_status (*process)(hr_batch_call *call);
 
     /* Optional, for kernels that may decline a sample. prepare does a GPU node's host work for
      * one sample, from its plan alone. verify is called once the kernels have ended; to have

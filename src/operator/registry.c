@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "operator/adapter.h"
 #include "operator/spelling.h"
 
 const hr_arg_info hr_seed_row = {
@@ -20,14 +21,14 @@ static const hr_arg_info common_rows[] = {
 };
 
 hr_status hr_operator_find(const char *name, const hr_operator **op) {
-    for (const hr_operator *const *entry = hr_operators; *entry; entry++) {
-        if (strcmp((*entry)->info.name, name) == 0) {
-            *op = *entry;
+    hr_spelling spelling = hr_spelling_of(name);
+    const hr_operator_info *info = NULL;
+    for (int index = 0; (info = hr_operator_at(index)); index++) {
+        if (strcmp(info->name, name) == 0) {
+            *op = (const hr_operator *)info;
             return HR_OK;
         }
     }
-    hr_spelling spelling = hr_spelling_of(name);
-    const hr_operator_info *info = NULL;
     for (int index = 0; (info = hr_operator_at(index)); index++) {
         hr_spelling_consider(&spelling, info->name);
     }
@@ -59,7 +60,8 @@ const hr_operator_info *hr_operator_at(int index) {
             return &(*entry)->info;
         }
     }
-    return NULL;
+    const hr_operator *added = hr_added_operator(index);
+    return added ? &added->info : NULL;
 }
 
 const hr_arg_info *hr_operator_arg_at(const hr_operator_info *info, int index) {

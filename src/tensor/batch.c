@@ -23,6 +23,7 @@ struct hr_batch {
     int count;
     bool uniform;
     bool scattered;
+    atomic_bool is_offered;
     hr_block *block; /* its `used` is the size of the data */
     pthread_mutex_t lock;
     user_stream *streams;
@@ -78,6 +79,14 @@ hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block
 
 bool hr_batch_is_scattered(const hr_batch *batch) {
     return batch->scattered;
+}
+
+void hr_batch_offer(hr_batch *batch) {
+    batch->is_offered = true;
+}
+
+bool hr_batch_claim(hr_batch *batch) {
+    return atomic_exchange(&batch->is_offered, false);
 }
 
 hr_status hr_batch_allocate(const hr_tensor *samples, int count, hr_pool *pool, hr_stream stream,

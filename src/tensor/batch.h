@@ -17,6 +17,11 @@ hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, h
 hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block, hr_batch **batch);
 bool hr_batch_is_scattered(const hr_batch *batch);
 
+/* A batch that was made in order to be fed may become an output without a copy, but only once, so
+ * that no two outputs share memory. */
+void hr_batch_offer(hr_batch *batch);
+bool hr_batch_claim(hr_batch *batch);
+
 /* Checks a caller's samples, as hr_batch_create() takes them, and gives an array to be freed. */
 hr_status hr_batch_describe(const hr_spec *spec, int count, const void *const *samples,
                             const int64_t *shapes, hr_tensor **tensors);

@@ -77,6 +77,8 @@ def test_operators_take_dalis_arguments(path):
     ours = keyword_defaults(find(headrace.fn, path))
     assert [name for name in theirs if name not in ours] == []
     different = {name for name in theirs if not same_default(ours[name], theirs[name])}
+    if path == "dl_tensor_python_function":  # DALI's signature says False, but it acts on True
+        different.discard("batch_processing")
     assert {name: (ours[name], theirs[name]) for name in different} == {}
 
 

@@ -300,6 +300,15 @@ def test_repeat_last():
         assert epoch(pipeline, 3) == [[number]] * 3
 
 
+def test_changing_an_output_changes_no_other():
+    pipeline = source_pipeline(name="in", repeat_last=True)
+    pipeline.feed_input("in", np.array([1]))
+    for _ in range(3):
+        output = np.asarray(pipeline.run()[0].as_tensor())
+        assert output.tolist() == [1]
+        output[:] = 0
+
+
 def test_blocking_waits_for_another_thread():
     pipeline = source_pipeline(name="in", blocking=True)
     pipeline.build()

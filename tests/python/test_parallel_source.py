@@ -94,8 +94,9 @@ def test_held_outputs_stay_as_they_are_and_shared_memory_is_reused():
     pipeline = parallel_pipeline(lambda step: np.full((2, 1000), step), workers=1)
     held = [pipeline.run()[0] for _ in range(50)]
     assert [set(values(output)) for output in held] == [{step} for step in range(50)]
-    (source,) = pipeline._parallel.values()
-    assert os.fstat(source._crew.workers[0]._file).st_size < 10 * 16000
+    statistics = pipeline.external_source_shm_statistics()
+    assert 16000 < sum(statistics["capacities"]) < 10 * 16000
+    assert min(statistics["per_sample_capacities"]) >= 8000
 
 
 def test_workers_start_before_the_build_and_end_with_the_pipeline():

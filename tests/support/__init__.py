@@ -37,6 +37,7 @@ def _library_of(function):
 
 def run_op(
     function,
+    /,
     *batches,
     device="cpu",
     layout=None,

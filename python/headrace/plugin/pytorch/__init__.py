@@ -9,7 +9,8 @@ import torch
 
 from ...pipeline import Pipeline
 from ..base_iterator import LastBatchPolicy, _DaliBaseIterator
-from . import experimental
+from . import experimental, fn
+from ._torch_function import TorchPythonFunction
 from .torch_utils import feed_ndarray, to_torch_tensor, to_torch_type
 
 __all__ = [
@@ -17,8 +18,10 @@ __all__ = [
     "DALIGenericIterator",
     "DALIRaggedIterator",
     "LastBatchPolicy",
+    "TorchPythonFunction",
     "experimental",
     "feed_ndarray",
+    "fn",
     "to_torch_type",
 ]
 

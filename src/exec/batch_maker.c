@@ -1,4 +1,6 @@
 /* Batches made from a caller's memory, one after another. */
+#include "exec/batch_maker.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,8 +150,24 @@ static hr_status make(hr_batch_maker *maker, const source *from, hr_batch **batc
     }
     pthread_mutex_lock(&maker->lock);
     hr_status status = make_through_gpu(maker, from, batch);
+    if (status != HR_OK && maker->side.queue) {
+        hr_queue_abandon(maker->side.queue);
+    }
     pthread_mutex_unlock(&maker->lock);
     return status;
+}
+
+hr_status hr_batch_make_from(hr_batch_maker *maker, const hr_tensor *samples, int count,
+                             const int64_t *strides, hr_place place, hr_batch **batch) {
+    hr_batch *made = NULL;
+    hr_status status = make(maker, &(source){samples, count, strides, place}, &made);
+    if (status != HR_OK) {
+        hr_batch_release(made);
+        return status;
+    }
+    hr_batch_offer(made);
+    *batch = made;
+    return HR_OK;
 }
 
 hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int count,
@@ -157,15 +175,9 @@ hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int count,
                         hr_place place, hr_batch **batch) {
     hr_tensor *tensors = NULL;
     HR_TRY(hr_batch_describe(spec, count, samples, shapes, &tensors));
-    hr_batch *made = NULL;
-    hr_status status = make(maker, &(source){tensors, count, strides, place}, &made);
+    hr_status status = hr_batch_make_from(maker, tensors, count, strides, place, batch);
     free(tensors);
-    if (status != HR_OK) {
-        hr_batch_release(made);
-        return status;
-    }
-    *batch = made;
-    return HR_OK;
+    return status;
 }
 
 /* Kernels read up to HR_MEMORY_SLACK bytes past a sample. That is harmless within the sample's last

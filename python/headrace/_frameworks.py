@@ -1,0 +1,90 @@
+"""The kinds of array that a Python function in a pipeline takes and gives."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+import threading
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native, types
+from ._schema import CPU
+from .tensors import TensorCPU, TensorGPU
+
+
+class Place(NamedTuple):
+    device: int
+    gpu_id: int
+    stream: int
+
+
+class _Current(threading.local):
+    stream = 0
+
+
+current = _Current()
+
+
+def numpy_arrays(batch: _native.Batch) -> list[Any]:
+    """Views of the samples of a batch on the host. They lie end to end."""
+    shapes = batch.shapes()
+    ends = list(itertools.accumulate(map(math.prod, shapes)))
+    whole = TensorCPU._view(batch, batch.sample(0)[0], (ends[-1],), "")
+    elements = np.asarray(whole, types.to_numpy_type(whole.dtype))
+    if batch.is_uniform() and shapes[0]:
+        return list(elements.reshape(len(shapes), *shapes[0]))
+    return [
+        elements[begin:end].reshape(shape) for begin, end, shape in zip([0, *ends], ends, shapes)
+    ]
+
+
+def cuda_arrays(batch: _native.Batch) -> list[Any]:
+    """Objects that offer the samples of a batch on the GPU, and hold on to it."""
+    tensors = [TensorGPU._view(batch, *batch.sample(index), "") for index in range(len(batch))]
+    return [
+        SimpleNamespace(__cuda_array_interface__=tensor._interface(), owner=tensor)
+        for tensor in tensors
+    ]
+
+
+class Framework:
+    """Lends DLPack capsules, and receives any array."""
+
+    def lend(self, batch: _native.Batch) -> list[Any]:
+        """The samples of an input, without a copy."""
+        samples = map(batch.sample, range(len(batch)))
+        return [_native.export_dlpack(batch, *sample, False) for sample in samples]
+
+    def receive(self, data: Any) -> Any:
+        """An output in a form that can be fed."""
+        return data
+
+    @contextlib.contextmanager
+    def working_on(self, place: Place) -> Iterator[int]:
+        """Surrounds the calls for one batch. Gives the stream that the outputs are written on."""
+        current.stream = place.stream
+        yield place.stream
+
+
+class NumPyOrCuPy(Framework):
+    def lend(self, batch: _native.Batch) -> list[Any]:
+        if batch.gpu_id() is None:
+            return numpy_arrays(batch)
+        import cupy
+
+        return [cupy.asarray(array) for array in cuda_arrays(batch)]
+
+    @contextlib.contextmanager
+    def working_on(self, place: Place) -> Iterator[int]:
+        with contextlib.ExitStack() as contexts:
+            if place.device != CPU:
+                import cupy
+
+                contexts.enter_context(cupy.cuda.Device(place.gpu_id))
+                contexts.enter_context(cupy.cuda.ExternalStream(place.stream))
+            yield contexts.enter_context(super().working_on(place))
