@@ -47,7 +47,7 @@ HR_INLINE double hr_sine(double x) {
         -1 / 6.0,
     };
     /* For x from 0 to 3 pi, the first product is exact. */
-    int32_t half_turns = (int32_t)(x * M_1_PI + 0.5);
+    int32_t half_turns = (int32_t)((x + M_PI_2) * M_1_PI);
     double rest = (x - half_turns * M_PI) - half_turns * pi_remainder;
     double series = 0;
     for (int i = 0; i < HR_COUNT(terms); i++) {
@@ -96,7 +96,7 @@ HR_INLINE double hr_pillow_centre(const hr_pillow_filter *filter, int32_t output
 
 /* The edge between inputs that is nearest to a position. */
 HR_INLINE int32_t hr_pillow_edge(const hr_pillow_filter *filter, double position) {
-    int32_t edge = (int32_t)(position + 0.5);
+    int32_t edge = (int32_t)(position + 0.5); /* NOLINT(bugprone-incorrect-roundings): Pillow's */
     return HR_CLAMP(edge, 0, filter->limit);
 }
 

@@ -19,11 +19,12 @@ typedef struct multi_paste_state {
 } multi_paste_state;
 
 #define PAIRS_IN_PIXELS(list)                                                                      \
-    .name = #list, .type = HR_ARG_INTS, .offset = offsetof(multi_paste_args, list.pixels),         \
+    .name = #list, .type = HR_ARG_INTS,                                                            \
+    .offset = offsetof(multi_paste_args, list) + offsetof(pair_list, pixels),                      \
     HR_RANGE(0, INT32_MAX), .flags = HR_ARG_PER_SAMPLE | HR_ARG_PER_FRAME
 #define PAIRS_AS_FRACTIONS(list)                                                                   \
     .name = #list "_rel", .type = HR_ARG_FLOATS,                                                   \
-    .offset = offsetof(multi_paste_args, list.fractions), HR_RANGE(0, 1),                          \
+    .offset = offsetof(multi_paste_args, list) + offsetof(pair_list, fractions), HR_RANGE(0, 1),   \
     .flags = HR_ARG_PER_SAMPLE | HR_ARG_PER_FRAME
 
 static const hr_arg_info multi_paste_rows[] = {

@@ -284,7 +284,7 @@ hr_status hr_sizing_plan(const hr_sizing *sizing, const hr_sizing_args *args, in
     }
     hr_floats alignment = args->alignment.count > 0 ? args->alignment : (hr_floats){&centre, 1};
     HR_TRY(read_list("alignment", alignment, axes, alignments));
-    axis_request requests[HR_MAX_DIMS];
+    axis_request requests[HR_MAX_DIMS] = {0};
     for (int axis = 0; axis < axes; axis++) {
         requests[axis] =
             (axis_request){0, (float)extents[axis], sizes[axis], limits[axis], alignments[axis]};
