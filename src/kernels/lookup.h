@@ -3,34 +3,18 @@
 #define HR_KERNELS_LOOKUP_H
 
 #include "kernels/gather.h"
+#include "kernels/operand.h"
 
 #define HR_LOOKUP_THREADS 256
 #define HR_LOOKUP_TILE 4096 /* elements of the output */
 
 /* Floats lose their fractions. A key that is negative, or NaN, becomes larger than any table. */
 HR_INLINE uint64_t hr_load_key(const void *data, hr_dtype dtype, int64_t index) {
-    switch (dtype) {
-    case HR_BOOL:
-    case HR_UINT8:
-        return ((const uint8_t *)data)[index];
-    case HR_UINT16:
-        return ((const uint16_t *)data)[index];
-    case HR_UINT32:
-        return ((const uint32_t *)data)[index];
-    case HR_INT8:
-        return (uint64_t)((const int8_t *)data)[index];
-    case HR_INT16:
-        return (uint64_t)((const int16_t *)data)[index];
-    case HR_INT32:
-        return (uint64_t)((const int32_t *)data)[index];
-    case HR_INT64:
-    case HR_UINT64:
-        return ((const uint64_t *)data)[index];
-    default: {
-        double value = hr_load_double(data, dtype, index);
-        return value > -1 && value < (double)INT64_MAX ? (uint64_t)(int64_t)value : UINT64_MAX;
+    if (dtype != HR_FLOAT16 && dtype != HR_BFLOAT16 && dtype != HR_FLOAT32 && dtype != HR_FLOAT64) {
+        return hr_load_integer(data, dtype, index);
     }
-    }
+    double value = hr_load_double(data, dtype, index);
+    return value > -1 && value < (double)INT64_MAX ? (uint64_t)(int64_t)value : UINT64_MAX;
 }
 
 /* `bits` is an element of that size, repeated. */

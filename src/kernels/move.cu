@@ -81,7 +81,7 @@ HR_KERNEL(move_by_vectors, HR_MOVE_THREADS, hr_move_params) {
 
 /* A thread's share of a move: evenly spaced units. */
 struct move_walk {
-    const char *in;
+    const char *in; /* a fill does not read it */
     char *out;
     int64_t in_step, out_step;
     int steps;
@@ -90,7 +90,7 @@ struct move_walk {
 HR_DEVICE move_walk find_walk(const hr_move_job &job, uint32_t tile) {
     const hr_move &move = job.move;
     const hr_move_axis &axis = move.axes[job.walk.axis];
-    move_walk walk = {move.in, move.out, axis.extent * axis.in_stride,
+    move_walk walk = {move.in ? move.in : move.out, move.out, axis.extent * axis.in_stride,
                       axis.extent * axis.out_stride, 0};
     uint64_t index = (uint64_t)tile * HR_MOVE_THREADS + threadIdx.x;
     if (index >= (uint64_t)job.count) {
@@ -99,19 +99,21 @@ HR_DEVICE move_walk find_walk(const hr_move_job &job, uint32_t tile) {
     int inner_axes = move.ndim - 1 - job.walk.axis;
     uint64_t first = index / hr_move_places(&axis + 1, inner_axes) % axis.extent;
     hr_move_offsets offsets = hr_move_locate(move.axes, move.ndim, index);
-    walk.in += move.in ? offsets.in : 0;
+    walk.in += offsets.in;
     walk.out += offsets.out;
     walk.steps = (int)HR_DIVIDE_UP(job.walk.extent - first, axis.extent);
     return walk;
 }
 
 /* All loads come before the first store, so that they wait for memory together. */
-template <typename Unit> HR_DEVICE void copy_walk(move_walk walk, uint64_t pattern) {
+template <typename Unit> HR_DEVICE void copy_walk(move_walk walk, const hr_move &move) {
+    bool fills = !move.in;
+    Unit pattern = (Unit)move.pattern;
     Unit units[HR_MOVE_WALK];
 #pragma unroll
     for (int step = 0; step < HR_MOVE_WALK; step++) {
-        bool loads = walk.in && step < walk.steps;
-        units[step] = loads ? __ldg((const Unit *)(walk.in + step * walk.in_step)) : (Unit)pattern;
+        bool loads = !fills && step < walk.steps;
+        units[step] = loads ? __ldg((const Unit *)(walk.in + step * walk.in_step)) : pattern;
     }
 #pragma unroll
     for (int step = 0; step < HR_MOVE_WALK; step++) {
@@ -126,16 +128,16 @@ HR_KERNEL(move_by_walks, HR_MOVE_THREADS, hr_move_params) {
     move_walk walk = find_walk(job, share_move_job(&job, params));
     switch (job.unit) {
     case sizeof(uint8_t):
-        copy_walk<uint8_t>(walk, job.move.pattern);
+        copy_walk<uint8_t>(walk, job.move);
         break;
     case sizeof(uint16_t):
-        copy_walk<uint16_t>(walk, job.move.pattern);
+        copy_walk<uint16_t>(walk, job.move);
         break;
     case sizeof(uint32_t):
-        copy_walk<uint32_t>(walk, job.move.pattern);
+        copy_walk<uint32_t>(walk, job.move);
         break;
     default:
-        copy_walk<uint64_t>(walk, job.move.pattern);
+        copy_walk<uint64_t>(walk, job.move);
     }
 }
 

@@ -175,7 +175,7 @@ static hr_status launch_method(const hr_mover *mover, hr_move_method method) {
         count += mover->jobs[i].method == method;
     }
     hr_job_list list = hr_job_list_of(mover->queue, sizeof(hr_move_job), count);
-    for (int i = 0; list.count < count; i++) {
+    for (int i = 0; i < mover->count; i++) {
         if (mover->jobs[i].method == method) {
             HR_TRY(hr_job_list_add(&list, &mover->jobs[i], mover->jobs[i].tiles));
         }
