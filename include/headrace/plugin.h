@@ -30,7 +30,7 @@ typedef struct hr_plugin_operator {
     const char *name; /* as under Python's fn, such as "my_lab.posterize" */
     const char *help;
     int min_inputs, max_inputs; /* at most 64 */
-    int outputs;                /* at most 8; an integer argument "num_outputs" replaces it */
+    int outputs;                /* at most 32; an integer argument "num_outputs" replaces it */
     unsigned flags;             /* HR_OP_RANDOM, HR_OP_INTERNAL */
     const hr_plugin_arg *args;  /* NULL, or a table that ends with {0} */
 

@@ -8,7 +8,7 @@ typedef struct maker_object {
 
 static hr_status call_library(hr_batch_maker *maker, const native_samples *from, bool borrow,
                               hr_batch **batch) {
-    if (borrow) {
+    if (borrow && from->place.device == HR_CPU) {
         return hr_batch_borrow(maker, &from->spec, from->count, from->addresses, from->shapes,
                                batch);
     }
@@ -58,13 +58,14 @@ static PyObject *maker_make(PyObject *self, PyObject *args) {
     return make_and_free(((maker_object *)self)->maker, &samples, are_read, borrow);
 }
 
-static PyObject *maker_from_numpy(PyObject *self, PyObject *args) {
+static PyObject *maker_from_plain(PyObject *self, PyObject *args) {
     PyObject *data;
     const char *layout;
     int borrow = 0;
     native_samples samples = {0};
-    bool are_read = PyArg_ParseTuple(args, "Osp", &data, &layout, &borrow) &&
-                    native_samples_read_numpy(&samples, data, layout);
+    bool are_read = PyArg_ParseTuple(args, "OsO&p", &data, &layout, native_read_pointer,
+                                     &samples.place.stream, &borrow) &&
+                    native_samples_read_plain(&samples, data, layout);
     return make_and_free(((maker_object *)self)->maker, &samples, are_read, borrow);
 }
 
@@ -94,7 +95,7 @@ static void maker_dealloc(PyObject *self) {
 
 static PyMethodDef methods[] = {
     {"make", maker_make, METH_VARARGS, NULL},
-    {"from_numpy", maker_from_numpy, METH_VARARGS, NULL},
+    {"from_plain", maker_from_plain, METH_VARARGS, NULL},
     {0},
 };
 

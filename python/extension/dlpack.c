@@ -142,15 +142,39 @@ static const dlpack_tensor *tensor_in(PyObject *capsule) {
             return &managed->tensor;
         }
     }
-    PyErr_SetString(PyExc_TypeError, "expected an unused capsule of DLPack 0 or 1");
     return NULL;
+}
+
+bool native_read_plain_capsule(PyObject *object, native_array *array) {
+    const dlpack_tensor *tensor = tensor_in(object);
+    if (!tensor || tensor->ndim < 0 || tensor->ndim > MAX_AXES ||
+        (tensor->device_type != DLPACK_CPU && tensor->device_type != DLPACK_CUDA)) {
+        return false;
+    }
+    bool on_gpu = tensor->device_type == DLPACK_CUDA;
+    *array = (native_array){
+        .data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL,
+        .dtype = dtype_of(tensor),
+        .ndim = tensor->ndim,
+        .device = on_gpu ? HR_GPU : HR_CPU,
+        .gpu_id = on_gpu ? tensor->device_id : 0,
+    };
+    int64_t stride = 1;
+    for (int axis = tensor->ndim - 1; axis >= 0; axis--) {
+        if (tensor->strides && tensor->strides[axis] != stride) {
+            return false;
+        }
+        array->shape[axis] = tensor->shape[axis];
+        stride *= tensor->shape[axis];
+    }
+    return array->dtype != HR_NO_TYPE;
 }
 
 /* The capsule is only read: it keeps the memory alive, and its own destructor frees it. */
 PyObject *native_describe_dlpack(PyObject *Py_UNUSED(module), PyObject *capsule) {
     const dlpack_tensor *tensor = tensor_in(capsule);
     if (!tensor) {
-        return NULL;
+        return PyErr_Format(PyExc_TypeError, "expected an unused capsule of DLPack 0 or 1");
     }
     hr_dtype dtype = dtype_of(tensor);
     if (dtype == HR_NO_TYPE) {

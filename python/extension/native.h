@@ -55,9 +55,22 @@ PyObject *native_copy_samples(PyObject *args);
 PyObject *native_export_dlpack(PyObject *module, PyObject *args);
 PyObject *native_describe_dlpack(PyObject *module, PyObject *capsule);
 
+/* A row-major array of a known type, in memory that its Python object keeps alive. */
+typedef struct native_array {
+    char *data;
+    hr_dtype dtype;
+    int ndim;
+    int64_t shape[HR_MAX_DIMS + 1];
+    hr_device device;
+    int gpu_id;
+} native_array;
+
+/* Gives false, with no exception, for anything but a capsule of such an array. */
+bool native_read_plain_capsule(PyObject *object, native_array *array);
+
 /* functions.c */
 extern const hr_plugin native_function_plugin;
-PyObject *native_set_function_runner(PyObject *module, PyObject *runner);
+PyObject *native_set_function_runner(PyObject *module, PyObject *function);
 PyObject *native_is_running_function(PyObject *module, PyObject *args);
 
 /* pipeline.c */

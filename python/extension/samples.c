@@ -106,23 +106,17 @@ static hr_dtype dtype_of(const array_interface *array) {
     return HR_NO_TYPE;
 }
 
-/* The memory belongs to the array itself. */
-typedef struct plain_array {
-    char *data;
-    hr_dtype dtype;
-    int ndim;
-    int64_t shape[HR_MAX_DIMS + 1];
-} plain_array;
-
-static bool read_interface(const array_interface *interface, plain_array *array) {
+static bool read_interface(const array_interface *interface, native_array *array) {
     int needed = ARRAY_ROW_MAJOR | ARRAY_NATIVE_ORDER;
     if (!interface || interface->version != INTERFACE_VERSION ||
         (interface->flags & needed) != needed || interface->ndim > HR_MAX_DIMS + 1) {
         return false;
     }
-    array->data = interface->data;
-    array->dtype = dtype_of(interface);
-    array->ndim = interface->ndim;
+    *array = (native_array){
+        .data = interface->data,
+        .dtype = dtype_of(interface),
+        .ndim = interface->ndim,
+    };
     for (int axis = 0; axis < array->ndim; axis++) {
         array->shape[axis] = interface->shape[axis];
     }
@@ -143,9 +137,9 @@ static bool import_numpy(void) {
     return numpy_array_type != NULL;
 }
 
-static bool read_plain_array(PyObject *object, plain_array *array) {
+static bool read_plain_array(PyObject *object, native_array *array) {
     if (!PyObject_TypeCheck(object, numpy_array_type)) {
-        return false;
+        return native_read_plain_capsule(object, array);
     }
     PyObject *capsule = PyObject_GetAttr(object, interface_name);
     bool is_plain = capsule && read_interface(PyCapsule_GetPointer(capsule, NULL), array);
@@ -153,13 +147,15 @@ static bool read_plain_array(PyObject *object, plain_array *array) {
     return is_plain;
 }
 
-static bool begin(native_samples *samples, hr_dtype dtype, int ndim, const char *layout,
+static bool begin(native_samples *samples, const native_array *like, int ndim, const char *layout,
                   Py_ssize_t count) {
     size_t letters = strlen(layout);
     if (count < 1 || ndim > HR_MAX_DIMS || (letters > 0 && letters != (size_t)ndim)) {
         return false;
     }
-    samples->spec.dtype = dtype;
+    samples->place.device = like->device;
+    samples->place.gpu_id = like->gpu_id;
+    samples->spec.dtype = like->dtype;
     samples->spec.ndim = ndim;
     memcpy(samples->spec.layout, layout, letters + 1);
     return allocate(samples, count, false);
@@ -171,9 +167,9 @@ static void set_sample(native_samples *samples, int index, const void *data, con
 }
 
 static bool read_stacked(native_samples *samples, PyObject *data, const char *layout) {
-    plain_array array;
+    native_array array;
     if (!read_plain_array(data, &array) || array.ndim == 0 ||
-        !begin(samples, array.dtype, array.ndim - 1, layout, array.shape[0])) {
+        !begin(samples, &array, array.ndim - 1, layout, array.shape[0])) {
         return false;
     }
     size_t size = hr_dtype_size(array.dtype);
@@ -186,13 +182,18 @@ static bool read_stacked(native_samples *samples, PyObject *data, const char *la
     return true;
 }
 
+static bool belongs_with(const native_array *array, const native_samples *samples) {
+    return array->dtype == samples->spec.dtype && array->ndim == samples->spec.ndim &&
+           array->device == samples->place.device && array->gpu_id == samples->place.gpu_id;
+}
+
 static bool read_listed(native_samples *samples, PyObject *tuple, const char *layout) {
     Py_ssize_t count = PyTuple_Size(tuple);
     for (int i = 0; i < count; i++) {
-        plain_array array;
+        native_array array;
         if (!read_plain_array(PyTuple_GetItem(tuple, i), &array) ||
-            (i == 0 && !begin(samples, array.dtype, array.ndim, layout, count)) ||
-            array.dtype != samples->spec.dtype || array.ndim != samples->spec.ndim) {
+            (i == 0 && !begin(samples, &array, array.ndim, layout, count)) ||
+            !belongs_with(&array, samples)) {
             return false;
         }
         set_sample(samples, i, array.data, array.shape);
@@ -200,7 +201,7 @@ static bool read_listed(native_samples *samples, PyObject *tuple, const char *la
     return count > 0;
 }
 
-bool native_samples_read_numpy(native_samples *samples, PyObject *data, const char *layout) {
+bool native_samples_read_plain(native_samples *samples, PyObject *data, const char *layout) {
     if (!import_numpy()) {
         return false;
     }

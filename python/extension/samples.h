@@ -19,9 +19,10 @@ typedef struct native_samples {
  * (device, GPU, stream). */
 bool native_samples_read(native_samples *samples, PyObject *spec, PyObject *list, PyObject *place);
 
-/* Reads a tuple of row-major NumPy arrays that are alike, or one whose first axis counts samples.
- * Gives false with no exception for anything else. */
-bool native_samples_read_numpy(native_samples *samples, PyObject *data, const char *layout);
+/* Reads a tuple of row-major NumPy arrays or DLPack capsules that are alike, or one whose first
+ * axis counts the samples. Gives false with no exception for anything else. It leaves the stream
+ * alone. */
+bool native_samples_read_plain(native_samples *samples, PyObject *data, const char *layout);
 
 void native_samples_free(native_samples *samples);
 

@@ -54,7 +54,9 @@ class _Stage:
         return (DataNode(copy, output._output, output.device) for output in outputs)
 
     def run(self, node: Node, inputs: Sequence[_Batch]) -> tuple[_Batch, ...]:
-        if (node.constants, len(node.inputs)) != (self.first.constants, len(self.first.inputs)):
+        if node.function and self.first.function:
+            self.first.function.imitate(node.function)
+        elif (node.constants, len(node.inputs)) != (self.first.constants, len(self.first.inputs)):
             raise RuntimeError(
                 f"{node.operator.name}: a constant or a number of inputs differs from the last "
                 f"batch's; give what varies as a tensor list\n  at {node.location}"

@@ -50,13 +50,12 @@ def start_workers(
 
 
 def close(native: _native.Pipeline, lenders: dict[int, list[object]]) -> None:
-    """Ends a pipeline's threads, and only then lets go of the memory that they read."""
+    """Ends a pipeline's threads. Until then, ``lenders`` keeps the memory that they read alive."""
     if _native.is_running_function():
         # The garbage collector has run on the very thread that closing would wait for.
         threading.Thread(target=close, args=(native, lenders)).start()
-        return
-    native.close()
-    lenders.clear()
+    else:
+        native.close()
 
 
 def _copy_of(batch: _native.Batch) -> _native.Batch:

@@ -41,6 +41,10 @@ class Function:
         self.number = next(_numbers)
         _functions[self.number] = self
 
+    def imitate(self, other: Function) -> None:
+        """From now on, calls what the other would. Debug mode makes a new one for each batch."""
+        self._function, self._framework = other._function, other._framework
+
     def _split(self, result: Any) -> Sequence[Any]:
         """What one call returned, with an item for each output."""
         count = len(self._layouts)

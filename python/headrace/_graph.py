@@ -20,6 +20,7 @@ from .data_node import DataNode
 if TYPE_CHECKING:
     from ._conditionals.branches import Branch
     from ._feeding import Feed
+    from ._function_runner import Function
     from .pipeline import Pipeline
 
 _serials = itertools.count()
@@ -46,7 +47,7 @@ class Node:
     per_sample: dict[str, DataNode] = field(default_factory=dict)
     serial: int = field(default_factory=_serials.__next__)
     feed: Feed | None = None
-    function: object = None  # of a python_function, which the library knows only by number
+    function: Function | None = None  # which the library knows only by its number
     location: str | None = field(default_factory=user_line)
 
     def parents(self) -> list[Node]:

@@ -36,7 +36,7 @@ class Intake:
             return self._make(data, borrows=True)
         if isinstance(data, list):
             data = tuple(data)  # which no other thread can change while it is read
-        batch = self._maker.from_numpy(data, layout, self._borrows)
+        batch = self._maker.from_plain(data, layout, stream, self._borrows)
         if batch is not None:
             return batch, data if self._borrows else None
         if isinstance(data, _TensorList) and data._batch.spec()[2] == (layout or data.layout()):

@@ -56,8 +56,10 @@ class BatchMaker:
         self, spec: _Spec, samples: Sequence[_Sample], at: _Place, borrow: bool, /
     ) -> Batch: ...
 
-    # None unless the data is a tuple of plain NumPy arrays that are alike, or one such array.
-    def from_numpy(self, data: object, layout: str, borrow: bool, /) -> Batch | None: ...
+    # None unless the data is a row-major NumPy array or capsule, or a tuple of such that are alike.
+    def from_plain(
+        self, data: object, layout: str, stream: int, borrow: bool, /
+    ) -> Batch | None: ...
 
 class Pipeline:
     def __init__(

@@ -24,7 +24,7 @@ _PARAMETERS = """
     function : callable
         Takes an array for each input, and returns one for each output: several in a tuple.
     num_outputs : int
-        From 0 to 8. Several outputs come as a list of nodes.
+        From 0 to 32. Several outputs come as a list of nodes.
     batch_processing : bool
         The function is called once for each batch, with lists of arrays in place of arrays.
     output_layouts : str or list of str

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import math
 import os
@@ -10,8 +11,7 @@ import queue
 import signal
 import threading
 import traceback
-from collections.abc import Callable
-from multiprocessing import reduction
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
@@ -118,21 +118,32 @@ def _listen(connection: Connection, requests: queue.SimpleQueue[Any], parent: in
         os._exit(0)
 
 
-def serve(connection: Connection, parent: int, load: Callable[[], list[Job]]) -> None:
-    """Replies once when it is ready, and then to each request in turn, up to one that is None."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    slots = Slots(reduction.recv_handle(connection))
-    requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(connection, requests, parent), daemon=True).start()
+def _reply_to_all(
+    connection: Connection,
+    requests: Iterable[Request],
+    slots: Slots,
+    load: Callable[[], list[Job]],
+) -> None:
     try:
         jobs = load()
     except Exception as error:
         connection.send(Failure.of(error))
         return
     connection.send(Result(0, 0, {}))
-    for request in iter(requests.get, None):
+    for request in requests:
         try:
             connection.send(_answer(request, jobs[request.job], slots))
         except Exception as error:
             connection.send(Failure.of(error))
+
+
+def serve(
+    connection: Connection, file: Connection, parent: int, load: Callable[[], list[Job]]
+) -> None:
+    """Replies once when it is ready, and then to each request in turn, up to one that is None."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(connection, requests, parent), daemon=True).start()
+    with contextlib.suppress(ConnectionError):  # the parent has gone
+        _reply_to_all(connection, iter(requests.get, None), Slots(file.fileno()), load)

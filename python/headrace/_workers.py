@@ -11,7 +11,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from multiprocessing import reduction
+from multiprocessing.connection import Connection
 from typing import Any
 
 from . import _shared_memory, types
@@ -46,20 +46,18 @@ class _Worker:
 
     def __init__(self, context: Any, load: Callable[[], list[Job]]) -> None:
         self._connection, other_end = context.Pipe()
-        self._process = context.Process(
-            target=serve, args=(other_end, os.getpid(), load), name="headrace", daemon=True
-        )
+        # As a Connection, the descriptor reaches the child with either start method.
+        self._file: Any = Connection(_shared_memory.create_file())
+        arguments = other_end, self._file, os.getpid(), load
+        self._process = context.Process(target=serve, args=arguments, name="headrace", daemon=True)
         self._process.start()
         other_end.close()
-        self._file = _shared_memory.create_file()
         self._mapped_size = 0
         self.capacities: dict[int, tuple[int, int]] = {}  # by slot: bytes, and samples held
         self._free_slots: list[int] = []
         self._new_slots = itertools.count()
         self._unanswered: deque[_Task] = deque()
         self.start_up = self._add_task()
-        with contextlib.suppress(ConnectionError):
-            reduction.send_handle(self._connection, self._file, self._process.pid)
 
     def _add_task(self) -> _Task:
         slot = self._free_slots.pop() if self._free_slots else next(self._new_slots)
@@ -87,7 +85,7 @@ class _Worker:
         return RuntimeError(f"external_source: worker process {self._process.pid} {how}{advice}")
 
     def _receive(self) -> Result | Failure:
-        with contextlib.suppress(EOFError, ConnectionError):
+        with contextlib.suppress(EOFError, OSError):
             while self._process.is_alive() and not self._connection.poll(_LIFE_CHECK_SECONDS):
                 pass
             if self._connection.poll():
@@ -102,7 +100,7 @@ class _Worker:
         if isinstance(task.reply, Failure):
             raise task.reply.exception()
         if task.reply.file_size > self._mapped_size:
-            self._view = _shared_memory.View(self._file)
+            self._view = _shared_memory.View(self._file.fileno())
             self._mapped_size = len(self._view.memory)
         for _, places in task.reply.outputs.values():
             task.view = self._view
@@ -117,7 +115,7 @@ class _Worker:
         self._process.kill()
         self._process.join()
         self._connection.close()
-        os.close(self._file)
+        self._file.close()
 
 
 def _end(workers: list[_Worker], owner: int) -> None:
@@ -232,7 +230,7 @@ def start(
     feeds: Iterable[Feed], count: int, start_method: str, pickler: Any
 ) -> dict[Source, ParallelSource]:
     """Starts the processes for those feeds whose sources are parallel."""
-    if start_method not in multiprocessing.get_all_start_methods():
+    if start_method not in ("fork", "spawn"):
         raise ValueError(f"py_start_method must be 'fork' or 'spawn', not {start_method!r}")
     layouts: dict[Source, dict[int, str]] = {}
     for feed in feeds:

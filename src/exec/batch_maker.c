@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "device/driver.h"
 #include "device/event.h"
 #include "kernels/pack.h"
@@ -12,6 +16,7 @@
 
 /* Memory is mapped in pieces of at least this size. */
 #define SMALLEST_PAGE 4096
+#define UPLOAD_PIECE_BYTES ((size_t)2 << 20)
 #define PINNED_BLOCK_BYTES ((size_t)1 << 20)
 
 /* Copies go on a stream of our own, so they do not wait for a framework's kernels. */
@@ -85,13 +90,27 @@ static hr_status wait_for_stream(hr_place place) {
     return status;
 }
 
+/* One piece goes up while the next is being staged. */
 static hr_status queue_upload(hr_queue *queue, const source *from, const hr_batch *batch) {
-    void *staged = hr_queue_host_scratch(queue, hr_batch_bytes(batch));
+    char *staged = hr_queue_host_scratch(queue, hr_batch_bytes(batch));
     if (!staged) {
         return HR_NO_MEMORY;
     }
-    HR_TRY(hr_pack_on_host(from->samples, from->count, from->strides, staged));
-    hr_queue_copy(queue, hr_batch_data(batch, 0), staged, hr_batch_bytes(batch));
+    char *target = hr_batch_data(batch, 0);
+    size_t sent = 0;
+    size_t end = 0;
+    for (int i = 0; i < from->count; i++) {
+        const hr_tensor *sample = &from->samples[i];
+        const int64_t *strides =
+            from->strides ? &from->strides[(ptrdiff_t)i * sample->spec.ndim] : NULL;
+        HR_TRY(hr_pack_on_host(sample, 1, strides, staged + end));
+        end += hr_tensor_bytes(sample);
+        if (end - sent >= UPLOAD_PIECE_BYTES) {
+            hr_queue_copy_now(queue, target + sent, staged + sent, end - sent);
+            sent = end;
+        }
+    }
+    hr_queue_copy(queue, target + sent, staged + sent, end - sent);
     return HR_OK;
 }
 
@@ -188,6 +207,13 @@ static bool can_be_borrowed(const hr_tensor *samples, int count, int index) {
     if (begin == end || begin % hr_dtype_size(samples->spec.dtype) != 0) {
         return false;
     }
+#ifdef __SANITIZE_ADDRESS__
+    size_t before = begin % HR_MEMORY_SLACK;
+    if (__asan_region_is_poisoned((char *)samples[index].data - before,
+                                  before + end - begin + HR_MEMORY_SLACK)) {
+        return false;
+    }
+#endif
     if (HR_ROUND_UP(end, SMALLEST_PAGE) - end >= HR_MEMORY_SLACK) {
         return true;
     }

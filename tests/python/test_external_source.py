@@ -57,6 +57,9 @@ DATA = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
         Lender(DATA),
         Lender(np.asfortranarray(DATA)),
         [Lender(sample) for sample in DATA],
+        DATA.__dlpack__(),
+        [DATA[0].__dlpack__(), DATA[1]],
+        [np.asfortranarray(sample).__dlpack__() for sample in DATA],
         TensorListCPU(DATA),
         list(TensorListCPU(DATA)),
     ],
@@ -101,6 +104,12 @@ def test_strided_gpu_data(gpu, output_device, dtype, view):
     pipeline = source_pipeline(forms, device=output_device)
     for _ in forms:
         np.testing.assert_array_equal(to_arrays(pipeline.run()[0]), wanted)
+
+
+def test_a_batch_that_goes_up_in_pieces(gpu):
+    data = np.arange(5 * 2**17).reshape(5, -1)
+    pipeline = make_pipeline(lambda: fn.external_source([data], device="gpu"), batch_size=5)
+    np.testing.assert_array_equal(pipeline.run()[0].as_cpu().as_array(), data)
 
 
 def test_ragged_samples_and_bytes():

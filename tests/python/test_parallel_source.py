@@ -90,6 +90,13 @@ def test_no_workers():
     assert values(parallel_pipeline(process_id, 0, batch=False).run()[0]) == [os.getpid()] * 2
 
 
+@pytest.mark.parametrize("settings", [{"py_start_method": "forkserver"}, {"py_num_workers": -1}])
+def test_wrong_settings(settings):
+    pipeline = make_pipeline(lambda: fn.external_source(batch, parallel=True), **settings)
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        pipeline.build()
+
+
 def test_held_outputs_stay_as_they_are_and_shared_memory_is_reused():
     pipeline = parallel_pipeline(lambda step: np.full((2, 1000), step), workers=1)
     held = [pipeline.run()[0] for _ in range(50)]

@@ -146,7 +146,7 @@ def with_operator(members, name="refused.second"):
         ("#undef HR_PLUGIN_VERSION\n#define HR_PLUGIN_VERSION 2\nHR_PLUGIN(0)", "version 2"),
         (with_operator(".struct_size = 4096"), "HR_PLUGIN_OPERATOR_SIZES"),
         (with_operator(".run = 0"), "needs either run"),
-        (with_operator(".outputs = 9"), "at most 8 outputs"),
+        (with_operator(".outputs = 33"), "at most 32 outputs"),
         (with_operator('.args = (hr_plugin_arg[]){{"seed"}, {0}}'), 'cannot be named "seed"'),
         (with_operator("", "Capital"), "lower-case"),
         (with_operator("", "cast"), "name is taken"),

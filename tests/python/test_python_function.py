@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from headrace import Pipeline, fn, ops, pipeline_def, types
+from headrace.pipeline import experimental
 from headrace.tensors import TensorCPU, TensorGPU
 from support import run_op, to_arrays
 from support.pipelines import make_pipeline, numbered_batches, values, write_numbered_files
@@ -198,7 +199,7 @@ def test_an_exception_reaches_run_as_itself(kind, device):
         (RAGGED[0], {"output_layouts": "HWC"}, RuntimeError, "layout"),
         (RAGGED[:1], {"batch_processing": True}, RuntimeError, "1 samples, but the batch has 2"),
         ([np.array(1), np.array(1.0)], {"batch_processing": True}, RuntimeError, "share a type"),
-        (0, {"num_outputs": 9}, RuntimeError, "num_outputs"),
+        (0, {"num_outputs": 33}, RuntimeError, "num_outputs"),
         (0, {"output_layouts": ["A", "B"]}, ValueError, "output_layouts"),
         (0, {"batch_procesing": True}, KeyError, "batch_procesing"),
     ],
@@ -215,6 +216,18 @@ def test_the_pipeline_and_the_stream_are_current(device):
 
     result = run_op(lambda: fn.dl_tensor_python_function(function=function, device=device))
     assert result[0].tolist() == [1, device == "gpu"]
+
+
+def test_debug_mode_calls_each_batchs_own_closure():
+    factors = iter([2, 3])
+
+    @experimental.pipeline_def(batch_size=2, debug=True)
+    def graph():
+        factor = next(factors)
+        return fn.python_function(fn.external_source(lambda: [1, 2]), function=lambda x: x * factor)
+
+    pipeline = graph()
+    assert [values(pipeline.run()[0]) for _ in range(2)] == [[2, 4], [3, 6]]
 
 
 def test_it_cannot_be_serialized():
