@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._arithmetic import Arithmetic
@@ -40,8 +41,7 @@ class DataNode(Arithmetic, Indexing):
 
     def property(self, key: str, *, device: str = "cpu") -> Any:
         """The same as ``fn.get_property``."""
-        from . import fn  # which itself needs DataNode
-
+        fn = importlib.import_module("headrace.fn")  # which itself needs DataNode
         return fn.get_property(self, key=key, device=device)
 
     def get(self) -> Any:

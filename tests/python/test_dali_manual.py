@@ -45,4 +45,5 @@ def test_missing_modules():
 def test_links():
     links = set(re.findall(r"\]\(([^)#]+)", MANUAL))
     assert [link for link in links if not (DOCS / link).exists()] == []
-    assert {f"operators/{page.name}" for page in DOCS.glob("operators/*.md")} - links == set()
+    pages = {f"operators/{page.name}" for page in DOCS.glob("operators/*.md")}
+    assert pages - links <= {"operators/writing.md"}

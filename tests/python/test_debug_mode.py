@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from headrace.pipeline.experimental import pipeline_def
 
 from headrace import fn
-from headrace.pipeline.experimental import pipeline_def
 from headrace.tensors import TensorListCPU
 from support.pipelines import values, write_numbered_files
 
