@@ -19,8 +19,7 @@ void hr_draw_run_reference(const hr_draw_job *job) {
     }
 }
 
-static void draw_strip(const hr_draw_job *job, int64_t begin, int count) {
-    uint32_t words[HR_DRAW_STRIP];
+static void draw_strip(const hr_draw_job *job, int64_t begin, int count, uint32_t *words) {
 #if defined(__x86_64__)
     if (hr_cpu_features() & HR_CPU_AVX2) {
         hr_draw_strip_avx2(job, begin, count, words);
@@ -43,7 +42,8 @@ void hr_draw_run(const hr_draw_job *job) {
         size_t size = job->count * job->speckles.channels * hr_dtype_size(job->dtype);
         memcpy(job->out, job->in, size);
     }
+    uint32_t words[HR_DRAW_STRIP] = {0};
     for (int64_t begin = 0; begin < job->count; begin += HR_DRAW_STRIP) {
-        draw_strip(job, begin, (int)HR_MIN(HR_DRAW_STRIP, job->count - begin));
+        draw_strip(job, begin, (int)HR_MIN(HR_DRAW_STRIP, job->count - begin), words);
     }
 }

@@ -98,12 +98,12 @@ static const void *evaluate(const hr_instruction *step, const hr_elementwise_job
     return out;
 }
 
-static void run_strip(const hr_expression *expression, const hr_elementwise_job *job, strip *strips,
-                      int64_t begin, int count) {
-    for (int i = 0; i < expression->count; i++) {
-        const hr_instruction *step = &expression->instructions[i];
+static void run_strip(const hr_instruction *steps, int step_count, const hr_elementwise_job *job,
+                      strip *strips, int64_t begin, int count) {
+    for (int i = 0; i < step_count; i++) {
+        const hr_instruction *step = &steps[i];
         size_t size = strips[i].element_size;
-        if (i == expression->count - 1) {
+        if (i == step_count - 1) {
             void *out = (char *)job->out + begin * size;
             const void *values = evaluate(step, job, strips, size, begin, count, out);
             if (values != out) {
@@ -123,9 +123,10 @@ hr_status hr_elementwise_run(const hr_expression *expression, const hr_elementwi
         }
         return HR_OK;
     }
+    const int step_count = expression->count;
     int length = strip_length(expression, job);
     strip strips[HR_MAX_INSTRUCTIONS] = {0};
-    for (int i = 0; i < expression->count; i++) {
+    for (int i = 0; i < step_count; i++) {
         const hr_instruction *step = &expression->instructions[i];
         strips[i].element_size = hr_dtype_size(step->to);
         strips[i].repeats = repeats(step, job, strips, length);
@@ -135,7 +136,8 @@ hr_status hr_elementwise_run(const hr_expression *expression, const hr_elementwi
         }
     }
     for (int64_t begin = 0; begin < job->count; begin += length) {
-        run_strip(expression, job, strips, begin, (int)HR_MIN(length, job->count - begin));
+        run_strip(expression->instructions, step_count, job, strips, begin,
+                  (int)HR_MIN(length, job->count - begin));
     }
     return HR_OK;
 }

@@ -59,6 +59,7 @@ HR_DEVICE lanes offsets_of(const hr_operand *operand, uint32_t first, uint32_t c
 template <typename T> HR_DEVICE lanes load_as(const void *data, const lanes &offset) {
     lanes values;
     EACH_LANE {
+        /* NOLINTNEXTLINE(bugprone-signed-char-misuse,cert-str34-c): the sign is to be extended */
         values.at[lane] = (uint32_t)((const T *)data)[offset.at[lane]];
     }
     return values;
@@ -184,7 +185,27 @@ HR_DEVICE void cast(lanes &values, hr_dtype from, hr_dtype to) {
 #define INTEGER_COMPARISON(id)                                                                     \
     LANE_CASE(id, hr_lane_compare_integers(HR_MATH_##id, WHOLE(a), WHOLE(b)))
 
-HR_DEVICE void call(lane_stack &stack, const hr_instruction &step) {
+/* One copy serves all lanes. */
+static __device__ __noinline__ uint32_t call_rare(hr_math_function function, bool on_floats,
+                                                  uint32_t a, uint32_t b) {
+    if (on_floats) {
+        return hr_float_bits(
+            hr_math_float(function, hr_float_from_bits(a), hr_float_from_bits(b), 0));
+    }
+    hr_integer first = hr_integer_of((uint64_t)(int32_t)a, true);
+    hr_integer second = hr_integer_of((uint64_t)(int32_t)b, true);
+    return (uint32_t)hr_math_integer(function, first, second, second);
+}
+
+#define RARE_CASES(on_floats)                                                                      \
+    default:                                                                                       \
+        EACH_LANE {                                                                                \
+            a.at[lane] = with_rare ? call_rare((hr_math_function)step.function, on_floats,         \
+                                               a.at[lane], b.at[lane])                             \
+                                   : 0;                                                            \
+        }
+
+template <bool with_rare> HR_DEVICE void call(lane_stack &stack, const hr_instruction &step) {
     lanes c = {};
     lanes b = {};
     if (step.operand_count > 2) {
@@ -198,12 +219,14 @@ HR_DEVICE void call(lane_stack &stack, const hr_instruction &step) {
         switch (step.function) {
             HR_LANE_FLOAT_FUNCTIONS(FLOAT_CASE)
             HR_LANE_COMPARISONS(FLOAT_COMPARISON)
+            RARE_CASES(true)
         }
         return;
     }
     switch (step.function) {
         HR_LANE_INTEGER_FUNCTIONS(INTEGER_CASE)
         HR_LANE_COMPARISONS(INTEGER_COMPARISON)
+        RARE_CASES(false)
     }
     limits range = limits_of(step.to);
     EACH_LANE {
@@ -220,7 +243,7 @@ HR_DEVICE lanes constant_of(const hr_instruction &step) {
     return values;
 }
 
-HR_KERNEL(elementwise_lanes, HR_ELEMENTWISE_THREADS, hr_elementwise_params) {
+template <bool with_rare> HR_DEVICE void run_in_lanes(const hr_elementwise_params &params) {
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     hr_elementwise_job job = params.jobs[tile.job];
     uint32_t count = (uint32_t)job.count;
@@ -239,12 +262,22 @@ HR_KERNEL(elementwise_lanes, HR_ELEMENTWISE_THREADS, hr_elementwise_params) {
             } else if (step.action == HR_ACTION_CAST) {
                 cast(stack.level[0], step.from, step.to);
             } else {
-                call(stack, step);
+                call<with_rare>(stack, step);
             }
         }
         hr_dtype dtype = params.expression.instructions[step_count - 1].to;
         store(job.out, dtype, stack.level[0], first, count);
     }
+}
+
+HR_KERNEL(elementwise_lanes, HR_ELEMENTWISE_THREADS, hr_elementwise_params) {
+    run_in_lanes<false>(params);
+}
+
+/* The functions that math_lanes.h lacks take more registers, which the others should not pay for.
+ */
+HR_KERNEL(elementwise_lanes_rare, HR_ELEMENTWISE_THREADS, hr_elementwise_params) {
+    run_in_lanes<true>(params);
 }
 
 HR_KERNEL(elementwise_any, HR_ELEMENTWISE_THREADS, hr_elementwise_params) {

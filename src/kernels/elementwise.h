@@ -68,9 +68,9 @@ HR_INLINE void hr_call_element(const hr_instruction *call, const void *const *in
         double a = hr_load_double(in[0], from, index);
         double b = hr_load_double(in[1], from, index);
         double c = hr_load_double(in[2], from, index);
-        /* Floats go through double too, so that devices with different math libraries round to
-         * the same one nearly always. */
-        hr_store_double(out, call->to, index, hr_math_double(function, a, b, c));
+        double result = from == HR_FLOAT32 ? hr_math_float(function, (float)a, (float)b, (float)c)
+                                           : hr_math_double(function, a, b, c);
+        hr_store_double(out, call->to, index, result);
         return;
     }
     hr_integer values[HR_MAX_OPERANDS];

@@ -1,4 +1,4 @@
-/* Chooses between the kernel that keeps an expression in registers and the one that takes any. */
+/* Chooses between the kernels that keep an expression in registers and the one that takes any. */
 #include "base/status.h"
 #include "device/jobs.h"
 #include "kernels/elementwise_run.h"
@@ -32,7 +32,6 @@ static bool suits_lanes(const hr_expression *expression) {
         depth += 1 - step->operand_count;
         bool casts = step->action == HR_ACTION_CAST;
         bool suits = depth <= HR_LANE_STACK && fits_lane(step->to) &&
-                     (step->action != HR_ACTION_CALL || has_lane_function(step)) &&
                      !(casts && step->to == HR_BOOL) &&
                      !(casts && is_narrow_float(step->from) && step->to != HR_FLOAT32);
         if (!suits) {
@@ -42,17 +41,32 @@ static bool suits_lanes(const hr_expression *expression) {
     return true;
 }
 
+static const hr_kernel *choose_kernel(const hr_expression *expression, int64_t largest_job) {
+    static const hr_kernel common = {"elementwise", "elementwise_lanes", HR_ELEMENTWISE_THREADS};
+    static const hr_kernel rare = {"elementwise", "elementwise_lanes_rare", HR_ELEMENTWISE_THREADS};
+    static const hr_kernel any = {"elementwise", "elementwise_any", HR_ELEMENTWISE_THREADS};
+    if (largest_job > INT32_MAX || !suits_lanes(expression)) {
+        return &any;
+    }
+    for (int i = 0; i < expression->count; i++) {
+        const hr_instruction *step = &expression->instructions[i];
+        if (step->action == HR_ACTION_CALL && !has_lane_function(step)) {
+            return &rare;
+        }
+    }
+    return &common;
+}
+
 hr_status hr_elementwise_launch(const hr_expression *expression, const hr_elementwise_job *jobs,
                                 int count, hr_queue *queue) {
-    static const hr_kernel in_lanes = {"elementwise", "elementwise_lanes", HR_ELEMENTWISE_THREADS};
-    static const hr_kernel general = {"elementwise", "elementwise_any", HR_ELEMENTWISE_THREADS};
-    bool lanes = suits_lanes(expression);
+    int64_t largest_job = 0;
     hr_job_list list = hr_job_list_of(queue, sizeof *jobs, count);
     for (int i = 0; i < count; i++) {
-        lanes = lanes && jobs[i].count <= INT32_MAX;
+        largest_job = HR_MAX(largest_job, jobs[i].count);
         HR_TRY(hr_job_list_add(&list, &jobs[i], HR_DIVIDE_UP(jobs[i].count, HR_ELEMENTWISE_TILE)));
     }
     hr_elementwise_params params = {list.table.device, list.tiling.tiles, *expression};
-    hr_queue_launch(queue, lanes ? &in_lanes : &general, list.tiling.total, &params, sizeof params);
+    hr_queue_launch(queue, choose_kernel(expression, largest_job), list.tiling.total, &params,
+                    sizeof params);
     return HR_OK;
 }

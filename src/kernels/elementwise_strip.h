@@ -9,6 +9,9 @@
 bool hr_strip_apply_avx2(const hr_instruction *step, const void *const *in, void *out, int count);
 
 HR_INLINE int32_t hr_strip_integer(const void *data, hr_dtype dtype, int index) {
+    if (dtype == HR_INT16) {
+        return ((const int16_t *)data)[index];
+    }
     return dtype == HR_UINT8 ? ((const uint8_t *)data)[index] : ((const int32_t *)data)[index];
 }
 
@@ -40,6 +43,27 @@ HR_INLINE void hr_strip_compare_as(hr_math_function function, hr_dtype dtype,
     }
 }
 
+/* The few elements that a series does not suit are done afterwards. */
+HR_INLINE void hr_strip_series_as(hr_math_function function, const float *restrict a,
+                                  const float *restrict b, float *restrict out, int count) {
+    int suited = 0;
+    for (int i = 0; i < count; i++) {
+        out[i] = hr_math_series(function, a[i], b[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        suited += hr_suits_series(function, a[i], b[i]);
+    }
+    for (int i = 0; suited < count && i < count; i++) {
+        if (!hr_suits_series(function, a[i], b[i])) {
+            out[i] = (float)hr_math_double(function, a[i], b[i], 0);
+        }
+    }
+}
+
+#define HR_STRIP_SERIES(id)                                                                        \
+    case HR_MATH_##id:                                                                             \
+        hr_strip_series_as(HR_MATH_##id, in[0], in[1], out, count);                                \
+        return true;
 #define HR_STRIP_CALL(id)                                                                          \
     case HR_MATH_##id:                                                                             \
         hr_strip_call_as(HR_MATH_##id, dtype, in[0], in[1], in[2], out, count);                    \
@@ -54,10 +78,37 @@ HR_INLINE bool hr_strip_call(int function, hr_dtype dtype, const void *const *in
     switch (function) { HR_LANE_COMPARISONS(HR_STRIP_COMPARE) }
     if (dtype == HR_FLOAT32) {
         switch (function) { HR_LANE_FLOAT_FUNCTIONS(HR_STRIP_CALL) }
+        switch (function) { HR_SERIES_FUNCTIONS(HR_STRIP_SERIES) }
     } else {
         switch (function) { HR_LANE_INTEGER_FUNCTIONS(HR_STRIP_CALL) }
     }
     return false;
+}
+
+HR_INLINE bool hr_strip_wide_as(hr_math_function function, hr_dtype dtype, const void *const *in,
+                                void *restrict out, int count) {
+    const hr_instruction call = {.function = function, .from = dtype, .to = dtype};
+    const void *const operands[] = {in[0], in[1], in[2]};
+    for (int i = 0; i < count; i++) {
+        hr_call_element(&call, operands, out, i);
+    }
+    return true;
+}
+
+/* 64-bit types have loops for the commonest functions alone, in which signs play no part. */
+HR_INLINE bool hr_strip_wide(int function, hr_dtype dtype, const void *const *in, void *out,
+                             int count) {
+    switch (function) {
+    case HR_MATH_ADD:
+        return hr_strip_wide_as(HR_MATH_ADD, dtype, in, out, count);
+    case HR_MATH_SUBTRACT:
+        return hr_strip_wide_as(HR_MATH_SUBTRACT, dtype, in, out, count);
+    case HR_MATH_MULTIPLY:
+        return hr_strip_wide_as(HR_MATH_MULTIPLY, dtype, in, out, count);
+    default:
+        return function == HR_MATH_DIVIDE && dtype == HR_FLOAT64 &&
+               hr_strip_wide_as(HR_MATH_DIVIDE, dtype, in, out, count);
+    }
 }
 
 HR_INLINE bool hr_strip_cast(hr_dtype from, hr_dtype to, const void *restrict in,
@@ -87,7 +138,9 @@ HR_INLINE bool hr_strip_apply(const hr_instruction *step, const void *const *in,
     hr_dtype from = step->from == HR_BOOL ? HR_UINT8 : step->from;
     if (step->action == HR_ACTION_CAST) {
         HR_STRIP_CAST(HR_UINT8, HR_UINT8)
+        HR_STRIP_CAST(HR_UINT8, HR_INT16)
         HR_STRIP_CAST(HR_UINT8, HR_INT32)
+        HR_STRIP_CAST(HR_INT16, HR_INT32)
         HR_STRIP_CAST(HR_UINT8, HR_FLOAT32)
         HR_STRIP_CAST(HR_INT16, HR_FLOAT32)
         HR_STRIP_CAST(HR_UINT16, HR_FLOAT32)
@@ -102,6 +155,15 @@ HR_INLINE bool hr_strip_apply(const hr_instruction *step, const void *const *in,
     }
     if (from == HR_INT32) {
         return hr_strip_call(step->function, HR_INT32, in, out, count);
+    }
+    if (from == HR_INT16) {
+        return hr_strip_call(step->function, HR_INT16, in, out, count);
+    }
+    if (from == HR_FLOAT64) {
+        return hr_strip_wide(step->function, HR_FLOAT64, in, out, count);
+    }
+    if (hr_is_wide_integer(from)) {
+        return hr_strip_wide(step->function, HR_UINT64, in, out, count);
     }
     bool done = from == HR_UINT8 && hr_strip_call(step->function, HR_UINT8, in, out, count);
     for (int i = 0; done && step->from == HR_BOOL && i < count; i++) {

@@ -3,9 +3,7 @@
 #ifndef HR_KERNELS_MATH_ELEMENT_H
 #define HR_KERNELS_MATH_ELEMENT_H
 
-#include <math.h>
-
-#include "base/common.h"
+#include "kernels/series.h"
 
 /* X(enumerator, name, operands, type rule). The rules are those of ops/math/promotion.h. */
 #define HR_MATH_FUNCTIONS(X)                                                                       \
@@ -267,6 +265,49 @@ HR_INLINE double hr_math_double(hr_math_function function, double a, double b, d
     default:
         return hr_math_unary_double(function, a);
     }
+}
+
+#define HR_SERIES_FUNCTIONS(X) X(EXP) X(LOG) X(LOG2) X(LOG10) X(POW) X(FPOW)
+#define HR_LOG10_OF_E 0.4342944819032518
+
+/* Whether hr_math_series() takes this function and these operands. */
+HR_INLINE bool hr_suits_series(hr_math_function function, float a, float b) {
+    bool has_logarithm = (a > 0) & (a < INFINITY);
+    switch (function) {
+    case HR_MATH_EXP:
+        return fabsf(a) < INFINITY;
+    case HR_MATH_LOG:
+    case HR_MATH_LOG2:
+    case HR_MATH_LOG10:
+        return has_logarithm;
+    case HR_MATH_POW:
+    case HR_MATH_FPOW:
+        return has_logarithm & (fabsf(b) < INFINITY) & (b != 2);
+    default:
+        return false;
+    }
+}
+
+HR_INLINE float hr_math_series(hr_math_function function, float a, float b) {
+    switch (function) {
+    case HR_MATH_EXP:
+        return (float)hr_series_exp(a);
+    case HR_MATH_LOG:
+        return (float)hr_series_log(a);
+    case HR_MATH_LOG2:
+        return (float)(hr_series_log(a) * (1 / HR_LN2));
+    case HR_MATH_LOG10:
+        return (float)(hr_series_log(a) * HR_LOG10_OF_E);
+    default:
+        return (float)hr_series_exp(b * hr_series_log(a));
+    }
+}
+
+/* Through double, so that devices with different math libraries round to the same float nearly
+ * always. */
+HR_INLINE float hr_math_float(hr_math_function function, float a, float b, float c) {
+    return hr_suits_series(function, a, b) ? hr_math_series(function, a, b)
+                                           : (float)hr_math_double(function, a, b, c);
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 enum {
     VECTOR_BYTES = 32,
-    LEAST_ROWS_FOR_A_LANE = 4, /* fewer would not repay the cost of joining the lanes */
+    LEAST_ROWS_FOR_A_LANE = 32, /* fewer would not repay the cost of joining the lanes */
 };
 
 typedef struct group {
@@ -70,7 +70,7 @@ static void clear_lanes(const group *outputs, int width, hr_reduce_lanes *lanes)
 
 static hr_total lane_total(hr_total_kind kind, bool bytes, const hr_reduce_lanes *lanes, int lane) {
     if (kind == HR_TOTAL_INTEGER_SUM) {
-        return (hr_total){.bits = lanes->byte_sums[lane]};
+        return (hr_total){.bits = bytes ? lanes->byte_sums[lane] : (int64_t)lanes->sums[lane]};
     }
     if (kind == HR_TOTAL_MIN || kind == HR_TOTAL_MAX) {
         return (hr_total){.real = bytes ? lanes->byte_extremes[lane] : lanes->extremes[lane]};
@@ -95,7 +95,9 @@ static int rows_abreast(const group *outputs, const hr_reduce_job *job) {
         (outputs->count > 1 && job->kept.strides[0] != 1)) {
         return 1;
     }
-    int64_t most = HR_MIN(job->reduced.extents[0], job->reduced_count / LEAST_ROWS_FOR_A_LANE);
+    int64_t worthwhile =
+        HR_MAX(job->reduced_count / LEAST_ROWS_FOR_A_LANE, VECTOR_BYTES / 2 / outputs->count);
+    int64_t most = HR_MIN(job->reduced.extents[0], worthwhile);
     int rows = (int)HR_CLAMP(most, 1, HR_REDUCE_LANES / outputs->count);
     return rows < VECTOR_BYTES ? rows : rows / VECTOR_BYTES * VECTOR_BYTES;
 }
@@ -142,7 +144,7 @@ static void add_in_lanes(group *outputs, const hr_reduce_job *job) {
 
 static void add_job(group *outputs, const hr_reduce_job *job) {
     hr_dtype dtype = outputs->reduction->in;
-    if (dtype == HR_UINT8 || dtype == HR_FLOAT32) {
+    if (dtype == HR_FLOAT32 || hr_dtype_size(dtype) <= sizeof(int16_t)) {
         add_in_lanes(outputs, job);
         return;
     }

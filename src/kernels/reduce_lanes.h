@@ -1,5 +1,6 @@
-/* The host's inner loops for bytes and floats: rows of elements are added to a row of running
- * totals, so no lane waits for another. Each instruction set compiles its own copy. */
+/* The host's inner loops for bytes, and for types that floats hold exactly: rows of elements are
+ * added to a row of running totals, so no lane waits for another. Each instruction set compiles its
+ * own copy. */
 #ifndef HR_KERNELS_REDUCE_LANES_H
 #define HR_KERNELS_REDUCE_LANES_H
 
@@ -66,7 +67,8 @@ HR_INLINE void hr_lanes_add_as(hr_total_kind kind, hr_dtype dtype, const void *r
             if (dtype == HR_UINT8) {
                 hr_lane_add_byte(kind, lanes, lane, ((const uint8_t *)data)[first + lane * step]);
             } else {
-                hr_lane_add_float(kind, lanes, lane, ((const float *)data)[first + lane * step]);
+                hr_lane_add_float(kind, lanes, lane,
+                                  hr_load_float(data, dtype, first + lane * step));
             }
         }
     }
@@ -78,10 +80,16 @@ HR_INLINE void hr_lanes_add_kind(hr_total_kind kind, hr_dtype dtype, hr_reduce_r
         hr_lanes_add_as(kind, HR_UINT8, rows.data, rows, 1, lanes);
     } else if (dtype == HR_UINT8) {
         hr_lanes_add_as(kind, HR_UINT8, rows.data, rows, rows.step, lanes);
-    } else if (rows.step == 1) {
+    } else if (dtype == HR_FLOAT32 && rows.step == 1) {
         hr_lanes_add_as(kind, HR_FLOAT32, rows.data, rows, 1, lanes);
-    } else {
+    } else if (dtype == HR_FLOAT32) {
         hr_lanes_add_as(kind, HR_FLOAT32, rows.data, rows, rows.step, lanes);
+    } else if (dtype == HR_INT16 && rows.step == 1) {
+        hr_lanes_add_as(kind, HR_INT16, rows.data, rows, 1, lanes);
+    } else if (dtype == HR_UINT16 && rows.step == 1) {
+        hr_lanes_add_as(kind, HR_UINT16, rows.data, rows, 1, lanes);
+    } else {
+        hr_lanes_add_as(kind, dtype, rows.data, rows, rows.step, lanes);
     }
 }
 

@@ -13,7 +13,8 @@ enum {
 
 static void arrange_threads(hr_reduce_pass *pass, int64_t length, int64_t least_columns) {
     int64_t most_rows = HR_REDUCE_THREADS / HR_CLAMP(least_columns, 1, WIDEST_NEEDED_GROUP);
-    pass->rows = (uint32_t)HR_CLAMP(length / LEAST_FOR_A_THREAD, 1, most_rows);
+    uint32_t rows = (uint32_t)HR_MIN(length / LEAST_FOR_A_THREAD, most_rows);
+    pass->rows = rows == 0 ? 1 : rows;
     pass->columns = HR_REDUCE_THREADS / pass->rows;
 }
 

@@ -4,70 +4,13 @@
 #define HR_KERNELS_VARIATES_H
 
 #include "base/random.h"
-#include "kernels/convert.h"
+#include "kernels/series.h"
 
-#define HR_LN2 0.6931471805599453
-#define HR_SQRT_HALF 0.7071067811865476
 #define HR_QUARTER_PI 0.7853981633974483
 #define HR_HALF_LOG_TWO_PI 0.9189385332046728
 
-#define HR_FLOAT_MANTISSA 23
-#define HR_DOUBLE_MANTISSA 52
-#define HR_DOUBLE_BIAS 1023
-
 /* Up to this mean, a Poisson number takes one word and a short search. */
 #define HR_POISSON_SEARCH_LIMIT 24
-
-HR_INLINE uint64_t hr_double_bits(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-HR_INLINE double hr_double_from_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-/* Both logarithms take a positive normal number apart as 2^exponent * m, with m within a factor of
- * sqrt(2) of 1, and sum log(m) = 2 atanh((m - 1) / (m + 1)). */
-
-HR_INLINE float hr_series_logf(float value) {
-    uint32_t bits = hr_float_bits(value);
-    int32_t exponent = (int32_t)(bits - hr_float_bits((float)HR_SQRT_HALF)) >> HR_FLOAT_MANTISSA;
-    float m = hr_float_from_bits(bits - ((uint32_t)exponent << HR_FLOAT_MANTISSA));
-    float s = (m - 1) / (m + 1);
-    float z = s * s;
-    float series = 2 + z * (2.0F / 3 + z * (2.0F / 5 + z * (2.0F / 7)));
-    return (float)exponent * (float)HR_LN2 + s * series;
-}
-
-HR_INLINE double hr_series_log(double value) {
-    uint64_t bits = hr_double_bits(value);
-    int64_t exponent = (int64_t)(bits - hr_double_bits(HR_SQRT_HALF)) >> HR_DOUBLE_MANTISSA;
-    double m = hr_double_from_bits(bits - ((uint64_t)exponent << HR_DOUBLE_MANTISSA));
-    double s = (m - 1) / (m + 1);
-    double z = s * s;
-    double tail = 2.0 / 11 + z * (2.0 / 13 + z * (2.0 / 15 + z * (2.0 / 17 + z * (2.0 / 19))));
-    double series = 2 + z * (2.0 / 3 + z * (2.0 / 5 + z * (2.0 / 7 + z * (2.0 / 9 + z * tail))));
-    return (double)exponent * HR_LN2 + s * series;
-}
-
-/* e^-value, for a value that is not negative, to about 12 digits. */
-HR_INLINE double hr_series_decay(double value) {
-    if (value > (HR_DOUBLE_BIAS - 2) * HR_LN2) {
-        return 0;
-    }
-    int32_t halvings = (int32_t)(value * (1 / HR_LN2) + 0.5);
-    double x = halvings * HR_LN2 - value;
-    double tail =
-        1.0 / 720 + x * (1.0 / 5040 + x * (1.0 / 40320 + x * (1.0 / 362880 + x * (1.0 / 3628800))));
-    double series =
-        1 + x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120 + x * tail)))));
-    return series *
-           hr_double_from_bits((uint64_t)(HR_DOUBLE_BIAS - halvings) << HR_DOUBLE_MANTISSA);
-}
 
 /* Uniform in [-1, 1), from the top 24 bits. */
 HR_INLINE float hr_word_to_signed_unit(uint32_t word) {
@@ -129,14 +72,14 @@ HR_INLINE double hr_rng_log_gamma(hr_rng *rng, double shape) {
 HR_INLINE double hr_rng_beta(hr_rng *rng, double alpha, double beta) {
     double log_ratio = hr_rng_log_gamma(rng, alpha);
     log_ratio -= hr_rng_log_gamma(rng, beta);
-    double lesser = hr_series_decay(fabs(log_ratio));
+    double lesser = hr_series_exp(-fabs(log_ratio));
     return (log_ratio < 0 ? lesser : 1) / (1 + lesser);
 }
 
 /* Walks up the distribution until it passes the word, or no longer grows. */
 HR_INLINE float hr_word_to_poisson(uint32_t word, float mean) {
     float unit = (hr_word_to_signed_unit(word) + 1) / 2;
-    float chance = (float)hr_series_decay(mean);
+    float chance = (float)hr_series_exp(-mean);
     float below = 0;
     int32_t count = 0;
     while (below + chance <= unit && below + chance > below) {

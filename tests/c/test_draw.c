@@ -14,7 +14,8 @@ static void test_series(void) {
         double value = ldexp(hr_rng_positive(&rng), (int)hr_rng_below(&rng, 42) - 32);
         CHECK(fabs(hr_series_log(value) - log(value)) < 1e-14);
         CHECK(fabs(hr_series_logf((float)value) - log(value)) < 4e-6);
-        CHECK(fabs(hr_series_decay(value) / exp(-value) - 1) < 1e-12);
+        CHECK(fabs(hr_series_exp(-value) / exp(-value) - 1) < 1e-12);
+        CHECK(fabs(hr_series_exp(value) / exp(value) - 1) < 1e-12);
         double count = 2 + (double)hr_rng_below(&rng, 100);
         double chance = count * log(value) - value - lgamma(count + 1);
         CHECK(fabs(hr_poisson_log_chance(count, value) - chance) < 1e-4);

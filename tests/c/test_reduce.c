@@ -37,22 +37,25 @@ static void compare(const hr_reduction *reduction, hr_reduce_job job) {
 
 static void test_random_shapes(void) {
     static uint8_t bytes[MAX_ELEMENTS];
+    static int16_t shorts[MAX_ELEMENTS];
     static float floats[MAX_ELEMENTS];
     hr_rng rng = hr_rng_at(1, 0);
     for (int i = 0; i < MAX_ELEMENTS; i++) {
         bytes[i] = (uint8_t)hr_rng_u32(&rng);
-        floats[i] = (int8_t)hr_rng_u32(&rng);
+        floats[i] = shorts[i] = (int16_t)hr_rng_u32(&rng);
     }
+    const hr_dtype types[] = {HR_UINT8, HR_FLOAT32, HR_INT16, HR_UINT16, HR_INT8};
+    const void *arrays[] = {bytes, floats, shorts, shorts, bytes};
     for (int trial = 0; trial < TRIALS; trial++) {
         int64_t shape[RANK];
         draw_shape(&rng, shape);
         hr_reduction reduction = {
             .statistic = (hr_statistic)hr_rng_below(&rng, HR_STATISTIC_NORMALIZER),
-            .in = trial % 2 ? HR_UINT8 : HR_FLOAT32,
+            .in = types[trial % HR_COUNT(types)],
             .out = hr_rng_below(&rng, 2) ? HR_INT64 : HR_FLOAT64,
             .mean_type = HR_NO_TYPE,
         };
-        const void *data = reduction.in == HR_UINT8 ? (const void *)bytes : floats;
+        const void *data = arrays[trial % HR_COUNT(types)];
         hr_reduce_job job = hr_reduce_job_of(data, shape, RANK, hr_rng_below(&rng, 1 << RANK));
         if (reduction.statistic >= HR_STATISTIC_VARIANCE) {
             reduction.mean_type = HR_FLOAT32;

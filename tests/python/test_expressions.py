@@ -5,14 +5,14 @@ import operator
 import numpy as np
 import pytest
 
-from headrace import fn, math, types
-from support import run_op
+from headrace import fn, math, pipeline_def, types
+from support import run_op, to_arrays
 
 SEPARATELY = {"disabled_rewrites": ("expressions",)}
 COMMON_TYPES = [np.uint8, np.float32, np.int32]
 TYPES = 3 * COMMON_TYPES + [np.int8, np.int16, np.uint16, np.int64, np.float16, np.float64]
 SHAPES = [(13, 61, 3), (13, 61, 3), (3,), (13, 61, 1), (13, 1, 1), ()]
-UNARY = [operator.neg, abs, math.floor, math.sqrt, lambda x: x**2]
+UNARY = [operator.neg, abs, math.floor, math.sqrt, lambda x: x**2, math.log, math.exp]
 BINARY = [
     *(operator.add, operator.sub, operator.mul) * 2,
     *(operator.truediv, operator.floordiv, operator.mod, math.min, math.max),
@@ -69,6 +69,24 @@ def test_a_step_that_others_need_is_kept(device):
 
     results = run_op(outputs, [np.int32([1, 2])], device=device)
     assert [result.tolist() for (result,) in results] == [[2, 3], [4, 6], [6, 8], [1, 1]]
+
+
+@pytest.mark.parametrize("settings", [{}, SEPARATELY])
+def test_chains_that_enter_and_leave_a_branch(settings, device):
+    samples = [np.full(20, value, np.int32) for value in range(4)]
+
+    @pipeline_def(batch_size=4, num_threads=2, enable_conditionals=True, **settings)
+    def branching():
+        x = fn.external_source(lambda: samples, device=device)
+        before = x * 2 + 1
+        if fn.external_source(lambda: np.int32([0, 1, 2, 3])) % 2 == 1:
+            inside = (before + 3) * x - types.Constant(np.int32(2), device="cpu") * 5
+        else:
+            inside = -x * 7
+        return inside * 10 + 1
+
+    (results,) = branching().run()
+    assert [set(sample) for sample in to_arrays(results)] == [{1}, {-39}, {-139}, {201}]
 
 
 def test_a_chain_may_be_long_and_cross_devices(device):

@@ -126,8 +126,9 @@ static bool takes_whole_batch(const void *args) {
 
 static unsigned axes_that_vary(hr_shaped_floats given, int ndim) {
     unsigned axes = 0;
-    for (int from_end = 1; from_end <= HR_MIN(given.ndim, ndim); from_end++) {
-        axes |= (unsigned)(given.shape[given.ndim - from_end] != 1) << (ndim - from_end);
+    for (int axis = 0; axis < ndim; axis++) {
+        int own_axis = axis + given.ndim - ndim;
+        axes |= own_axis >= 0 && given.shape[own_axis] != 1 ? 1U << axis : 0;
     }
     return axes;
 }

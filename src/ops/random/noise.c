@@ -23,7 +23,7 @@ static const hr_arg_info gaussian_rows[] = {
 };
 
 static const hr_arg_info shot_rows[] = {
-    {HR_FIELD(shot_args, factor, HR_ARG_FLOAT), HR_DEFAULT(20), .flags = HR_ARG_PER_SAMPLE,
+    {HR_FIELD(shot_args, factor, HR_ARG_FLOAT), HR_DEFAULT(12), .flags = HR_ARG_PER_SAMPLE,
      .help = "What one event adds to an element. More gives more noise, and 0 gives none."},
     {0},
 };

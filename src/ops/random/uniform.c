@@ -76,7 +76,8 @@ static hr_status plan(hr_sample *sample) {
     float low = args->range.values[0];
     float high = args->range.values[1];
     hr_draw_job *job = sample->plan;
-    job->uniform = (hr_uniform){low, high, nextafterf(high, low), nextafter(high, low)};
+    job->uniform =
+        (hr_uniform){low, high, nextafterf(high, low), nextafter((double)high, (double)low)};
     bool precise = hr_needs_precision(state->output.dtype, HR_MAX(-low, high));
     return hr_distribution_plan(sample, precise ? HR_DRAW_PRECISE_UNIFORM : HR_DRAW_UNIFORM);
 }
