@@ -1,7 +1,8 @@
 # Generates the list of operators from the HR_OPERATOR lines under src/ops.
 # Included by the project, it adds the build rule; run as a script, it is that rule.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
-  file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS src/ops/*.c)
+  set(operator_sources ${sources})
+  list(FILTER operator_sources INCLUDE REGEX "/src/ops/")
   set(registry_source ${PROJECT_BINARY_DIR}/generated/operators.c)
   add_custom_command(
     OUTPUT ${registry_source}

@@ -11,6 +11,7 @@ dependencies:
   - python=3.9
 
   - giflib
+  - json-c
   - libjpeg-turbo
   - libpng
   - libwebp-base

@@ -80,6 +80,15 @@ typedef struct hr_sample {
 /* For an operator with no plan, whose run learns the shape: set it, then call this for the data. */
 hr_status hr_sample_allocate(hr_sample *sample, int output);
 
+/* The same, after setting the first two extents, or as many of them as the output has. */
+static inline hr_status hr_sample_allocate_rows(hr_sample *sample, int output, int64_t rows,
+                                                int64_t columns) {
+    hr_tensor *tensor = sample->outputs[output];
+    tensor->shape[0] = tensor->spec.ndim > 0 ? rows : 0;
+    tensor->shape[1] = tensor->spec.ndim > 1 ? columns : 0;
+    return hr_sample_allocate(sample, output);
+}
+
 /* Host memory that lasts until the batch is complete, so a plan may point to it. Pinned where the
  * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
 void *hr_sample_keep(hr_sample *sample, size_t size);

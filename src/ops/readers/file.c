@@ -1,4 +1,3 @@
-#include "io/file.h"
 #include "ops/readers/file_source.h"
 #include "ops/readers/read_ahead.h"
 #include "ops/readers/sampler.h"
@@ -46,12 +45,6 @@ static hr_status infer(hr_inference *inference) {
     return HR_OK;
 }
 
-static hr_status put_bytes(hr_sample *sample, const hr_file *file) {
-    sample->outputs[BYTES_OUTPUT]->shape[0] = file->size;
-    HR_TRY(hr_sample_allocate(sample, BYTES_OUTPUT));
-    return hr_file_read(file, sample->outputs[BYTES_OUTPUT]->data);
-}
-
 static hr_status put_label(hr_sample *sample, int32_t label) {
     sample->outputs[LABEL_OUTPUT]->shape[0] = 1;
     HR_TRY(hr_sample_allocate(sample, LABEL_OUTPUT));
@@ -61,21 +54,10 @@ static hr_status put_label(hr_sample *sample, int32_t label) {
 
 static hr_status run(hr_sample *sample) {
     const reader_state *state = sample->state;
-    const hr_file_source *source = &state->source;
-    hr_file_entry entry =
-        source->files.entries[hr_sampler_index(&state->sampler, sample->position)];
-
-    /* Set first, so that a failure names the file. */
-    hr_origin origin = {entry.name[0] == '/' ? NULL : source->root_path, entry.name};
-    sample->outputs[BYTES_OUTPUT]->origin = origin;
-    sample->outputs[LABEL_OUTPUT]->origin = origin;
-
+    int64_t index = hr_sampler_index(&state->sampler, sample->position);
     hr_read_ahead_step(state->read_ahead, sample->position);
-    hr_file file;
-    HR_TRY(hr_file_open(source->root, entry.name, &file));
-    hr_status status = put_bytes(sample, &file);
-    hr_file_close(&file);
-    return status == HR_OK ? put_label(sample, entry.label) : status;
+    HR_TRY(hr_file_source_read(&state->source, index, sample, OUTPUT_COUNT));
+    return put_label(sample, state->source.files.entries[index].label);
 }
 
 HR_OPERATOR(readers_file) = {

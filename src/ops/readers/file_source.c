@@ -186,10 +186,34 @@ hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args 
                                      : add_classes(source, args, setup);
 }
 
+hr_status hr_file_source_open_names(hr_file_source *source, const char *root, hr_strings names) {
+    const hr_file_source_args args = {.file_root = root, .files = names};
+    *source = (hr_file_source){.root = AT_FDCWD};
+    HR_TRY(name_root(source, &args));
+    return add_names(source, &args);
+}
+
 void hr_file_source_close(hr_file_source *source) {
     if (source->holds_root) {
         close(source->root);
     }
     free(source->root_path);
     hr_file_set_free(&source->files);
+}
+
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
+                              int output_count) {
+    /* Set first, so that a failure names the file. */
+    const char *name = source->files.entries[index].name;
+    for (int i = 0; i < output_count; i++) {
+        sample->outputs[i]->origin = (hr_origin){name[0] == '/' ? NULL : source->root_path, name};
+    }
+    hr_file file;
+    HR_TRY(hr_file_open(source->root, name, &file));
+    hr_status status = hr_sample_allocate_rows(sample, 0, file.size, 1);
+    if (status == HR_OK) {
+        status = hr_file_read(&file, sample->outputs[0]->data);
+    }
+    hr_file_close(&file);
+    return status;
 }

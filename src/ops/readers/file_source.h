@@ -28,6 +28,13 @@ typedef struct hr_file_source {
 /* Finds at least one file, and warns where DALI would find others. */
 hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
                               const hr_setup *setup);
+
+/* For a reader that has the names from elsewhere. `root` may be NULL. */
+hr_status hr_file_source_open_names(hr_file_source *source, const char *root, hr_strings names);
 void hr_file_source_close(hr_file_source *source);
+
+/* Reads that file into output 0, and makes it the origin of all the sample's outputs. */
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
+                              int output_count);
 
 #endif

@@ -1,0 +1,120 @@
+/* A data set as one file: a header, then its tables as they are in memory. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "codecs/digest.h"
+#include "ops/readers/coco/dataset.h"
+
+#define FILE_NAME "annotations.headrace"
+#define MAGIC "HRCOCO\r\n"
+#define VERSION 1
+
+typedef struct header {
+    char magic[sizeof MAGIC - 1];
+    uint32_t version;
+    uint8_t ltrb, ratio, has_masks, unused;
+    int64_t counts[HR_COCO_TABLE_COUNT];
+    uint64_t digest;
+} header;
+
+static size_t table_bytes(const hr_coco_dataset *set, hr_coco_table table) {
+    return set->tables[table].count * hr_coco_item_size(table);
+}
+
+static header header_of(const hr_coco_dataset *set) {
+    header made = {
+        .version = VERSION, .ltrb = set->ltrb, .ratio = set->ratio, .has_masks = set->has_masks};
+    memcpy(made.magic, MAGIC, sizeof made.magic);
+    for (int i = 0; i < HR_COCO_TABLE_COUNT; i++) {
+        made.counts[i] = set->tables[i].count;
+        made.digest = hr_digest(set->tables[i].items, table_bytes(set, i), made.digest);
+    }
+    made.digest = hr_digest(&made, sizeof made, 0);
+    return made;
+}
+
+static bool write_and_close(const hr_coco_dataset *set, FILE *file) {
+    header start = header_of(set);
+    bool written = fwrite(&start, sizeof start, 1, file) == 1;
+    for (int i = 0; written && i < HR_COCO_TABLE_COUNT; i++) {
+        size_t size = table_bytes(set, i);
+        written = size == 0 || fwrite(set->tables[i].items, size, 1, file) == 1;
+    }
+    return fclose(file) == 0 && written;
+}
+
+/* Ranks may save at once, so each writes a file of its own and renames it. */
+hr_status hr_coco_save(const hr_coco_dataset *set, const char *folder) {
+    char path[PATH_MAX];
+    char draft[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" FILE_NAME, folder);
+    if (snprintf(draft, sizeof draft, "%s/." FILE_NAME ".XXXXXX", folder) >= PATH_MAX) {
+        return hr_fail(HR_INVALID, "the path is too long");
+    }
+    int descriptor = mkstemp(draft);
+    if (descriptor < 0) {
+        return hr_fail(HR_IO_ERROR, "cannot create a file: %m");
+    }
+    fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+    FILE *file = fdopen(descriptor, "wb");
+    if (file && write_and_close(set, file) && rename(draft, path) == 0) {
+        return HR_OK;
+    }
+    hr_set_message("cannot write " FILE_NAME ": %m");
+    if (!file) {
+        close(descriptor);
+    }
+    unlink(draft);
+    return HR_IO_ERROR;
+}
+
+static hr_status refuse_damage(void) {
+    return hr_fail(HR_INVALID, FILE_NAME " is damaged or of another version; save it again");
+}
+
+static hr_status read_table(hr_coco_dataset *set, hr_coco_table table, int64_t count, FILE *file) {
+    if (count == 0) {
+        return HR_OK;
+    }
+    void *items = calloc(count, hr_coco_item_size(table));
+    if (!items) {
+        return hr_fail_no_memory();
+    }
+    set->tables[table] = (hr_array){items, count, count};
+    return fread(items, table_bytes(set, table), 1, file) == 1 ? HR_OK : refuse_damage();
+}
+
+static hr_status read_set(hr_coco_dataset *set, FILE *file) {
+    header found;
+    struct stat facts;
+    if (fstat(fileno(file), &facts) != 0 || fread(&found, sizeof found, 1, file) != 1 ||
+        found.version != VERSION) {
+        return refuse_damage();
+    }
+    set->ltrb = found.ltrb;
+    set->ratio = found.ratio;
+    set->has_masks = found.has_masks;
+    for (int i = 0; i < HR_COCO_TABLE_COUNT; i++) {
+        if ((uint64_t)found.counts[i] > facts.st_size / hr_coco_item_size(i)) {
+            return refuse_damage();
+        }
+        HR_TRY(read_table(set, i, found.counts[i], file));
+    }
+    return header_of(set).digest == found.digest ? HR_OK : refuse_damage();
+}
+
+hr_status hr_coco_load(hr_coco_dataset *set, const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" FILE_NAME, folder);
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return hr_fail(HR_INVALID, "cannot open " FILE_NAME ": %m. Headrace writes it with "
+                                   "`save_preprocessed_annotations`, and does not read DALI's");
+    }
+    hr_status status = read_set(set, file);
+    fclose(file);
+    return status;
+}
