@@ -11,9 +11,7 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(FILTER sources EXCLUDE REGEX "_neon\\.c$")
 endif()
 
-# Loops with sqrt, floor or a choice between floats are vectorised only if nothing reads errno or
-# the exception flags. No result changes.
-set(vectorised_sources ${sources})
-list(FILTER vectorised_sources INCLUDE REGEX "/kernels/(draw|elementwise|reduce)(_avx2)?\\.c$")
-set_property(SOURCE ${vectorised_sources} APPEND PROPERTY COMPILE_OPTIONS
-             -fno-math-errno -fno-trapping-math)
+# Loops with sqrt are vectorised only if nothing reads errno. No result changes.
+set(sqrt_sources ${sources})
+list(FILTER sqrt_sources INCLUDE REGEX "/kernels/(draw|elementwise)(_avx2)?\\.c$")
+set_property(SOURCE ${sqrt_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno)

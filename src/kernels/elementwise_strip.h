@@ -73,15 +73,21 @@ HR_INLINE void hr_strip_series_as(hr_math_function function, const float *restri
         hr_strip_compare_as(HR_MATH_##id, dtype, in[0], in[1], out, count);                        \
         return true;
 
+/* Inlined behind so many other cases, these loops would seem too rare to be worth vectorising. */
+static __attribute__((noinline, unused)) bool hr_strip_series(int function, const void *const *in,
+                                                              void *out, int count) {
+    switch (function) { HR_SERIES_FUNCTIONS(HR_STRIP_SERIES) }
+    return false;
+}
+
 HR_INLINE bool hr_strip_call(int function, hr_dtype dtype, const void *const *in, void *out,
                              int count) {
     switch (function) { HR_LANE_COMPARISONS(HR_STRIP_COMPARE) }
     if (dtype == HR_FLOAT32) {
         switch (function) { HR_LANE_FLOAT_FUNCTIONS(HR_STRIP_CALL) }
-        switch (function) { HR_SERIES_FUNCTIONS(HR_STRIP_SERIES) }
-    } else {
-        switch (function) { HR_LANE_INTEGER_FUNCTIONS(HR_STRIP_CALL) }
+        return hr_strip_series(function, in, out, count);
     }
+    switch (function) { HR_LANE_INTEGER_FUNCTIONS(HR_STRIP_CALL) }
     return false;
 }
 

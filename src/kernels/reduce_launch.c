@@ -14,7 +14,7 @@ enum {
 static void arrange_threads(hr_reduce_pass *pass, int64_t length, int64_t least_columns) {
     int64_t most_rows = HR_REDUCE_THREADS / HR_CLAMP(least_columns, 1, WIDEST_NEEDED_GROUP);
     uint32_t rows = (uint32_t)HR_MIN(length / LEAST_FOR_A_THREAD, most_rows);
-    pass->rows = rows == 0 ? 1 : rows;
+    pass->rows = HR_MAX(rows, 1);
     pass->columns = HR_REDUCE_THREADS / pass->rows;
 }
 
@@ -22,8 +22,9 @@ static hr_reduce_pass slicing_pass(const hr_reduction *reduction, const hr_reduc
     int64_t length = hr_reduction_is_given(reduction) ? 0 : job->reduced_count;
     hr_reduce_pass pass = {.element_count = length, .rows_adjoin = job->kept.strides[0] != 1};
     arrange_threads(&pass, length, pass.rows_adjoin ? 1 : job->kept.extents[0]);
-    pass.slice_length = HR_MAX(pass.rows * USUAL_FOR_A_THREAD, HR_DIVIDE_UP(length, MOST_SLICES));
-    pass.slice_count = HR_DIVIDE_UP(length, pass.slice_length);
+    int64_t usual_length = (int64_t)pass.rows * USUAL_FOR_A_THREAD;
+    pass.slice_length = HR_MAX(usual_length, HR_DIVIDE_UP(length, MOST_SLICES));
+    pass.slice_count = HR_DIVIDE_UP(length, HR_MAX(pass.slice_length, 1));
     return pass;
 }
 
