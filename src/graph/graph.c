@@ -66,6 +66,9 @@ static hr_status parse_call(const hr_call *call, hr_node *node) {
     node->input_count = call->input_count;
     node->output_count =
         op->count_outputs ? op->count_outputs(node->arguments.values) : op->info.outputs;
+    if (op->optional_inputs_add_outputs) {
+        node->output_count += call->input_count - op->info.min_inputs;
+    }
     return HR_OK;
 }
 

@@ -159,6 +159,7 @@ typedef struct hr_operator {
 
     /* Optional, where arguments change info.outputs. */
     int (*count_outputs)(const void *args);
+    bool optional_inputs_add_outputs; /* one each, for inputs past info.min_inputs */
 
     /* Optional. teardown also follows a setup that failed. */
     hr_status (*setup)(const hr_setup *setup);
