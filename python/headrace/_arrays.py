@@ -6,6 +6,7 @@ import ctypes
 import itertools
 import math
 import operator
+import reprlib
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -82,6 +83,8 @@ def _unless_row_major(shape: Sequence[int], strides: tuple[int, ...]) -> tuple[i
 
 def _from_numpy(value: Any, dtype: types.DALIDataType | None = None) -> Array:
     array = np.asarray(value)
+    if array.dtype.kind in "OSU":
+        raise TypeError(f"expected an array of numbers, not {reprlib.repr(value)}")
     if dtype is None:
         dtype = types.to_dali_type(array.dtype)
     array = np.asarray(array, array.dtype.newbyteorder("="), order="C")

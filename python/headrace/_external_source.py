@@ -8,6 +8,7 @@ from typing import Any
 from . import types
 from ._feeding import Feed
 from ._graph import call_operator
+from ._notices import located
 from ._sources import Source
 from .data_node import DataNode
 
@@ -60,6 +61,7 @@ def _add_node(feed: Feed, device: str | None, name: str | None) -> DataNode:
     return output.gpu() if device == "gpu" else output
 
 
+@located()
 def external_source(
     source: Any = None,
     num_outputs: int | None = None,

@@ -5,13 +5,14 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _native, types
 from ._arrays import stream_handle
 from ._function_runner import cause_of
 from ._intake import Intake, Taken
+from ._notices import at, user_line
 from ._schema import CPU, GPU
 from ._sources import Source
 
@@ -35,6 +36,7 @@ class Feed:
     repeat_last: bool
     on_gpu: bool = False
     no_copy: bool = False
+    location: str | None = field(default_factory=user_line)
 
 
 def start_workers(
@@ -81,19 +83,26 @@ class _Inlet:
         found = (types.DALIDataType(spec[0]), *spec[1:])
         for what, expected, actual in zip(("dtype", "ndim", "layout"), self._expected, found):
             if expected is not None and expected != actual:
-                raise RuntimeError(
-                    f"external_source {self.name!r} expects {what} {expected!s}, not {actual!s}"
-                )
+                raise RuntimeError(f"expects {what} {expected!s}, not {actual!s}")
         self._expected = found
 
     def convert(self, data: Any, layout: str | None = None, stream: Any = None) -> Taken:
         """Checks come before any feeding, so that a bad batch leaves all inlets in step."""
+        try:
+            return self._convert(data, layout, stream)
+        except (TypeError, ValueError, RuntimeError) as error:
+            error.args = (f"external_source {self.name!r}: {error}{at(self.feed.location)}",)
+            raise
+
+    def _convert(self, data: Any, layout: str | None, stream: Any) -> Taken:
+        if data is None:
+            raise TypeError("got None, not a batch")
         handle = self._stream if stream is None else max(stream_handle(stream), 0)
         batch, lender = self._intake.take(data, layout or self._expected[2] or "", handle)
         if len(batch) > self._batch_size:
             raise RuntimeError(
-                f"external_source {self.name!r} got {len(batch)} samples, "
-                f"but batch_size is {self._batch_size}"
+                f"got {len(batch)} samples, but batch_size is {self._batch_size}; "
+                "a source that gives one sample at a time needs batch=False"
             )
         if batch.spec() != self._expected:
             self._check_spec(batch.spec())

@@ -129,9 +129,10 @@ def _add_argument(node: Node, name: str, value: Any) -> None:
         raise TypeError(f"{subject} cannot be a list of DataNodes; give one that holds all values")
     else:
         try:
-            node.constants.append((name, argument.kind.stored_as, argument.convert(value)))
+            values = argument.convert(value, subject)
         except (TypeError, ValueError, OverflowError) as error:
             raise TypeError(f"{subject} must be {argument.kind.description}: {error}") from None
+        node.constants.append((name, argument.kind.stored_as, values))
 
 
 def _as_input(operator: Operator, index: int, value: Any) -> DataNode:
@@ -139,6 +140,16 @@ def _as_input(operator: Operator, index: int, value: Any) -> DataNode:
         return as_data_node(value)
     except TypeError as error:
         raise TypeError(f"{operator.name}: input {index}: {error}") from None
+
+
+def _check_input_count(operator: Operator, count: int) -> None:
+    low, high = operator.min_inputs, operator.max_inputs
+    if not low <= count <= high:
+        expected = f"{low}" if low == high else f"{low} to {high}"
+        raise ValueError(
+            f"{operator.name} takes {expected} input(s), not {count}; "
+            "inputs are given by position, and arguments by name"
+        )
 
 
 @located()
@@ -150,10 +161,9 @@ def add_node(
     arguments: Mapping[str, Any],
 ) -> list[DataNode]:
     """Checks one call and gives its outputs. An argument that is None counts as absent."""
-    low, high = operator.min_inputs, operator.max_inputs
-    if not low <= len(inputs) <= high:
-        expected = f"{low}" if low == high else f"{low} to {high}"
-        raise ValueError(f"{operator.name} takes {expected} input(s), not {len(inputs)}")
+    _check_input_count(operator, len(inputs))
+    if name is not None and not isinstance(name, str):
+        raise TypeError(f"{operator.name}: name must be str, not {name!r}")
     nodes = [_as_input(operator, index, value) for index, value in enumerate(inputs)]
     node = Node(operator, name, _runs_on_gpu(operator, device, nodes), nodes)
     for key, value in arguments.items():

@@ -147,6 +147,7 @@ def _make_class(operator: Operator, notice: str | None) -> type:
     parameters = [receiver, *_keyword_parameters(operator)]
     initialize.__dict__["__signature__"] = inspect.Signature(parameters)
     members = {"__init__": initialize, "__doc__": notice or _docstring(operator)}
+    initialize.__qualname__ = f"{_names.class_path(operator.name)}.__init__"  # for messages
     return type(
         operator.name, (OperatorClass,), members | {"_operator": operator, "_notice": notice}
     )

@@ -42,12 +42,17 @@ def user_line() -> str | None:
     return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else None
 
 
+def at(line: str | None) -> str:
+    """The end of a message that points at a line."""
+    return f"{_AT}{line}" if line else ""
+
+
 @contextlib.contextmanager
 def located() -> Iterator[None]:
     """Ends the message of a wrong call with the user's line, unless it has one."""
     try:
         yield
     except (TypeError, ValueError, UnknownName) as error:
-        if len(error.args) == 1 and _AT not in str(error) and (line := user_line()):
-            error.args = (f"{error}{_AT}{line}",)
+        if len(error.args) == 1 and _AT not in str(error):
+            error.args = (f"{error}{at(user_line())}",)
         raise

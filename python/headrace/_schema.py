@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import _native, types
+from ._notices import warn
 
 # The values of hr_device.
 CPU = 0
@@ -55,6 +56,10 @@ def _encode(text: Any) -> bytes:
     return encoded
 
 
+def _boolean(number: Any) -> bool:
+    return float(number) != 0
+
+
 def _integer(number: Any) -> int:
     integer = int(number)
     if not -(2**63) <= integer < 2**63:
@@ -71,9 +76,17 @@ class ValueKind:
     convert: Callable[[Any], Any]
     is_list: bool = False
 
+    def convert_given(self, item: Any) -> Any:
+        """One item of what a program gave."""
+        if self.stored_as is not bytes and isinstance(item, (str, bytes)):
+            raise TypeError(f"{item!r} is text")
+        if callable(item) and not isinstance(item, type):
+            raise TypeError(f"{getattr(item, '__name__', type(item).__name__)} was not called")
+        return self.convert(item)
+
 
 _KINDS = {
-    ArgumentType.BOOL: ValueKind("bool", int, bool),
+    ArgumentType.BOOL: ValueKind("bool", int, _boolean),
     ArgumentType.INT: ValueKind("int", int, _integer),
     ArgumentType.FLOAT: ValueKind("float", float, float),
     ArgumentType.STRING: ValueKind("str", bytes, _encode),
@@ -101,6 +114,13 @@ def _flatten(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _changes_meaning(given: Any, converted: int) -> bool:
+    """Whether a fraction is lost, or a member of one enumeration stands for one of another."""
+    if isinstance(given, enum.Enum) and isinstance(converted, enum.Enum):
+        return given is not converted
+    return isinstance(given, float) and given != converted
+
+
 @dataclass(frozen=True)
 class Argument:
     name: str
@@ -111,12 +131,20 @@ class Argument:
     default: Any
     choices: list[str]
 
-    def convert(self, value: Any) -> list[Any]:
-        """The value as a flat list of ``kind.stored_as``. Arrays give all their elements."""
+    def convert(self, value: Any, subject: str) -> list[Any]:
+        """The value as a flat list of ``kind.stored_as``. Arrays give all their elements.
+
+        ``subject`` names the operator and the argument in a warning.
+        """
         items = list(_flatten(value))
-        if self.kind.stored_as is not bytes and any(isinstance(item, str) for item in items):
-            raise TypeError("it is text")
-        return [self.kind.convert(item) for item in items]
+        converted = [self.kind.convert_given(item) for item in items]
+        if self.kind.stored_as is int:
+            # DALI takes these too, so they cannot be errors.
+            for item, result in zip(items, converted):
+                if _changes_meaning(item, result):
+                    warn(f"{subject} is given {item!s}, which counts as {result!s}")
+                    break
+        return converted
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import enum
+import inspect
+import operator
 from collections.abc import Iterable
 from typing import Any
 
 from . import _native, types
+from ._names import suggestion
 from ._notices import warn
 
 _REWRITES = {"regions": 1 << 0, "stores": 1 << 1, "expressions": 1 << 2}
@@ -67,6 +70,28 @@ def _check_expectation(name: str, value: Any, kind: type) -> None:
             raise ValueError(f"{name} cannot be {item!s}; None allows any")
 
 
+def _integer(name: str, value: Any, bits: int = 32) -> int:
+    """The value, if the library can take it as a signed integer of that width."""
+    try:
+        integer = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if not -(2 ** (bits - 1)) <= integer < 2 ** (bits - 1):
+        raise ValueError(f"{name} must fit in a signed integer of {bits} bits, but is {value}")
+    return integer
+
+
+def _optional_integer(name: str, value: Any, bits: int = 32) -> int | None:
+    return None if value is None else _integer(name, value, bits)
+
+
+def check_setting_names(names: Iterable[str]) -> None:
+    known = inspect.signature(Settings).parameters
+    for name in names:
+        if name not in known:
+            raise TypeError(f"Pipeline has no argument {name!r}{suggestion(name, known)}")
+
+
 class Settings:
     def __init__(
         self,
@@ -103,33 +128,42 @@ class Settings:
         _check_expectation("output_dtype", output_dtype, types.DALIDataType)
         _check_expectation("output_ndim", output_ndim, int)
         _check_expectation("output_layout", output_layout, str)
-        self._max_batch_size = batch_size
-        self._num_threads = num_threads
+        self._max_batch_size = _optional_integer("batch_size", batch_size)
+        self._num_threads = _optional_integer("num_threads", num_threads)
+        device_id = _optional_integer("device_id", device_id)
         self._device_id = None if device_id == -1 else device_id  # DALI's default of old
-        self._seed = seed
+        self._seed = _optional_integer("seed", seed, bits=64)
         self._prefetch_queue_depth = prefetch_queue_depth
         self._exec_pipelined = exec_pipelined
         self._exec_async = exec_async
         self._set_affinity = set_affinity
-        self._py_num_workers = py_num_workers
+        self._py_num_workers = _integer("py_num_workers", py_num_workers)
         self._py_start_method = py_start_method
         self._py_callback_pickler = py_callback_pickler
         self._disabled_rewrites = _rewrite_mask(disabled_rewrites)
-        self._expected = (output_dtype, output_ndim, output_layout)
+        self._output_promises = (output_dtype, output_ndim, output_layout)
         self._enable_memory_stats = enable_memory_stats
         self._max_streams = max_streams
         self._default_cuda_stream_priority = default_cuda_stream_priority
         self._stream_policy = stream_policy
         self._concurrency = concurrency
-        self._depth = max(self.cpu_queue_size, self.gpu_queue_size) if exec_pipelined else 1
+        sizes = (self.cpu_queue_size, self.gpu_queue_size) if exec_pipelined else (1,)
+        self._batches_ahead = max(_integer("prefetch_queue_depth", size) for size in sizes)
 
-    def _options(self) -> _native._Options:
+    def _native_options(self) -> _native._Options:
         if self._max_batch_size is None or self._max_batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, not {self._max_batch_size}")
         gpu_id = _CURRENT_GPU if self._device_id is None else max(self._device_id, _ABSENT)
         seed = _ABSENT if self._seed is None else self._seed
         threads = max(self._num_threads or 0, 0)
-        return self._max_batch_size, threads, gpu_id, self._depth, seed, self._disabled_rewrites
+        return (
+            self._max_batch_size,
+            threads,
+            gpu_id,
+            self._batches_ahead,
+            seed,
+            self._disabled_rewrites,
+        )
 
     def _fill_in(self, stored: dict[str, Any]) -> None:
         """Takes a serialized pipeline's settings where the constructor was given none."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import itertools
 import os
 import weakref
 from collections.abc import Callable, Iterator
@@ -14,8 +15,14 @@ from typing import Any, Union, overload
 from . import _description, _feeding, _graph, _native, tensors, types
 from ._conditionals import convert, do_not_convert
 from ._feeding import Scheduler
-from ._notices import warn
-from ._settings import OperatorConcurrency, Settings, StreamPolicy, settings_from
+from ._notices import located, warn
+from ._settings import (
+    OperatorConcurrency,
+    Settings,
+    StreamPolicy,
+    check_setting_names,
+    settings_from,
+)
 from .data_node import DataNode
 from .types import PipelineAPIType
 
@@ -41,6 +48,14 @@ def _for_each_output(what: str, value: Any, count: int) -> list[Any]:
     if len(values) != count:
         raise RuntimeError(f"{what} has {len(values)} items, but there are {count} outputs")
     return values
+
+
+@located()
+def _as_output(index: int, value: Any) -> DataNode:
+    try:
+        return _graph.as_data_node(value)
+    except TypeError as error:
+        raise TypeError(f"the pipeline's output {index}: {error}") from None
 
 
 class Pipeline(Settings):
@@ -76,7 +91,7 @@ class Pipeline(Settings):
     """
 
     _graph_outputs: list[DataNode] | None = None
-    _api: PipelineAPIType | None = None
+    _driving_api: PipelineAPIType | None = None
     _checks_api = True
     _built = False
     # Set by build.
@@ -95,11 +110,11 @@ class Pipeline(Settings):
 
     def output_dtype(self) -> list[types.DALIDataType | None]:
         """The ``output_dtype`` argument, with an item for each output."""
-        return _for_each_output("output_dtype", self._expected[0], self.num_outputs)
+        return _for_each_output("output_dtype", self._output_promises[0], self.num_outputs)
 
     def output_ndim(self) -> list[int | None]:
         """The ``output_ndim`` argument, with an item for each output."""
-        return _for_each_output("output_ndim", self._expected[1], self.num_outputs)
+        return _for_each_output("output_ndim", self._output_promises[1], self.num_outputs)
 
     # Defining the graph
 
@@ -131,7 +146,7 @@ class Pipeline(Settings):
         """Chooses what a run gives. Numbers and arrays become constants."""
         if self._built:
             raise RuntimeError("the pipeline is already built, so its outputs cannot change")
-        self._graph_outputs = [_graph.as_data_node(output) for output in output_data_nodes]
+        self._graph_outputs = list(itertools.starmap(_as_output, enumerate(output_data_nodes)))
 
     def add_sink(self, edge: DataNode) -> None:
         """Keeps the node that gives ``edge``, as ``preserve=True`` does."""
@@ -152,7 +167,10 @@ class Pipeline(Settings):
 
     def define_graph(self) -> Any:
         """For a subclass: calls operators, and returns the outputs."""
-        raise RuntimeError("the pipeline has no graph: call set_outputs, or override define_graph")
+        raise RuntimeError(
+            "the pipeline has no graph: return the outputs from its function, "
+            "call set_outputs, or override define_graph"
+        )
 
     def iter_setup(self) -> None:
         """For a subclass: runs before each batch is scheduled, to call ``feed_input``."""
@@ -167,7 +185,7 @@ class Pipeline(Settings):
 
     def _whole_graph(self, define_graph: Callable[[], Any] | None = None) -> _description.Graph:
         outputs = self._outputs_of_graph(define_graph)
-        layouts = _for_each_output("output_layout", self._expected[2], len(outputs))
+        layouts = _for_each_output("output_layout", self._output_promises[2], len(outputs))
         expected = map(_description.Expectation, self.output_dtype(), self.output_ndim(), layouts)
         return _description.Graph(
             _graph.needed_nodes(outputs, self._preserved), outputs, list(expected)
@@ -187,7 +205,7 @@ class Pipeline(Settings):
 
         No Python code is stored: an external source loses its ``source``, and is fed by name.
         """
-        serialized = _description.serialize(self._whole_graph(define_graph), self._options())
+        serialized = _description.serialize(self._whole_graph(define_graph), self._native_options())
         if filename is not None:
             Path(filename).write_bytes(serialized)
         return serialized
@@ -217,9 +235,9 @@ class Pipeline(Settings):
         self._preserved[:] = graph.nodes
         stored = ([each[field] for each in graph.expectations] for field in range(3))
         dtype, ndim, layout = (
-            theirs if ours is None else ours for ours, theirs in zip(self._expected, stored)
+            theirs if ours is None else ours for ours, theirs in zip(self._output_promises, stored)
         )
-        self._expected = (dtype, ndim, layout)
+        self._output_promises = (dtype, ndim, layout)
         self.build()
 
     def save_graph_to_dot_file(
@@ -242,13 +260,13 @@ class Pipeline(Settings):
         """Lists the files, opens the GPU and starts the threads. The first run does so too."""
         if self._built:
             return
-        batch_size = self._options()[0]
+        batch_size = self._native_options()[0]
         graph = self._whole_graph(define_graph)
         self.start_py_workers()
         if self._device_id is None and graph.uses_gpu():
             self._device_id = _native.current_gpu()
         nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
-        self._engine = _native.Pipeline(*graph.describe(), self._options())
+        self._engine = _native.Pipeline(*graph.describe(), self._native_options())
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
         self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
         # This also runs at exit, so the threads end before the CUDA driver does.
@@ -310,7 +328,7 @@ class Pipeline(Settings):
         """How many batches to feed before the first run, to keep the pipeline busy."""
         if input_name not in (names := self._input_names()):
             raise KeyError(f"the pipeline has no input named {input_name!r}, only {names}")
-        return self._depth
+        return self._batches_ahead
 
     # Running
 
@@ -321,11 +339,10 @@ class Pipeline(Settings):
     def _use_api(self, api: PipelineAPIType) -> None:
         self.build()
         if self._checks_api:
-            self._api = self._api or api
-            if self._api is not api:
-                raise RuntimeError(
-                    f"{_API_NAMES[self._api]} drives this pipeline, so {_API_NAMES[api]} cannot"
-                )
+            self._driving_api = self._driving_api or api
+            if self._driving_api is not api:
+                driver = _API_NAMES[self._driving_api]
+                raise RuntimeError(f"{driver} drives this pipeline, so {_API_NAMES[api]} cannot")
 
     @contextlib.contextmanager
     def _check_api_type_scope(self, api: PipelineAPIType) -> Iterator[None]:
@@ -337,13 +354,13 @@ class Pipeline(Settings):
         finally:
             self._checks_api = checked
 
-    def _schedule(self, ahead: int = 0) -> None:
+    def _schedule_ahead(self, ahead: int = 0) -> None:
         """Schedules batches until the prefetch depth, or ``ahead`` if it is more, are pending."""
         scheduler = self._scheduler
-        while len(scheduler.pending) < max(ahead, self._depth) and not scheduler.exhausted:
+        while len(scheduler.pending) < max(ahead, self._batches_ahead) and not scheduler.exhausted:
             scheduler.schedule(self.iter_setup)
 
-    def _take(self) -> tuple[Any, ...]:
+    def _take_outputs(self) -> tuple[Any, ...]:
         return tuple(map(tensors._wrap, self._scheduler.take()))
 
     def feed_input(
@@ -368,19 +385,19 @@ class Pipeline(Settings):
         self._use_api(PipelineAPIType.BASIC)
         for name, data in pipeline_inputs.items():
             self.feed_input(name, data)
-        self._schedule()
-        return _used_on(cuda_stream, self._take())
+        self._schedule_ahead()
+        return _used_on(cuda_stream, self._take_outputs())
 
     def schedule_run(self) -> None:
         """Starts one more batch, or as many as the prefetch depth lacks, without waiting."""
         self._use_api(PipelineAPIType.SCHEDULED)
-        self._schedule(len(self._scheduler.pending) + 1)
+        self._schedule_ahead(len(self._scheduler.pending) + 1)
         self._engine.prefetch()
 
     def share_outputs(self, cuda_stream: Any = None) -> tuple[Any, ...]:
         """Waits for the oldest scheduled batch. Raises StopIteration if there is none."""
         self._use_api(PipelineAPIType.SCHEDULED)
-        return _used_on(cuda_stream, self._take())
+        return _used_on(cuda_stream, self._take_outputs())
 
     def outputs(self, cuda_stream: Any = None) -> tuple[Any, ...]:
         """The same as ``share_outputs``."""
@@ -436,6 +453,7 @@ def pipeline_def(
         return functools.partial(
             pipeline_def, enable_conditionals=enable_conditionals, **pipeline_kwargs
         )
+    check_setting_names(pipeline_kwargs)
     own_names = inspect.signature(fn).parameters.keys()
     setting_names = inspect.signature(Pipeline).parameters.keys() - own_names
 

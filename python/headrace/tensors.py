@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -270,7 +271,7 @@ class _TensorList(_View, BatchArithmetic, Generic[_TensorT]):
         return len(self._batch)
 
     def __getitem__(self, index: int) -> _TensorT:
-        if not -len(self) <= index < len(self):
+        if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"a batch of {len(self)} has no sample {index}")
         index %= len(self)
         tensor = self._tensor_type._view(self._batch, *self._batch.sample(index), self._layout)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._names import suggestion
+
 if TYPE_CHECKING:
     from .data_node import DataNode
 
@@ -275,3 +277,12 @@ def ConstantNode(
 ) -> Any:
     """As ``Constant``, but a lone number gives a graph node too."""
     return Constant(value, dtype, shape, layout, device or "cpu", **kwargs)
+
+
+if not TYPE_CHECKING:  # which would then accept any name
+
+    def __getattr__(name: str) -> Any:
+        public = [each for each in globals() if not each.startswith("_")]
+        raise AttributeError(
+            f"module {__name__!r} has no attribute {name!r}{suggestion(name, public)}"
+        )

@@ -250,8 +250,8 @@ def test_several_outputs_of_which_one_is_unused(batch):
         ([], RuntimeError, "empty"),
         (np.array(1), RuntimeError, "scalar"),
         (np.zeros((1,) * 11), RuntimeError, "at most 8 axes"),
-        (["one", "two"], TypeError, "element type"),
-        (None, TypeError, "element type"),
+        (["one", "two"], TypeError, "array of numbers"),
+        (None, TypeError, "got None"),
     ],
 )
 def test_a_bad_batch_raises_in_its_turn_and_keeps_sources_in_step(bad, error, message, depth):

@@ -122,9 +122,28 @@ def test_old_names_warn_at_the_callers_line(call, advice):
         (lambda: fn.crop(images(), crop=[images(), 2]), TypeError, "list of DataNodes"),
         (lambda: fn.readers.file(files=["a\0b"]), TypeError, "null character"),
         (lambda: fn.readers.file(files=[1]), TypeError, "files"),
+        (lambda: fn.flip(images(), 1), ValueError, "arguments by name"),
+        (lambda: fn.flip(images(), name=1), TypeError, "flip: name must be str"),
+        (lambda: fn.flip(images(), vertical=fn.random.coin_flip), TypeError, "was not called"),
+        (lambda: fn.rotate(images(), angle=1, keep_size=object()), TypeError, "keep_size"),
+        (lambda: types.INTERP_BILINEAR, AttributeError, "did you mean 'INTERP_LINEAR'"),
         (lambda: bool(images()), TypeError, "'if'"),
     ],
 )
 def test_wrong_calls_fail_at_once(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fn.flip(images(), vertical=0.5), "flip: vertical is given 0.5, which counts as 0"),
+        (lambda: fn.readers.file(files=["a", "b"], labels=np.array([1, 2.5])), "labels.*2.5"),
+        (lambda: fn.cast(images(), dtype=types.RGB), "RGB, which counts as DALIDataType.UINT8"),
+    ],
+)
+def test_a_value_that_changes_its_meaning_warns(call, message):
+    with pytest.warns(UserWarning, match=message) as caught:
+        call()
+    assert [warning.filename for warning in caught] == [__file__]

@@ -195,7 +195,7 @@ def test_an_exception_reaches_run_as_itself(kind, device):
         (None, {}, TypeError, "not NoneType"),
         (RAGGED[0], {"num_outputs": 2}, TypeError, "a tuple"),
         ((1, 2, 3), {"num_outputs": 2}, ValueError, "gave 3"),
-        ("text", {}, TypeError, "element type"),
+        ("text", {}, TypeError, "array of numbers"),
         (RAGGED[0], {"output_layouts": "HWC"}, RuntimeError, "layout"),
         (RAGGED[:1], {"batch_processing": True}, RuntimeError, "1 samples, but the batch has 2"),
         ([np.array(1), np.array(1.0)], {"batch_processing": True}, RuntimeError, "share a type"),

@@ -169,10 +169,10 @@ class _DaliBaseIterator:
         failure: Exception | None = None
         for pipe in self._pipes:
             try:
-                outputs.append(pipe._take())
+                outputs.append(pipe._take_outputs())
             except Exception as error:
                 failure = failure or error
-            pipe._schedule()
+            pipe._schedule_ahead()
         if failure is None:
             return outputs
         if not isinstance(failure, StopIteration):
@@ -230,7 +230,7 @@ class _DaliBaseIterator:
     def _schedule_runs(self, release_outputs: bool = True) -> None:
         self._ever_scheduled = True
         for pipe in self._pipes:
-            pipe._schedule()
+            pipe._schedule_ahead()
             pipe._engine.prefetch()
 
     def _report_no_data_in_pipeline(self) -> NoReturn:

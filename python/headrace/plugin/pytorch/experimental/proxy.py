@@ -220,7 +220,7 @@ class _Prefetcher:
         return batch, self._server._submit(batch)
 
     def __next__(self) -> Any:
-        while len(self._ahead) <= self._server._pipe._depth:
+        while len(self._ahead) <= self._server._pipe._batches_ahead:
             self._ahead.append(self._take())
         oldest = self._ahead.popleft()
         if isinstance(oldest, Exception):

@@ -1,0 +1,65 @@
+"""The messages for common mistakes in a pipeline's settings, outputs and sources."""
+
+import numpy as np
+import pytest
+
+from headrace import Pipeline, fn, pipeline_def
+from support.pipelines import make_pipeline
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "error"),
+    [
+        ("batch_size", 64 / 2, TypeError),
+        ("batch_size", 2**31, ValueError),
+        ("num_threads", "4", TypeError),
+        ("device_id", "cuda:0", TypeError),
+        ("seed", 2**63, ValueError),
+        ("prefetch_queue_depth", 1.5, TypeError),
+        ("py_num_workers", None, TypeError),
+    ],
+)
+def test_a_wrong_setting_is_named(name, value, error):
+    with pytest.raises(error, match=f"^{name} must"):
+        Pipeline(**{name: value})
+
+
+def test_a_misspelt_setting_suggests_the_right_one():
+    with pytest.raises(TypeError, match="did you mean 'batch_size'"):
+        pipeline_def(batchsize=2)(lambda: 1)
+
+
+def test_a_wrong_output_is_named():
+    with pytest.raises(TypeError, match="output 1: expected a DataNode"):
+        make_pipeline(lambda: (1, None), 1)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (None, "got None"),
+        (["cat.jpg"], "numbers, not 'cat.jpg'"),
+        (np.zeros((5, 5, 3)), "batch=False"),
+        ([np.zeros(3), np.zeros((3, 3))], "number of axes"),
+    ],
+)
+def test_bad_data_names_its_source_and_the_line(data, message):
+    pipeline = make_pipeline(lambda: fn.external_source(lambda: data, name="images"), 2)
+    with pytest.raises((TypeError, RuntimeError), match=f"'images': .*{message}") as caught:
+        pipeline.run()
+    assert __file__ in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["_depth", "_options", "_expected", "_api", "_schedule", "_take"])
+def test_a_subclass_may_use_plain_private_names(name):
+    class Subclass(Pipeline):
+        def __init__(self):
+            super().__init__(batch_size=1)
+            setattr(self, name, "mine")
+
+        def define_graph(self):
+            return 7
+
+    pipeline = Subclass()
+    assert pipeline.run()[0].at(0) == 7
+    assert getattr(pipeline, name) == "mine"
