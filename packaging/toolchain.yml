@@ -12,9 +12,13 @@ dependencies:
 
   - giflib
   - json-c
-  - libjpeg-turbo
+  - libdeflate
+  - libjpeg-turbo>=3
   - libpng
+  - libtiff>=4.5
   - libwebp-base
+  - lz4-c
+  - openjpeg>=2.5
   - xxhash
   - zlib
 

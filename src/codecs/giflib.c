@@ -160,4 +160,4 @@ static hr_status decode(const hr_image *image, const hr_image_target *target, hr
     return status;
 }
 
-const hr_codec hr_gif_codec = {read_header, decode};
+const hr_codec hr_gif_codec = {read_header, decode, NULL};

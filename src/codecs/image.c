@@ -20,19 +20,19 @@ static const format formats[] = {
     {"PNG", SIGNATURE("\x89PNG\r\n\x1A\n"), &hr_png_codec},
     {"WebP", SIGNATURE("RIFF????WEBP"), &hr_webp_codec},
     {"GIF", SIGNATURE("GIF8?a"), &hr_gif_codec},
-    {"BMP", SIGNATURE("BM??????????????\0\0"), NULL},
-    {"TIFF", SIGNATURE("II*\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0*"), NULL},
-    {"TIFF", SIGNATURE("II+\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0+"), NULL},
-    {"PNM", SIGNATURE("P1"), NULL},
-    {"PNM", SIGNATURE("P2"), NULL},
-    {"PNM", SIGNATURE("P3"), NULL},
-    {"PNM", SIGNATURE("P4"), NULL},
-    {"PNM", SIGNATURE("P5"), NULL},
-    {"PNM", SIGNATURE("P6"), NULL},
-    {"JPEG 2000", SIGNATURE("\0\0\0\x0CjP  "), NULL},
-    {"JPEG 2000", SIGNATURE("\xFF\x4F\xFF\x51"), NULL},
+    {"BMP", SIGNATURE("BM??????????????\0\0"), &hr_bmp_codec},
+    {"TIFF", SIGNATURE("II*\0"), &hr_tiff_codec},
+    {"TIFF", SIGNATURE("MM\0*"), &hr_tiff_codec},
+    {"TIFF", SIGNATURE("II+\0"), &hr_tiff_codec},
+    {"TIFF", SIGNATURE("MM\0+"), &hr_tiff_codec},
+    {"PNM", SIGNATURE("P1"), &hr_pnm_codec},
+    {"PNM", SIGNATURE("P2"), &hr_pnm_codec},
+    {"PNM", SIGNATURE("P3"), &hr_pnm_codec},
+    {"PNM", SIGNATURE("P4"), &hr_pnm_codec},
+    {"PNM", SIGNATURE("P5"), &hr_pnm_codec},
+    {"PNM", SIGNATURE("P6"), &hr_pnm_codec},
+    {"JPEG 2000", SIGNATURE("\0\0\0\x0CjP  "), &hr_jpeg2000_codec},
+    {"JPEG 2000", SIGNATURE("\xFF\x4F\xFF\x51"), &hr_jpeg2000_codec},
     {"AVIF", SIGNATURE("????ftypavif"), NULL},
     {"HEIC", SIGNATURE("????ftypheic"), NULL},
 };
@@ -67,7 +67,8 @@ static hr_status refuse_unknown(const hr_image *image) {
 static hr_status read_header(hr_image *image, const format *found) {
     if (!found->codec) {
         return hr_fail(HR_BAD_SAMPLE,
-                       "%s files are not supported yet; JPEG, PNG, WebP and GIF files are",
+                       "%s files are not supported; JPEG, PNG, WebP, GIF, BMP, TIFF, PNM and "
+                       "JPEG 2000 files are",
                        found->name);
     }
     if (image->size < found->signature_size) {
@@ -88,6 +89,11 @@ hr_status hr_image_open(const uint8_t *file, size_t size, hr_image *image) {
         }
     }
     return refuse_unknown(image);
+}
+
+hr_orientation hr_image_orientation(const hr_image *image) {
+    const hr_codec *codec = image->codec;
+    return codec->find_orientation ? codec->find_orientation(image) : image->orientation;
 }
 
 hr_status hr_image_check_limits(const hr_image *image) {
@@ -143,5 +149,51 @@ void hr_image_store_row(const hr_image_target *target, int32_t y, const uint8_t 
         convert_row(row, HR_COLOR_RGB, source, channels, region.width);
     } else {
         convert_row(row, color, source, channels, region.width);
+    }
+}
+
+static void store_deep_pixel(float *out, hr_color color, hr_pixel pixel) {
+    /* BT.601's weights, and its limited range in units of 8-bit levels. */
+    const double red_weight = 0.299;
+    const double blue_weight = 0.114;
+    const double black = 16;
+    const double luma_range = 219;
+    const double neutral = 128;
+    const double chroma_reach = 112;
+    double luma = pixel.green + red_weight * (pixel.red - pixel.green) +
+                  blue_weight * (pixel.blue - pixel.green);
+    if (color == HR_COLOR_GRAY) {
+        out[0] = (float)luma;
+    } else if (color == HR_COLOR_YCBCR) {
+        double blueness = (pixel.blue - luma) / (1 - blue_weight);
+        double redness = (pixel.red - luma) / (1 - red_weight);
+        out[0] = (float)((black + luma_range * luma) / UINT8_MAX);
+        out[1] = (float)((neutral + chroma_reach * blueness) / UINT8_MAX);
+        out[2] = (float)((neutral + chroma_reach * redness) / UINT8_MAX);
+    } else {
+        out[0] = color == HR_COLOR_BGR ? pixel.blue : pixel.red;
+        out[1] = pixel.green;
+        out[2] = color == HR_COLOR_BGR ? pixel.red : pixel.blue;
+    }
+    if (color == HR_COLOR_ANY) {
+        out[3] = pixel.alpha;
+    }
+}
+
+static uint8_t byte_of(float level) {
+    return hr_round_uint8(level * UINT8_MAX);
+}
+
+void hr_image_store_pixel(const hr_image_target *target, int32_t y, int32_t x, hr_pixel pixel) {
+    uint8_t *row = target->pixels + (y - target->region.y) * target->row_stride;
+    int64_t first = (int64_t)(x - target->region.x) * hr_image_color_channels(target->color);
+    if (target->is_deep) {
+        store_deep_pixel((float *)row + first, target->color, pixel);
+        return;
+    }
+    hr_store_color(row + first, target->color, byte_of(pixel.red), byte_of(pixel.green),
+                   byte_of(pixel.blue));
+    if (target->color == HR_COLOR_ANY) {
+        row[first + 3] = byte_of(pixel.alpha);
     }
 }

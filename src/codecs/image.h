@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "codecs/jpeg/header.h"
 #include "device/arena.h"
+#include "kernels/upright.h"
 
 #define HR_IMAGE_MAX_PIXELS (1 << 28)
 #define HR_IMAGE_MAX_EXTENT (1 << 20)
@@ -14,9 +15,11 @@ typedef struct hr_image {
     size_t size;
     const struct hr_codec *codec;
     int32_t height, width;
-    int32_t channels;      /* 1: grey; 3: colour; 4: colour and alpha */
-    bool lacks_end_marker; /* of a JPEG */
-    bool is_baseline_jpeg; /* our own decoders take it, and `jpeg` is set */
+    int32_t channels;           /* 1: grey; 3: colour; 4: colour and alpha */
+    bool is_deep;               /* its samples have more than 8 bits */
+    hr_orientation orientation; /* what a TIFF file itself asks for */
+    bool lacks_end_marker;      /* of a JPEG */
+    bool is_baseline_jpeg;      /* our own decoders take it, and `jpeg` is set */
     bool is_progressive_jpeg;
     hr_jpeg_header jpeg;
 } hr_image;
@@ -27,10 +30,14 @@ typedef struct hr_image_target {
     hr_color color;     /* from hr_image_color(), so HR_COLOR_ANY means RGB and alpha */
     uint8_t *pixels;    /* where the region's first pixel goes */
     int64_t row_stride; /* in bytes */
+    bool is_deep;       /* floats, where white is 1, instead of bytes; only for a deep image */
 } hr_image_target;
 
 /* Reads the headers alone. The image points into `file`. */
 hr_status hr_image_open(const uint8_t *file, size_t size, hr_image *image);
+
+/* The orientation in the file's EXIF data. Decoding never applies it. */
+hr_orientation hr_image_orientation(const hr_image *image);
 
 /* Refuses an image that is too large to be decoded. */
 hr_status hr_image_check_limits(const hr_image *image);

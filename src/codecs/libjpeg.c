@@ -319,4 +319,4 @@ static hr_status decode(const hr_image *image, const hr_image_target *target, hr
     return read_with(&self, decode_region);
 }
 
-const hr_codec hr_jpeg_codec = {read_header, decode};
+const hr_codec hr_jpeg_codec = {read_header, decode, hr_jpeg_orientation};

@@ -2,7 +2,9 @@
 #include <png.h>
 #include <string.h>
 
+#include "codecs/bytes.h"
 #include "codecs/codec.h"
+#include "codecs/plain_png.h"
 
 typedef struct reader {
     png_structp png;
@@ -70,6 +72,7 @@ static void describe(reader *self) {
     hr_image *image = self->header;
     image->height = (int32_t)png_get_image_height(self->png, self->info);
     image->width = (int32_t)png_get_image_width(self->png, self->info);
+    image->is_deep = png_get_bit_depth(self->png, self->info) > 8;
     int type = png_get_color_type(self->png, self->info);
     if (type == PNG_COLOR_TYPE_RGB_ALPHA) {
         image->channels = 4;
@@ -83,10 +86,12 @@ static hr_status read_header(hr_image *image) {
     return read_with(&self, describe);
 }
 
-/* Asks for rows with a byte for each of the image's channels. Gives the number of passes. */
+/* Asks for rows with a sample for each of the image's channels. Gives the number of passes. */
 static int start_rows(reader *self) {
     png_set_expand(self->png);
-    png_set_strip_16(self->png);
+    if (!self->target->is_deep) {
+        png_set_strip_16(self->png);
+    }
     if (self->image->channels != 4) {
         png_set_strip_alpha(self->png);
     }
@@ -105,10 +110,27 @@ static void limit_surplus(reader *self) {
     self->read_limit = self->position + last_row + MAX_SURPLUS_BYTES;
 }
 
+static void store_row(const reader *self, int32_t y, const uint8_t *row) {
+    const hr_image_target *target = self->target;
+    hr_region region = target->region;
+    int channels = self->image->channels;
+    if (!target->is_deep) {
+        hr_image_store_row(target, y, row + (size_t)region.x * channels, channels);
+        return;
+    }
+    for (int32_t x = region.x; x < region.x + region.width; x++) {
+        float levels[4];
+        for (int k = 0; k < HR_COUNT(levels); k++) {
+            size_t index = (size_t)x * channels + HR_MIN(k, channels - 1);
+            levels[k] = hr_image_level(target, hr_big_endian(row + 2 * index, 2), 16);
+        }
+        hr_image_store_pixel(target, y, x, (hr_pixel){levels[0], levels[1], levels[2], levels[3]});
+    }
+}
+
 /* Rows past the region are read too, since damage there makes the file bad. */
 static void decode_region(reader *self) {
     hr_region region = self->target->region;
-    int channels = self->image->channels;
     int passes = start_rows(self);
     size_t row_bytes = png_get_rowbytes(self->png, self->info);
     /* The rows of an interlaced file build up over the passes. Others can share one buffer. */
@@ -126,15 +148,17 @@ static void decode_region(reader *self) {
             }
             png_read_row(self->png, row, NULL);
             if (wanted && pass == passes - 1) {
-                hr_image_store_row(self->target, y, row + (size_t)region.x * channels, channels);
+                store_row(self, y, row);
             }
         }
     }
 }
 
 static hr_status decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch) {
+    bool decoded;
+    HR_TRY(hr_png_decode_plain(image, target, scratch, &decoded));
     reader self = {.image = image, .target = target, .scratch = scratch};
-    return read_with(&self, decode_region);
+    return decoded ? HR_OK : read_with(&self, decode_region);
 }
 
-const hr_codec hr_png_codec = {read_header, decode};
+const hr_codec hr_png_codec = {read_header, decode, hr_png_orientation};

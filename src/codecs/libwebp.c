@@ -89,4 +89,4 @@ static hr_status decode(const hr_image *image, const hr_image_target *target, hr
     return HR_OK;
 }
 
-const hr_codec hr_webp_codec = {read_header, decode};
+const hr_codec hr_webp_codec = {read_header, decode, hr_webp_orientation};

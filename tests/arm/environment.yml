@@ -4,7 +4,11 @@ channels:
   - nodefaults
 dependencies:
   - giflib
-  - libjpeg-turbo
+  - libdeflate
+  - libjpeg-turbo>=3
   - libpng
+  - libtiff>=4.5
   - libwebp-base
+  - lz4-c
+  - openjpeg>=2.5
   - zlib

@@ -16,7 +16,7 @@ static bool decodes(hr_jpeg_job job, hr_region region, const uint8_t *image) {
     size_t row_bytes = (size_t)region.width * channels;
     size_t stride = row_bytes + GUARD_BYTES;
     uint8_t *pixels = memset(allocate(stride * region.height), GUARD, stride * region.height);
-    job.target = (hr_image_target){region, job.target.color, pixels, stride};
+    job.target = (hr_image_target){region, job.target.color, pixels, stride, false};
     bool decoded = false;
     CHECK_OK(hr_jpeg_decode_on_cpu(&job, &scratch, &decoded));
     for (int y = 0; y < region.height; y++) {

@@ -110,7 +110,7 @@ static void check_entries_match_the_cpus(const trial *test) {
     const hr_jpeg_header *header = &test->input.header;
     size_t size = hr_jpeg_entry_count(header) * sizeof(hr_jpeg_entry);
     uint8_t pixel = 0;
-    hr_image_target target = {{0, 0, 1, 1}, HR_COLOR_GRAY, &pixel, 1};
+    hr_image_target target = {{0, 0, 1, 1}, HR_COLOR_GRAY, &pixel, 1, false};
     hr_jpeg_job job = {header, test->input.bytes, target, .found = allocate(size)};
     bool decoded = false;
     CHECK_OK(hr_jpeg_decode_on_cpu(&job, &pinned, &decoded));

@@ -69,7 +69,7 @@ static bool decodes(const file *input, hr_region region) {
     size_t channels = hr_color_channels(color);
     size_t stride = region.width * channels + 1;
     uint8_t *pixels = memset(allocate(stride * region.height), GUARD, stride * region.height);
-    hr_image_target target = {region, color, pixels, (int64_t)stride};
+    hr_image_target target = {region, color, pixels, (int64_t)stride, false};
     bool decoded = false;
     CHECK_OK(hr_jpeg_decode_progressive(input->bytes, input->size, &target, &scratch, &decoded));
     uint8_t *image = decoded ? decode_with_libjpeg(input, color) : NULL;

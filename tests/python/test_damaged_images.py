@@ -24,7 +24,6 @@ from support.images import (
     pillow_pixels,
     pipeline_for,
     random_window,
-    save,
     with_long_twins,
     write_png,
 )
@@ -293,12 +292,10 @@ def test_what_is_no_image(trial, file, cause):
     trial.check_refused(file, cause)
 
 
-@pytest.mark.parametrize(
-    ("file_format", "name"),
-    [("TIFF", "TIFF"), ("BMP", "BMP"), ("PPM", "PNM"), ("JPEG2000", "2000")],
-)
-def test_other_formats_are_named(trial, rng, file_format, name):
-    trial.check_refused(save(noise(rng, 4, 4), file_format), f"{name} files are not supported")
+@pytest.mark.parametrize("name", ["AVIF", "HEIC"])
+def test_other_formats_are_named(trial, name):
+    file = b"\0\0\0\x18ftyp" + name.lower().encode() + bytes(12)
+    trial.check_refused(file, f"{name} files are not supported")
 
 
 def test_the_size_limit(trial):

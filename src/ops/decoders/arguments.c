@@ -35,17 +35,33 @@ const hr_arg_info hr_decode_rows[] = {
      NO_EFFECT("host memory set aside for JPEG")},
     {HR_HINT("host_memory_padding_jpeg2k", HR_ARG_INT), HR_DEFAULT(0),
      NO_EFFECT("host memory set aside for JPEG 2000")},
-    {HR_HINT("hw_decoder_load", HR_ARG_FLOAT), HR_DEFAULT(0.65),
-     NO_EFFECT("the share of files sent to the fixed JPEG engines")},
     {HR_HINT("hybrid_huffman_threshold", HR_ARG_INT), HR_DEFAULT(1000000),
      NO_EFFECT("the image size at which Huffman decoding moves to the GPU")},
-    {HR_HINT("memory_stats", HR_ARG_BOOL), HR_DEFAULT(false), NO_EFFECT("prints memory use")},
     {HR_HINT("preallocate_height_hint", HR_ARG_INT), HR_DEFAULT(0),
      NO_EFFECT("the image height that the fixed JPEG engines prepare for")},
     {HR_HINT("preallocate_width_hint", HR_ARG_INT), HR_DEFAULT(0),
      NO_EFFECT("the image width that the fixed JPEG engines prepare for")},
     {RETIRED("split_stages")},
     {RETIRED("use_chunk_allocator")},
+    {0},
+};
+
+const hr_arg_info hr_decode_classic_rows[] = {
+    {HR_HINT("hw_decoder_load", HR_ARG_FLOAT), HR_DEFAULT(0.65),
+     NO_EFFECT("the share of files sent to the fixed JPEG engines")},
+    {HR_HINT("memory_stats", HR_ARG_BOOL), HR_DEFAULT(false), NO_EFFECT("prints memory use")},
+    {0},
+};
+
+const hr_arg_info hr_decode_experimental_rows[] = {
+    {HR_FIELD(hr_decode_args, adjust_orientation, HR_ARG_BOOL), HR_DEFAULT(true),
+     .help = "Turns the image upright, as its EXIF data says. Windows lie in the upright image."},
+    {HR_FIELD(hr_decode_args, dtype, HR_ARG_DTYPE), HR_DEFAULT(HR_UINT8),
+     .help = "An integer type of 8 or 16 bits, whose largest value is white, or a float type of 16 "
+             "or 32 bits, in which white is 1. All but UINT8 keep the precision of deep files."},
+    {HR_HINT("hw_decoder_load", HR_ARG_FLOAT), HR_DEFAULT(0.9),
+     NO_EFFECT("the share of files sent to the fixed JPEG engines")},
+    {RETIRED("memory_stats")},
     {0},
 };
 

@@ -4,6 +4,22 @@
 #include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/progressive.h"
 
+_Static_assert(HR_UINT8 == 0, "a decoder that has no `dtype` gives bytes");
+
+hr_status hr_decode_setup(const hr_setup *setup) {
+    const hr_decode_args *args = setup->args;
+    hr_decode_state *state = setup->state;
+    if (hr_white_level(args->dtype) == 0) {
+        return hr_fail(
+            HR_INVALID,
+            "`dtype` must be an integer of 8 or 16 bits, or a float of 16 or 32, but is %s",
+            hr_dtype_name(args->dtype));
+    }
+    state->ignores_orientation =
+        !args->adjust_orientation && hr_setup_given(setup, "adjust_orientation");
+    return hr_decode_setup_index(setup);
+}
+
 hr_status hr_decode_check_input(const hr_spec *input) {
     if (input->dtype != HR_UINT8 || input->ndim != 1) {
         return hr_fail(HR_INVALID,
@@ -14,7 +30,8 @@ hr_status hr_decode_check_input(const hr_spec *input) {
 }
 
 hr_status hr_decode_infer(hr_inference *inference) {
-    inference->outputs[0] = hr_spec_of(HR_UINT8, 3, "HWC");
+    const hr_decode_args *args = inference->args;
+    inference->outputs[0] = hr_spec_of(args->dtype, 3, "HWC");
     return hr_decode_check_input(&inference->inputs[0]);
 }
 
@@ -24,6 +41,14 @@ hr_status hr_decode_open(hr_sample *sample) {
     HR_TRY(hr_image_open(file->data, file->shape[0], &plan->image));
     HR_TRY(hr_image_check_limits(&plan->image));
     const hr_decode_state *state = sample->state;
+    const hr_decode_args *args = sample->args;
+    if (args->adjust_orientation) {
+        plan->orientation = hr_image_orientation(&plan->image);
+    } else if (!state->ignores_orientation) {
+        plan->orientation = plan->image.orientation;
+    }
+    plan->height = plan->orientation.transposes ? plan->image.width : plan->image.height;
+    plan->width = plan->orientation.transposes ? plan->image.height : plan->image.width;
     if (state->index && plan->image.is_baseline_jpeg) {
         plan->indexed = hr_jpeg_index_look_up(state->index, file->origin, plan->image.file,
                                               plan->image.size, &plan->image.jpeg);
@@ -34,7 +59,10 @@ hr_status hr_decode_open(hr_sample *sample) {
 void hr_decode_set_window(hr_sample *sample, const hr_decode_args *args, hr_region window) {
     hr_decode_plan *plan = sample->plan;
     plan->color = hr_image_color(&plan->image, args->output_type);
-    plan->region = window;
+    plan->region =
+        hr_stored_region(plan->orientation, plan->image.height, plan->image.width, window);
+    plan->is_staged = args->dtype != HR_UINT8 || !hr_is_upright(plan->orientation);
+    plan->is_deep = args->dtype != HR_UINT8 && plan->image.is_deep;
     plan->on_gpu = sample->device == HR_GPU && plan->image.is_baseline_jpeg;
     int64_t *shape = sample->outputs[0]->shape;
     shape[0] = window.height;
@@ -47,6 +75,7 @@ void hr_decode_narrow(hr_sample *sample, hr_region needed) {
     hr_decode_plan *plan = sample->plan;
     int64_t channels = hr_image_color_channels(plan->color);
     plan->offset = needed.y * plan->row_stride + needed.x * channels;
+    needed = hr_stored_region(plan->orientation, plan->region.height, plan->region.width, needed);
     needed.y += plan->region.y;
     needed.x += plan->region.x;
     plan->region = needed;
@@ -85,7 +114,8 @@ static hr_status try_own_decoder(hr_sample *sample, hr_image_target target, bool
 
 hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     const hr_decode_plan *plan = sample->plan;
-    hr_image_target target = {plan->region, plan->color, pixels, plan->row_stride};
+    hr_image_target target = {plan->region, plan->color, pixels, hr_decode_target_stride(plan),
+                              plan->is_deep};
     bool decoded = false;
     /* What the kernels have declined goes straight to the library. */
     if (sample->device == HR_CPU && suits_own_decoder(plan)) {
@@ -99,5 +129,14 @@ hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
 
 hr_status hr_decode_run(hr_sample *sample) {
     const hr_decode_plan *plan = sample->plan;
-    return hr_decode_on_host(sample, (uint8_t *)sample->outputs[0]->data + plan->offset);
+    if (!plan->is_staged) {
+        return hr_decode_on_host(sample, (uint8_t *)sample->outputs[0]->data + plan->offset);
+    }
+    uint8_t *staged = hr_arena_allocate(sample->scratch, hr_decode_staged_bytes(plan));
+    if (!staged) {
+        return HR_NO_MEMORY;
+    }
+    HR_TRY(hr_decode_on_host(sample, staged));
+    hr_decode_turn_on_host(hr_decode_upright_job(plan, staged, sample->outputs[0]));
+    return HR_OK;
 }

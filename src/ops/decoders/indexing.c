@@ -23,7 +23,7 @@ static hr_status make_absolute(const char *path, char **absolute) {
     return HR_OK;
 }
 
-hr_status hr_decode_setup(const hr_setup *setup) {
+hr_status hr_decode_setup_index(const hr_setup *setup) {
     const hr_decode_args *args = setup->args;
     hr_decode_state *state = setup->state;
     if (args->index_limit == 0) {

@@ -5,6 +5,8 @@
 
 typedef struct peek_args {
     hr_dtype dtype;
+    bool adjust_orientation;
+    hr_color image_type;
 } peek_args;
 
 typedef struct peek_plan {
@@ -14,6 +16,16 @@ typedef struct peek_plan {
 static const hr_arg_info peek_rows[] = {
     {HR_FIELD(peek_args, dtype, HR_ARG_DTYPE), HR_DEFAULT(HR_INT64), .alias = "type",
      .help = "The type of the result: an integer or float of 32 or 64 bits."},
+    {0},
+};
+
+static const hr_arg_info experimental_rows[] = {
+    {HR_FIELD(peek_args, dtype, HR_ARG_DTYPE), HR_DEFAULT(HR_INT64),
+     .help = "The type of the result: an integer or float of 32 or 64 bits."},
+    {HR_FIELD(peek_args, adjust_orientation, HR_ARG_BOOL), HR_DEFAULT(true),
+     .help = "Gives the shape of the image when it is upright, as its EXIF data says."},
+    {HR_FIELD(peek_args, image_type, HR_ARG_COLOR), HR_DEFAULT(HR_COLOR_RGB),
+     .help = "The decoder's `output_type`, which decides the channels."},
     {0},
 };
 
@@ -32,12 +44,32 @@ static hr_status infer(hr_inference *inference) {
     return hr_decode_check_input(&inference->inputs[0]);
 }
 
-static hr_status plan(hr_sample *sample) {
+static hr_status open_image(hr_sample *sample, hr_image *image) {
     const hr_tensor *file = sample->inputs[0];
-    hr_image image;
-    HR_TRY(hr_image_open(file->data, file->shape[0], &image));
-    *(peek_plan *)sample->plan = (peek_plan){{image.height, image.width, image.channels}};
     sample->outputs[0]->shape[0] = AXES;
+    return hr_image_open(file->data, file->shape[0], image);
+}
+
+static peek_plan shape_of(const hr_image *image, hr_orientation orientation, hr_color color) {
+    return (peek_plan){{orientation.transposes ? image->width : image->height,
+                        orientation.transposes ? image->height : image->width,
+                        hr_image_color_channels(hr_image_color(image, color))}};
+}
+
+static hr_status plan(hr_sample *sample) {
+    hr_image image;
+    HR_TRY(open_image(sample, &image));
+    *(peek_plan *)sample->plan = shape_of(&image, image.orientation, HR_COLOR_ANY);
+    return HR_OK;
+}
+
+static hr_status plan_experimental(hr_sample *sample) {
+    const peek_args *args = sample->args;
+    hr_image image;
+    HR_TRY(open_image(sample, &image));
+    hr_orientation orientation =
+        args->adjust_orientation ? hr_image_orientation(&image) : (hr_orientation){0};
+    *(peek_plan *)sample->plan = shape_of(&image, orientation, args->image_type);
     return HR_OK;
 }
 
@@ -68,5 +100,25 @@ HR_OPERATOR(peek_image_shape) = {
     .setup = setup,
     .infer = infer,
     .plan = plan,
+    .run = run,
+};
+
+HR_OPERATOR(experimental_peek_image_shape) = {
+    .info =
+        {
+            .name = "experimental.peek_image_shape",
+            .help = "Reads from an image file's header the shape that experimental.decoders.image "
+                    "gives.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 1,
+            .flags = HR_OP_HOST_INPUT,
+        },
+    .arg_groups = {{experimental_rows, 0}},
+    .args_size = sizeof(peek_args),
+    .plan_size = sizeof(peek_plan),
+    .setup = setup,
+    .infer = infer,
+    .plan = plan_experimental,
     .run = run,
 };
