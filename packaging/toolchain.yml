@@ -12,6 +12,7 @@ dependencies:
 
   - giflib
   - json-c
+  - lerc=4.0.0=h27087fc_0 # for libtiff; later builds need a newer libstdc++ than glibc 2.28 has
   - libdeflate
   - libjpeg-turbo>=3
   - libpng
