@@ -66,18 +66,26 @@ def test_objects_are_those_of_a_flood_fill(shape, dtype):
     assert set(map(tuple, boxes)) == flood_fill_boxes(labels)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32])
+def test_objects_among_long_stretches_of_one_label(dtype):
+    labels = np.zeros((90, 100), dtype)
+    labels[20:50], labels[70, 3], labels[-1, -1] = 1, 1, 2
+    boxes = run_op(fn.segmentation.random_object_bbox, [labels] * 64, format="box")
+    assert set(map(tuple, boxes)) == {(20, 0, 50, 100), (70, 3, 71, 4), (89, 99, 90, 100)}
+
+
 def test_k_largest_counts_within_the_class():
     labels = np.array([1, 0, 1, 1, 1, 2, 2, 0, 2, 0, 1, 1], np.uint8)
     boxes = run_op(fn.segmentation.random_object_bbox, [labels] * 64, format="box", k_largest=1)
     assert set(map(tuple, boxes)) == {(2, 5), (5, 7)}
 
 
-def test_a_mask_without_polygons_selects_nothing():
-    inputs = np.int32([1, 0]), np.int32([[0, 0, 3]]), np.ones((3, 2), np.float32)
+def test_a_mask_may_have_no_polygons_or_several():
+    inputs = np.int32([1, 0]), np.int32([[0, 0, 3], [2, 3, 6], [0, 6, 10]]), np.ones((10, 2))
     (polygons,), _ = run_op(
         fn.segmentation.select_masks, *([each] for each in inputs), reindex_masks=True
     )
-    assert polygons.tolist() == [[1, 0, 3]]
+    assert polygons.tolist() == [[1, 0, 3], [1, 3, 7]]
 
 
 def test_a_box_that_is_not_a_number_disturbs_no_other_sample(device):

@@ -109,7 +109,8 @@ static hr_status plan_rotation(hr_sample *sample) {
     HR_TRY(hr_composition_start(sample, is_flat ? 2 : 3));
     static const float z_axis[] = {0, 0, 1};
     const float *axis = is_flat ? z_axis : args->axis.values;
-    double length = hypot(hypot((double)axis[0], (double)axis[1]), (double)axis[2]);
+    const double wide[] = {axis[0], axis[1], axis[2]};
+    double length = sqrt(wide[0] * wide[0] + wide[1] * wide[1] + wide[2] * wide[2]);
     if (length == 0) {
         return hr_fail(HR_INVALID, "`axis` is zero, so it has no direction");
     }

@@ -5,6 +5,7 @@
 #include "kernels/convert.h"
 
 #define FIRST_CAPACITY 1024
+#define LONG_STRIDE 1024 /* bytes: worth a call of the C library's vector loop */
 
 typedef struct run {
     int32_t start, end;
@@ -21,18 +22,26 @@ typedef struct finder {
     int64_t count, capacity;
 } finder;
 
-/* The bytes from `start` to the first element that differs from the one before it, or to `end`.
- * Comparing a row with itself, one element on, serves every type. */
-static int64_t run_bytes(const uint8_t *start, const uint8_t *end, int64_t size) {
-    const uint8_t *next = start + size;
-    while (end - next >= (ptrdiff_t)sizeof(uint64_t) &&
-           memcmp(next, next - size, sizeof(uint64_t)) == 0) {
-        next += sizeof(uint64_t);
+/* Passes over strides whose elements all equal the ones before them. Comparing the map with
+ * itself, one element on, serves every type. */
+HR_INLINE const uint8_t *skip_repeats(const uint8_t *next, const uint8_t *end, int64_t size,
+                                      ptrdiff_t stride) {
+    while (end - next >= stride && memcmp(next, next - size, stride) == 0) {
+        next += stride;
     }
-    while (next < end && *next == next[-size]) {
-        next++;
+    return next;
+}
+
+/* The first element after `index` that differs from it, whatever its row; or the map's end. */
+static int64_t next_change(const uint8_t *map, int64_t count, int64_t size, int64_t index) {
+    const uint8_t *end = map + count * size;
+    const uint8_t *next = map + (index + 1) * size;
+    if (next < end && *next == next[-size]) {
+        next = skip_repeats(next, end, size, LONG_STRIDE);
+        next = skip_repeats(next, end, size, sizeof(uint64_t));
+        next = skip_repeats(next, end, size, 1);
     }
-    return next - start;
+    return (next - map) / size;
 }
 
 static hr_status add_run(finder *state, run added) {
@@ -47,33 +56,32 @@ static hr_status add_run(finder *state, run added) {
         }
         state->runs = grown;
     }
-    added.parent = state->count;
     state->runs[state->count++] = added;
     return HR_OK;
 }
 
-static int64_t label_at(const void *row, hr_dtype dtype, int64_t index) {
-    return dtype == HR_INT64 || dtype == HR_UINT64 ? ((const int64_t *)row)[index]
-                                                   : (int64_t)hr_load_double(row, dtype, index);
+static int64_t label_at(const void *map, hr_dtype dtype, int64_t index) {
+    return dtype == HR_INT64 || dtype == HR_UINT64 ? ((const int64_t *)map)[index]
+                                                   : (int64_t)hr_load_double(map, dtype, index);
 }
 
 static hr_status find_runs(finder *state, int64_t background) {
-    hr_dtype dtype = state->map->spec.dtype;
-    int64_t size = (int64_t)hr_dtype_size(dtype);
-    int32_t width = (int32_t)state->map->shape[state->map->spec.ndim - 1];
-    const uint8_t *row = state->map->data;
-    for (int64_t i = 0; i < state->row_count; i++, row += width * size) {
-        state->row_starts[i] = state->count;
-        bool is_uniform = memcmp(row, row + size, (width - 1) * size) == 0;
-        for (run found = {0}; found.end < width; found.start = found.end) {
-            found.end +=
-                is_uniform
-                    ? width
-                    : (int32_t)(run_bytes(row + found.start * size, row + width * size, size) /
-                                size);
-            found.label = label_at(row, dtype, found.start);
-            if (found.label != background) {
-                HR_TRY(add_run(state, found));
+    const hr_tensor *map = state->map;
+    int64_t size = (int64_t)hr_dtype_size(map->spec.dtype);
+    int64_t width = map->shape[map->spec.ndim - 1];
+    int64_t change = 0;
+    int64_t label = background;
+    for (int64_t row = 0; row < state->row_count; row++) {
+        state->row_starts[row] = state->count;
+        int64_t first = row * width;
+        for (int64_t start = 0, end = 0; start < width; start = end) {
+            if (first + start == change) {
+                label = label_at(map->data, map->spec.dtype, change);
+                change = next_change(map->data, state->row_count * width, size, change);
+            }
+            end = HR_MIN(change - first, width);
+            if (label != background) {
+                HR_TRY(add_run(state, (run){(int32_t)start, (int32_t)end, label, state->count}));
             }
         }
     }
