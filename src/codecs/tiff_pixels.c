@@ -3,6 +3,7 @@
 #include <tiff.h>
 
 #include "codecs/bytes.h"
+#include "codecs/lab.h"
 
 #define MAX_USED_SAMPLES 4
 
@@ -52,37 +53,20 @@ static float without_alpha(float level, float alpha, const hr_image_target *targ
     return floorf(rintf(level * UINT8_MAX) * UINT8_MAX / rintf(alpha * UINT8_MAX)) / UINT8_MAX;
 }
 
-/* The constants of CIE's L*a*b* and of sRGB, with a D50 white. */
-static hr_pixel from_lab(const uint64_t *values, int bits) {
-    static const float xyz_to_rgb[3][3] = {
-        {3.0217F, -1.6169F, -0.4048F}, {-0.9437F, 1.9161F, 0.0276F}, {0.0694F, -0.2290F, 1.1596F}};
-    const float knee = 6.0F / 29;
-    float unit = (float)(1 << (bits - 8));
-    float lightness = 100 * (float)values[0] / (float)((1 << bits) - 1);
-    float a = (float)(int16_t)(values[1] << (16 - bits)) / (float)(1 << (16 - bits)) / unit;
-    float b = (float)(int16_t)(values[2] << (16 - bits)) / (float)(1 << (16 - bits)) / unit;
-    float middle = (lightness + 16) / 116;
-    float roots[3] = {middle + a / 500, middle, middle - b / 200};
-    float rgb[3] = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        float root = roots[axis];
-        float share = root > knee ? root * root * root : 3 * knee * knee * (root - 4.0F / 29);
-        for (int k = 0; k < 3; k++) {
-            rgb[k] += xyz_to_rgb[k][axis] * share;
-        }
-    }
-    for (int k = 0; k < 3; k++) {
-        float light = HR_CLAMP(rgb[k], 0, 1);
-        rgb[k] = light > 0.0031308F ? 1.055F * powf(light, 1 / 2.4F) - 0.055F : 12.92F * light;
-    }
-    return (hr_pixel){rgb[0], rgb[1], rgb[2], 1};
+/* a* and b* are signed. */
+static hr_pixel from_lab(const uint64_t *values, int bits, const hr_image_target *target) {
+    uint64_t sign = 1U << (bits - 1);
+    float levels[] = {hr_image_level(target, (uint32_t)values[0], bits),
+                      hr_image_level(target, (uint32_t)(values[1] ^ sign), bits),
+                      hr_image_level(target, (uint32_t)(values[2] ^ sign), bits)};
+    return hr_pixel_of_lab(levels);
 }
 
 static hr_pixel pixel_of(const hr_tiff_format *format, const hr_image_target *target,
                          const uint64_t *values) {
     float levels[MAX_USED_SAMPLES] = {0};
     if (format->photometric == PHOTOMETRIC_CIELAB) {
-        return from_lab(values, format->bits);
+        return from_lab(values, format->bits, target);
     }
     if (format->photometric == PHOTOMETRIC_PALETTE) {
         for (int k = 0; k < 3; k++) {

@@ -66,6 +66,30 @@ def test_other_formats(shared_data):
     check_in_batches("cpu", read_all(shared_data / "formats", ".png", ".webp", ".gif"))
 
 
+def scaled_reference(name, file):
+    """Pillow's RGB, but for the grey that it clips."""
+    image = Image.open(io.BytesIO(file))
+    if image.mode[0] not in "IF":
+        return pillow_pixels(file)
+    white = 1 if image.mode == "F" else 4095 if "12bit" in name else 65535
+    return np.dstack([np.clip(np.asarray(image) / white, 0, 1) * 255] * 3).round()
+
+
+def test_formats_with_many_kinds(shared_data):
+    suffixes = [".bmp", ".tif", ".tiff", ".pbm", ".pgm", ".ppm", ".pnm", ".jp2", ".j2k"]
+    files = read_all(shared_data / "formats", *suffixes)
+    images = dict(zip(files, decode("cpu", list(files.values()))))
+    # Pillow misreads the first of each pair, or refuses it.
+    for name, twin in [("pal4rle", "pal4"), ("rgb32bf", "rgb24")]:
+        files[f"bmpsuite/{name}.bmp"] = files[f"bmpsuite/{twin}.bmp"]
+    errors = {
+        name: np.abs(images[name] - scaled_reference(name, file).astype(float)).max()
+        for name, file in files.items()
+    }
+    inexact = re.compile(r"16_?bit|12bit|9bit|32bit|monkey16|Lab")
+    assert not {name: error for name, error in errors.items() if error > bool(inexact.search(name))}
+
+
 def test_deep_and_unsized_jpegs_get_a_message(shared_data):
     for name, file in read_all(shared_data / "formats", ".jpg").items():
         if RARE_JPEG.search(name) and "lossless" not in name:
