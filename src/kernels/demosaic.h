@@ -85,8 +85,8 @@ HR_INLINE hr_mosaic_colors hr_mosaic_means(const hr_mosaic_window *window,
         bool is_upright = hr_mosaic_step(window, 0, 0, 0, 1) > hr_mosaic_step(window, 0, 0, 1, 0);
         greens = 2 * (is_upright ? ends : sides);
     } else if (method == HR_DEMOSAIC_CHROMA) {
-        int32_t bend_across = abs(centre - hr_mosaic_pair(window, 0, 2) / 2);
-        int32_t bend_down = abs(centre - hr_mosaic_pair(window, 2, 0) / 2);
+        int32_t bend_across = abs(2 * centre - hr_mosaic_pair(window, 0, 2));
+        int32_t bend_down = abs(2 * centre - hr_mosaic_pair(window, 2, 0));
         greens = bend_across < bend_down ? 2 * sides : greens;
         greens = bend_down < bend_across ? 2 * ends : greens;
     }

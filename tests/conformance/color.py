@@ -100,7 +100,7 @@ def _chroma_correlation(mosaic, blue):
         ]
 
     sides, ends, corners = pair(0, 1) / 2, pair(1, 0) / 2, (pair(1, 1) + pair(1, -1)) / 4
-    across, down = np.abs(mosaic - pair(0, 2) // 2), np.abs(mosaic - pair(2, 0) // 2)
+    across, down = np.abs(mosaic - pair(0, 2) / 2), np.abs(mosaic - pair(2, 0) / 2)
     green = np.select([across < down, down < across], [sides, ends], (sides + ends) / 2)
     y, x = np.indices(mosaic.shape)
     blue_row, blue_column = y % 2 != blue[0], x % 2 != blue[1]
