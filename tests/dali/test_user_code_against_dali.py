@@ -36,7 +36,9 @@ def transcript(library, graph, runs=9, **settings):
 
 
 def assert_same(graph, **settings):
-    assert transcript(headrace, graph, **settings) == transcript(dali, graph, **settings)
+    # DALI refuses to fork workers once any test in this process has used the GPU.
+    expected = transcript(dali, graph, py_start_method="spawn", **settings)
+    assert transcript(headrace, graph, **settings) == expected
 
 
 def numbered_batches(count):
