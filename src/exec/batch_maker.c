@@ -11,12 +11,12 @@
 
 #include "device/driver.h"
 #include "device/event.h"
+#include "exec/staging.h"
 #include "kernels/pack.h"
 #include "tensor/batch.h"
 
 /* Memory is mapped in pieces of at least this size. */
 #define SMALLEST_PAGE 4096
-#define UPLOAD_PIECE_BYTES ((size_t)2 << 20)
 #define PINNED_BLOCK_BYTES ((size_t)1 << 20)
 
 /* Copies go on a stream of our own, so they do not wait for a framework's kernels. */
@@ -90,30 +90,6 @@ static hr_status wait_for_stream(hr_place place) {
     return status;
 }
 
-/* One piece goes up while the next is being staged. */
-static hr_status queue_upload(hr_queue *queue, const source *from, const hr_batch *batch) {
-    char *staged = hr_queue_host_scratch(queue, hr_batch_bytes(batch));
-    if (!staged) {
-        return HR_NO_MEMORY;
-    }
-    char *target = hr_batch_data(batch, 0);
-    size_t sent = 0;
-    size_t end = 0;
-    for (int i = 0; i < from->count; i++) {
-        const hr_tensor *sample = &from->samples[i];
-        const int64_t *strides =
-            from->strides ? &from->strides[(ptrdiff_t)i * sample->spec.ndim] : NULL;
-        HR_TRY(hr_pack_on_host(sample, 1, strides, staged + end));
-        end += hr_tensor_bytes(sample);
-        if (end - sent >= UPLOAD_PIECE_BYTES) {
-            hr_queue_copy_now(queue, target + sent, staged + sent, end - sent);
-            sent = end;
-        }
-    }
-    hr_queue_copy(queue, target + sent, staged + sent, end - sent);
-    return HR_OK;
-}
-
 static hr_status queue_download(hr_queue *queue, const source *from, const hr_batch *batch) {
     void *packed = hr_queue_scratch(queue, hr_batch_bytes(batch));
     if (!packed) {
@@ -126,7 +102,7 @@ static hr_status queue_download(hr_queue *queue, const source *from, const hr_ba
 
 static hr_status queue_copies(hr_queue *queue, const source *from, const hr_batch *batch) {
     if (from->place.device == HR_CPU) {
-        return queue_upload(queue, from, batch);
+        return hr_stage_upload(queue, from->samples, from->count, from->strides, batch);
     }
     HR_TRY(wait_for_stream(from->place));
     if (hr_batch_device(batch) == HR_CPU) {

@@ -112,6 +112,18 @@ def test_a_batch_that_goes_up_in_pieces(gpu):
     np.testing.assert_array_equal(pipeline.run()[0].as_cpu().as_array(), data)
 
 
+def test_a_ragged_batch_that_threads_stage_may_be_overwritten_at_once(gpu):
+    sizes = [0, 3, 2**19 - 3, 0, 5 * 2**20 + 1, 2**19, 7, 4 * 2**20 + 11, 0]
+    rng = np.random.default_rng(0)
+    expected = [rng.bytes(size) for size in sizes]
+    data = [np.frombuffer(sample, np.uint8).copy() for sample in expected]
+    pipeline = make_pipeline(lambda: fn.external_source(name="x", device="gpu"), len(sizes))
+    pipeline.feed_input("x", data)
+    for sample in data:
+        sample[:] = 0
+    assert [sample.tobytes() for sample in to_arrays(pipeline.run()[0])] == expected
+
+
 def test_ragged_samples_and_bytes():
     (batch,) = source_pipeline(lambda: [b"abc", b""]).run()
     assert [sample.tobytes() for sample in to_arrays(batch)] == [b"abc", b""]
