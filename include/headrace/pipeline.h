@@ -52,6 +52,10 @@ HR_API hr_status hr_pipeline_output_spec(const hr_pipeline *pipeline, int output
 /* Queues a batch for the external_source of that name, taking a reference of its own. */
 HR_API hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *batch);
 
+/* Random draws are a function of the seed and of a sample's position in the stream. This sets the
+ * position, from 0 to 2^62, at which the next batch to be fed begins. A reader forbids it. */
+HR_API hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t position);
+
 /* Starts work without waiting for it. The first hr_pipeline_next() does so too. */
 HR_API hr_status hr_pipeline_prefetch(hr_pipeline *pipeline);
 

@@ -130,6 +130,18 @@ static PyObject *pipeline_feed(PyObject *self, PyObject *args) {
     return none_if_ok(status);
 }
 
+static PyObject *pipeline_set_position(PyObject *self, PyObject *args) {
+    long long position;
+    hr_pipeline *pipeline = PyArg_ParseTuple(args, "L", &position) ? usable_pipeline(self) : NULL;
+    if (!pipeline) {
+        return NULL;
+    }
+    PyThreadState *thread = begin_call(self);
+    hr_status status = hr_pipeline_set_position(pipeline, position);
+    end_call(self, thread, status);
+    return none_if_ok(status);
+}
+
 /* Takes over all the batches, even when it fails. */
 static bool append_batches(PyObject *list, hr_batch **batches, int count) {
     bool ok = true;
@@ -206,6 +218,7 @@ static PyMethodDef methods[] = {
     {"prefetch", pipeline_prefetch, METH_NOARGS, NULL},
     {"save_index", pipeline_save_index, METH_NOARGS, NULL},
     {"feed", pipeline_feed, METH_VARARGS, NULL},
+    {"set_position", pipeline_set_position, METH_VARARGS, NULL},
     {"poll", pipeline_poll, METH_O, NULL},
     {"readers", pipeline_readers, METH_NOARGS, NULL},
     {"warnings", pipeline_warnings, METH_NOARGS, NULL},

@@ -167,6 +167,18 @@ hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *ba
     return hr_scheduler_feed(pipeline->scheduler, name, batch);
 }
 
+hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t position) {
+    HR_TRY(check_owner(pipeline));
+    if (position < 0 || position > INT64_MAX / 2 + 1) {
+        return hr_fail(HR_INVALID, "a position must be from 0 to 2^62");
+    }
+    if (hr_pipeline_reader_name(pipeline, 0)) {
+        return hr_fail(HR_INVALID, "a pipeline that has a reader cannot change its position");
+    }
+    hr_scheduler_set_position(pipeline->scheduler, position);
+    return HR_OK;
+}
+
 hr_status hr_pipeline_prefetch(hr_pipeline *pipeline) {
     HR_TRY(check_owner(pipeline));
     hr_scheduler_prefetch(pipeline->scheduler);

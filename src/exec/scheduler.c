@@ -169,6 +169,12 @@ hr_status hr_scheduler_feed(hr_scheduler *scheduler, const char *name, hr_batch 
     return hr_node_locate(feed->step->node, hr_annotate(status, "external_source \"%s\"", name));
 }
 
+void hr_scheduler_set_position(hr_scheduler *scheduler, int64_t position) {
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->position = position;
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
 void hr_scheduler_prefetch(hr_scheduler *scheduler) {
     pthread_mutex_lock(&scheduler->lock);
     scheduler->prefetching = true;

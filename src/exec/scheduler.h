@@ -16,6 +16,7 @@ void hr_scheduler_destroy(hr_scheduler *scheduler);
 
 /* As the hr_pipeline functions of these names. */
 hr_status hr_scheduler_feed(hr_scheduler *scheduler, const char *name, hr_batch *batch);
+void hr_scheduler_set_position(hr_scheduler *scheduler, int64_t position);
 void hr_scheduler_prefetch(hr_scheduler *scheduler);
 hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **outputs);
 
