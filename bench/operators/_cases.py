@@ -24,6 +24,7 @@ class Case:
     operator: str
     devices: Sequence[str]
     batch_share: float
+    conditionals: bool
 
 
 _cases: dict[str, Case] = {}
@@ -35,19 +36,21 @@ def case(
     operator: str | None = None,
     devices: Sequence[str] = ("cpu", "gpu"),
     batch_share: float = 1.0,
+    conditionals: bool = False,
 ) -> Any:
     """Declares a case, as `@case` or `@case(...)`.
 
     operator: its name in `fn`, if that is not the function's.
     devices: those on which DALI has the operator.
     batch_share: below 1 for samples so large that users take smaller batches.
+    conditionals: whether a DataNode may decide an `if`.
     """
 
     def declare(define: Callable[[Bench], Any]) -> Any:
         name = define.__name__
         if name in _cases:
             raise ValueError(f"two cases are named {name}")
-        _cases[name] = Case(name, define, operator or name, devices, batch_share)
+        _cases[name] = Case(name, define, operator or name, devices, batch_share, conditionals)
         return define
 
     return declare(function) if function else declare

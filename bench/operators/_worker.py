@@ -46,9 +46,13 @@ def measure(package: Any, case: Case, device: str, job: dict[str, Any]) -> float
     bench = Bench(package, device, batch_size, Path(job["folder"]))
     settings = {"seed": 1, "prefetch_queue_depth": PREFETCH_DEPTH, "exec_dynamic": True}
     device_id = 0 if device == "gpu" else None
-    with package.Pipeline(batch_size, job["threads"], device_id, **settings) as pipeline:
+
+    @package.pipeline_def(enable_conditionals=case.conditionals, **settings)
+    def define() -> Any:
         nodes = case.define(bench)
-        pipeline.set_outputs(*(nodes if isinstance(nodes, (list, tuple)) else [nodes]))
+        return tuple(nodes) if isinstance(nodes, (list, tuple)) else nodes
+
+    pipeline = define(batch_size=batch_size, num_threads=job["threads"], device_id=device_id)
     pipeline.build()
     owners = []  # the memory is borrowed, and must outlast the timing
     for name, (batch, layout, place) in bench.feeds.items():

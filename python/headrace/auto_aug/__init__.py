@@ -1,0 +1,1 @@
+"""Automatic augmentation. Its functions need a pipeline with ``enable_conditionals=True``."""
