@@ -42,7 +42,9 @@ def test_the_class_with_whole_batches():
     assert listed(run_op(operator, DATA)) == [[[0, 0, 0], [0, 0, 0]], [[2, 0, 0, 0]]]
 
 
-def test_a_kernel(real_gpu):
+def test_a_kernel(real_gpu, monkeypatch):
+    # numba-cuda 0.30 compiles no kernel without this alias, which NumPy 2.5 lacks.
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
     if not pytest.importorskip("numba.cuda").is_available():
         pytest.skip("Numba cannot use the GPU")
     grid = {"blocks": [1, 1, 1], "threads_per_block": [1, 1, 1]}
