@@ -113,7 +113,9 @@ def external_source(
     batch : bool
         False makes the source give one sample at a time. An incomplete last batch is dropped.
     repeat_last : bool
-        A run that lacks data takes the batch that was fed last.
+        A run that lacks data takes the batch that was fed last, and so do the batches that are
+        prefetched behind it: new data then shows up to ``prefetch_queue_depth - 1`` runs late.
+        Data that is given to ``run`` as a keyword is never late.
     batch_info : bool
         A callback gets a BatchInfo in place of the iteration.
     no_copy : bool

@@ -74,6 +74,7 @@ class _Inlet:
         self.feed = feed
         self.fed = 0
         self.last: Taken | None = None
+        self.is_repeating = False  # a run has lacked data since it was last fed
         self._batch_size = batch_size
         self._intake = Intake(feed.on_gpu, gpu_id, borrows=feed.no_copy)
         self._stream = max(stream_handle(feed.cuda_stream), 0)
@@ -131,7 +132,9 @@ class Scheduler:
             if inlet.feed.source is not None:
                 source = parallel.get(inlet.feed.source) or inlet.feed.source
                 self._sources.setdefault(source, []).append(inlet)
-        self._fed = threading.Condition()
+        self._lock = threading.RLock()  # guards feeding, and is quicker to enter than its condition
+        self._fed = threading.Condition(self._lock)
+        self._repeats_ahead = any(inlet.feed.repeat_last for inlet in self._manual)
         self._arrived: list[_native.Batch] = []
         self._taken = 0
         self._epoch = 0
@@ -143,13 +146,12 @@ class Scheduler:
         self.lenders: dict[int, list[object]] = {}
 
     def _push(self, inlet: _Inlet, taken: Taken) -> None:
+        """The lock is held."""
         batch, lender = taken
-        with self._fed:
-            if lender is not None:
-                self.lenders.setdefault(inlet.fed, []).append(lender)
-            self._native.feed(inlet.name, batch)
-            inlet.fed += 1
-            self._fed.notify_all()
+        if lender is not None:
+            self.lenders.setdefault(inlet.fed, []).append(lender)
+        self._native.feed(inlet.name, batch)
+        inlet.fed += 1
 
     def feed(self, name: str, data: Any, layout: str | None, stream: Any) -> None:
         if name not in self._inlets:
@@ -158,10 +160,25 @@ class Scheduler:
         if inlet.feed.source is not None:
             raise RuntimeError(f"external_source {name!r} has a source, so it cannot be fed")
         batch, lender = inlet.convert(data, layout, stream)
-        with self._fed:
+        with self._lock:
             if inlet.feed.repeat_last:
                 inlet.last = (_copy_of(batch) if lender is None else batch), lender
+                inlet.is_repeating = False
             self._push(inlet, (batch, lender))
+            if inlet.feed.blocking:
+                self._fed.notify_all()
+
+    def feed_next_run(self, inputs: Mapping[str, Any]) -> None:
+        """Such data is for the very next batch, so from now on no repeat may get ahead of it."""
+        for inlet in self._manual:
+            if inlet.name in inputs and inlet.is_repeating and inlet.fed > self._taken:
+                raise RuntimeError(
+                    f"the next batch has already begun with the last data of {inlet.name!r}: "
+                    f"give run() its inputs from the first call, or set prefetch_queue_depth=1"
+                )
+        self._repeats_ahead = False
+        for name, data in inputs.items():
+            self.feed(name, data, None, None)
 
     def _feed_sources(self) -> Exception | None:
         """Asks every source even if one fails, which keeps them in step."""
@@ -174,8 +191,9 @@ class Scheduler:
             except Exception as error:
                 failure = failure or error
         if failure is None:
-            for inlet, batch in batches:
-                self._push(inlet, batch)
+            with self._lock:
+                for inlet, batch in batches:
+                    self._push(inlet, batch)
         return failure
 
     def schedule(self, iter_setup: Callable[[], None]) -> None:
@@ -185,7 +203,7 @@ class Scheduler:
         except StopIteration:
             self.exhausted = True
             return
-        failure = self._feed_sources()
+        failure = self._feed_sources() if self._sources else None
         if isinstance(failure, StopIteration):
             self.exhausted = True
         else:
@@ -193,17 +211,28 @@ class Scheduler:
             self.iteration += 1
 
     def _await_data(self, inlet: _Inlet) -> None:
-        with self._fed:
-            while inlet.fed <= self._taken:
-                if inlet.last is not None:
-                    self._push(inlet, inlet.last)
-                elif inlet.feed.blocking:
-                    self._fed.wait()
-                else:
-                    raise RuntimeError(
-                        f"external_source {inlet.name!r} has no data for the next batch: "
-                        f"call feed_input first"
-                    )
+        """The lock is held."""
+        while inlet.fed <= self._taken:
+            if inlet.last is not None:
+                inlet.is_repeating = True
+                self._push(inlet, inlet.last)
+            elif inlet.feed.blocking:
+                self._fed.wait()
+            else:
+                raise RuntimeError(
+                    f"external_source {inlet.name!r} has no data for the next batch: "
+                    f"call feed_input first"
+                )
+
+    def _repeat_ahead(self) -> None:
+        """Starts the scheduled batches that lack only repeated data. The lock is held."""
+        end = self._taken + self.pending.count(None)
+        for inlet in self._manual:
+            if not inlet.is_repeating:
+                end = min(end, inlet.fed)
+        for inlet in self._manual:
+            while inlet.fed < end and inlet.last is not None:
+                self._push(inlet, inlet.last)
 
     def _await_outputs(self) -> BaseException | None:
         """Gives a failure and does not raise it, so that an exception keeps its own context."""
@@ -223,8 +252,11 @@ class Scheduler:
         if (failure := self.pending[0]) is not None:
             self.pending.popleft()
             raise failure
-        for inlet in self._manual:
-            self._await_data(inlet)
+        with self._lock:
+            for inlet in self._manual:
+                self._await_data(inlet)
+            if self._repeats_ahead:
+                self._repeat_ahead()
         if (raised := self._await_outputs()) is not None:
             try:
                 raise raised

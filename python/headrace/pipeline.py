@@ -383,8 +383,8 @@ class Pipeline(Settings):
         call gives the next one. At the end of an external source, this raises StopIteration.
         """
         self._use_api(PipelineAPIType.BASIC)
-        for name, data in pipeline_inputs.items():
-            self.feed_input(name, data)
+        if pipeline_inputs:
+            self._scheduler.feed_next_run(pipeline_inputs)
         self._schedule_ahead()
         return _used_on(cuda_stream, self._take_outputs())
 

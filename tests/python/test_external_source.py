@@ -314,11 +314,50 @@ def test_a_node_with_a_source_cannot_be_fed():
         source_pipeline(generate, name="in").feed_input("in", DATA)
 
 
-def test_repeat_last():
-    pipeline = source_pipeline(name="in", repeat_last=True)
+def repeating_pipeline(depth, *names):
+    def graph():
+        return tuple(fn.external_source(name=name, repeat_last=True) for name in names)
+
+    return make_pipeline(graph, prefetch_queue_depth=depth)
+
+
+@pytest.mark.parametrize(
+    ("depth", "runs_per_feed", "expected"),
+    [
+        (1, 3, [0, 0, 0, 1, 1, 1]),
+        (2, 3, [0, 0, 0, 0, 1, 1]),
+        (3, 3, [0, 0, 0, 0, 0, 1]),
+        (3, 1, [0, 1]),
+    ],
+)
+def test_repeats_are_prefetched_once_a_run_lacks_data(depth, runs_per_feed, expected):
+    pipeline, seen = repeating_pipeline(depth, "in"), []
     for number in range(2):
         pipeline.feed_input("in", np.array([number]))
-        assert epoch(pipeline, 3) == [[number]] * 3
+        seen += [values(pipeline.run()[0])[0] for _ in range(runs_per_feed)]
+    assert seen == expected
+
+
+def test_no_repeat_gets_ahead_of_an_input_that_is_fed_for_each_run():
+    pipeline = repeating_pipeline(3, "often", "seldom")
+    for number in range(6):
+        pipeline.feed_input("often", np.array([number]))
+        if number % 3 == 0:
+            pipeline.feed_input("seldom", np.array([number]))
+        assert list(map(values, pipeline.run())) == [[number], [number - number % 3]]
+
+
+def test_the_keywords_of_run_are_never_late():
+    pipeline = repeating_pipeline(3, "x")
+    for number in range(2):
+        assert values(pipeline.run(x=np.array([number]))[0]) == [number]
+        assert epoch(pipeline, 2) == [[number]] * 2
+
+    pipeline = repeating_pipeline(3, "x")
+    pipeline.feed_input("x", np.array([0]))
+    epoch(pipeline, 2)
+    with pytest.raises(RuntimeError, match="already begun"):
+        pipeline.run(x=np.array([1]))
 
 
 def test_changing_an_output_changes_no_other():
