@@ -42,11 +42,11 @@ static inline hr_pixel hr_pixel_of_inks(const float *inks) {
 void hr_image_store_pixel(const hr_image_target *target, int32_t y, int32_t x, hr_pixel pixel);
 
 /* The level of an unsigned sample. For bytes, a deep one keeps its top 8 bits, as in Pillow. */
-static inline float hr_image_level(const hr_image_target *target, uint32_t value, int bits) {
+static inline float hr_image_level(const hr_image_target *target, uint64_t value, int bits) {
     if (bits > 8 && !target->is_deep) {
         return (float)(value >> (bits - 8)) / UINT8_MAX;
     }
-    return (float)value / (float)((1ULL << bits) - 1);
+    return (float)value / (float)(UINT64_MAX >> (64 - bits));
 }
 
 #endif

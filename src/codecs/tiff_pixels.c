@@ -39,7 +39,7 @@ static float level_of(const hr_tiff_format *format, const hr_image_target *targe
         int64_t sign = (int64_t)1 << (bits - 1);
         return (float)(((int64_t)value ^ sign) - sign) / (float)(sign - 1);
     }
-    return hr_image_level(target, (uint32_t)value, bits);
+    return hr_image_level(target, value, bits);
 }
 
 /* For bytes the quotient is rounded down, as in Pillow. */
@@ -55,10 +55,10 @@ static float without_alpha(float level, float alpha, const hr_image_target *targ
 
 /* a* and b* are signed. */
 static hr_pixel from_lab(const uint64_t *values, int bits, const hr_image_target *target) {
-    uint64_t sign = 1U << (bits - 1);
-    float levels[] = {hr_image_level(target, (uint32_t)values[0], bits),
-                      hr_image_level(target, (uint32_t)(values[1] ^ sign), bits),
-                      hr_image_level(target, (uint32_t)(values[2] ^ sign), bits)};
+    uint64_t sign = 1ULL << (bits - 1);
+    float levels[] = {hr_image_level(target, values[0], bits),
+                      hr_image_level(target, values[1] ^ sign, bits),
+                      hr_image_level(target, values[2] ^ sign, bits)};
     return hr_pixel_of_lab(levels);
 }
 
