@@ -7,6 +7,7 @@ from support.conformance import (
     EXACT,
     Call,
     Input,
+    PerFrame,
     PerSample,
     Tolerance,
     argument,
@@ -49,7 +50,8 @@ def transforms(rng, name):
 
     center = some_of(rng, center=varying())
     shear = varying(2 if dimensions == 2 else (3, 2), -60, 60)
-    flat_shear = numbers(rng, dimensions * (dimensions - 1))
+    if not isinstance(shear, PerSample):
+        shear = np.ravel(shear).tolist()
     arguments = {
         "translation": {"offset": varying()},
         "rotation": {
@@ -58,7 +60,7 @@ def transforms(rng, name):
             **center,
         },
         "scale": {"scale": varying(pick(rng, 1, dimensions)), "ndim": dimensions, **center},
-        "shear": {pick(rng, "shear", "angles"): shear if coin(rng) else flat_shear, **center},
+        "shear": {pick(rng, "shear", "angles"): shear, **center},
         "crop": {
             "from_start": varying(low=4, high=6) if coin(rng) else varying(high=0.9),
             **some_of(rng, from_end=[3.5], to_start=varying(), to_end=varying(), absolute=True),
@@ -83,6 +85,8 @@ def coord_transform(rng):
     points = random_input(rng, layout, dtype, within=(0, 200), C=columns, empty=layout == "NC")
 
     def varying(*shape):
+        if layout == "FNC":
+            return PerFrame([rng.random((len(each), *shape), np.float32) for each in points])
         return PerSample([rng.uniform(-1, 1, shape).astype(np.float32) for _ in points])
 
     arguments = pick(

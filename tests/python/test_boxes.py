@@ -32,6 +32,12 @@ def test_an_image_without_boxes_is_cropped_only_if_it_must_be(allow_no_crop, ext
     assert np.unique(shapes).tolist() == [extent]
 
 
+def test_a_fixed_shape_is_always_cropped():
+    shapes = {"crop_shape": [30, 20], "input_shape": [50, 40]}
+    _, windows, _ = run_op(fn.random_bbox_crop, [SMALL_BOX] * 32, **shapes)
+    assert set(map(tuple, windows)) == {(30, 20)}
+
+
 def test_the_generator_draws_the_windows_of_random_resized_crop():
     places = np.indices((60, 80), np.float32).transpose(1, 2, 0).copy()
     anchors, shapes = run_op(fn.random_crop_generator, [np.array([60, 80])] * 4, seed=5)

@@ -37,7 +37,8 @@ static const hr_arg_info crop_rows[] = {
     {HR_FIELD(crop_args, all_boxes_above_threshold, HR_ARG_BOOL), HR_DEFAULT(true),
      .help = "Every box must reach the threshold, rather than any one."},
     {HR_FIELD(crop_args, allow_no_crop, HR_ARG_BOOL), HR_DEFAULT(true),
-     .help = "Taking the whole image is drawn as often as each threshold."},
+     .help =
+         "Taking the whole image is drawn as often as each threshold, but never with crop_shape."},
     {HR_FIELD(crop_args, scaling, HR_ARG_FLOATS), HR_DEFAULT(1, 1),
      .help = "The least and greatest length of the window's sides, as shares of the image's."},
     {HR_FIELD(crop_args, aspect_ratio, HR_ARG_FLOATS), HR_DEFAULT(1, 1),
@@ -92,9 +93,6 @@ static hr_status check_lists(const crop_args *args) {
     if (args->aspect_ratio.count != 2 && args->aspect_ratio.count != 2 * (int64_t)HR_BOX_AXES) {
         return hr_fail(HR_INVALID, "`aspect_ratio` needs two numbers, or six");
     }
-    if (args->thresholds.count == 0 && !args->allow_no_crop) {
-        return hr_fail(HR_INVALID, "`thresholds` is empty");
-    }
     HR_TRY(check_ranges("scaling", args->scaling, true));
     return check_ranges("aspect_ratio", args->aspect_ratio, false);
 }
@@ -115,6 +113,12 @@ static hr_status setup(const hr_setup *context) {
     state->prunes_by_share = hr_setup_given(context, "bbox_prune_threshold");
     if (state->has_crop_shape && !state->has_input_shape) {
         return hr_fail(HR_INVALID, "`crop_shape` needs `input_shape`");
+    }
+    if (args->thresholds.count == 0 && (!args->allow_no_crop || state->has_crop_shape)) {
+        return hr_fail(HR_INVALID, "`thresholds` is empty");
+    }
+    if (args->allow_no_crop && state->has_crop_shape && hr_setup_given(context, "allow_no_crop")) {
+        HR_TRY(hr_setup_warn(context, "`allow_no_crop` has no effect with `crop_shape`"));
     }
     if (args->total_num_attempts == 0) {
         return hr_fail(HR_INVALID, "`total_num_attempts` cannot be 0");
@@ -180,7 +184,7 @@ static hr_status choose_window(hr_sample *sample, int axes, hr_box_list *list,
         .thresholds = args->thresholds,
         .measure = args->threshold_type,
         .needs_all_boxes = args->all_boxes_above_threshold,
-        .allows_no_crop = args->allow_no_crop,
+        .allows_no_crop = args->allow_no_crop && !state->has_crop_shape,
         .attempts = args->num_attempts,
         .total_attempts = args->total_num_attempts,
         .least_share = state->prunes_by_share ? args->bbox_prune_threshold : -1,
