@@ -53,6 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Becomes the program, which so has our process id, signals and exit status."""
     words = [*(options.module or ()), *options.program]
+    if words[:1] == ["--"]:
+        del words[0]
     if not words:
         raise ValueError("run needs a script, a command, or -m and a module")
     if options.module is not None:

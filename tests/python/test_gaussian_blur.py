@@ -99,7 +99,8 @@ def test_both_devices_give_the_same_bytes(gpu, dtype):
 @pytest.mark.parametrize(
     ("layout", "arguments", "message"),
     [
-        ("HWC", {}, "`sigma` or `window_size` must be above 0"),
+        ("HWC", {}, "`sigma` or `window_size` must be given"),
+        ("HWC", {"sigma": 0}, "`sigma` or `window_size` must be above 0"),
         ("HWC", {"sigma": -1}, "may not be negative"),
         ("HWC", {"window_size": 4}, "odd and positive"),
         ("HWC", {"window_size": -3}, "odd and positive"),

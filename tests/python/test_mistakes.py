@@ -1,4 +1,4 @@
-"""The messages for common mistakes in a pipeline's settings, outputs and sources."""
+"""The messages for common mistakes, and how early they come."""
 
 import numpy as np
 import pytest
@@ -63,3 +63,22 @@ def test_a_subclass_may_use_plain_private_names(name):
     pipeline = Subclass()
     assert pipeline.run()[0].at(0) == 7
     assert getattr(pipeline, name) == "mine"
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "message"),
+    [
+        (fn.resize, {"size": (8, 8, 3)}, "`size` needs 1 or 2"),
+        (fn.resize, {"size": 8, "roi_start": (0, 0, 0), "roi_end": 1}, "`roi_start`"),
+        (fn.resize_crop_mirror, {"size": 8, "max_size": (9, 9, 9)}, "`max_size`"),
+        (fn.gaussian_blur, {"window_size": 4}, "must be odd"),
+        (fn.gaussian_blur, {"sigma": (1, 1, 1)}, "`sigma` needs one number"),
+        (fn.laplacian, {"window_size": 4}, "must be odd"),
+    ],
+)
+def test_a_constant_that_cannot_suit_the_input_fails_the_build(function, arguments, message):
+    def graph():
+        return function(fn.decoders.image(fn.readers.file(files=[__file__])[0]), **arguments)
+
+    with pytest.raises(RuntimeError, match=message):
+        make_pipeline(graph, 1).build()

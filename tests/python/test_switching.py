@@ -132,3 +132,8 @@ def test_children_switch_too_and_keep_their_sitecustomize(python, tmp_path):
             print(subprocess.call([sys.executable, "-c", lazy + {IS_OURS!r}]))
     """
     assert python(write(tmp_path / "main.py", script)).split() == ["0", "0", "0"]
+
+
+def test_a_double_dash_may_come_before_the_program(python, tmp_path):
+    script = write(tmp_path / "main.py", f"{IS_OURS}; import sys; print(sys.argv[1:])")
+    assert python("-m", "headrace", "run", "--", script, "--", "a") == "['--', 'a']\n"

@@ -36,19 +36,37 @@ static const hr_arg_info blur_rows[] = {
     {0},
 };
 
+static hr_status setup(const hr_setup *context) {
+    if (!hr_setup_given(context, "sigma") && !hr_setup_given(context, "window_size")) {
+        return hr_fail(HR_INVALID, "`sigma` or `window_size` must be given");
+    }
+    return HR_OK;
+}
+
+static hr_status check_args(const blur_args *args, hr_filtered_axes axes) {
+    HR_TRY(hr_check_per_axis("sigma", args->sigma.count, axes));
+    HR_TRY(hr_check_per_axis("window_size", args->window_size.count, axes));
+    for (int axis = 0; axis < axes.count; axis++) {
+        float sigma = HR_FOR_AXIS(args->sigma, axis);
+        int64_t window_size = HR_FOR_AXIS(args->window_size, axis);
+        if (sigma < 0) {
+            return hr_fail(HR_INVALID, "`sigma` may not be negative, but is %g", sigma);
+        }
+        if (window_size != 0 && window_size % 2 != 1) {
+            return hr_fail(HR_INVALID, "`window_size` must be odd and positive, but is %lld",
+                           (long long)window_size);
+        }
+    }
+    return HR_OK;
+}
+
 static hr_status infer(hr_inference *inference) {
     const blur_args *args = inference->args;
-    return hr_infer_filtered(inference, args->dtype);
+    HR_TRY(hr_infer_filtered(inference, args->dtype));
+    return check_args(args, hr_find_filtered_axes(&inference->inputs[0]));
 }
 
 static hr_status find_gaussian(float sigma, int64_t window_size, gaussian *found) {
-    if (sigma < 0) {
-        return hr_fail(HR_INVALID, "`sigma` may not be negative, but is %g", sigma);
-    }
-    if (window_size != 0 && window_size % 2 != 1) {
-        return hr_fail(HR_INVALID, "`window_size` must be odd and positive, but is %lld",
-                       (long long)window_size);
-    }
     if (sigma == 0 && window_size == 0) {
         return hr_fail(HR_INVALID, "`sigma` or `window_size` must be above 0");
     }
@@ -109,8 +127,7 @@ static hr_status plan(hr_sample *sample) {
     blur_plan *planned = sample->plan;
     const hr_tensor *in = sample->inputs[0];
     hr_filtered_axes axes = hr_find_filtered_axes(&in->spec);
-    HR_TRY(hr_check_per_axis("sigma", args->sigma.count, axes));
-    HR_TRY(hr_check_per_axis("window_size", args->window_size.count, axes));
+    HR_TRY(check_args(args, axes));
     gaussian gaussians[HR_MAX_FILTERED_AXES] = {0};
     for (int axis = 0; axis < axes.count; axis++) {
         HR_TRY(find_gaussian(HR_FOR_AXIS(args->sigma, axis), HR_FOR_AXIS(args->window_size, axis),
@@ -225,6 +242,7 @@ HR_OPERATOR(gaussian_blur) = {
     .arg_groups = {{blur_rows, 0}},
     .args_size = sizeof(blur_args),
     .plan_size = sizeof(blur_plan),
+    .setup = setup,
     .infer = infer,
     .plan = plan,
     .run = run,

@@ -41,11 +41,6 @@ static hr_status setup(const hr_setup *context) {
     return HR_OK;
 }
 
-static hr_status infer(hr_inference *inference) {
-    const laplacian_args *args = inference->args;
-    return hr_infer_filtered(inference, args->dtype);
-}
-
 static hr_status check_sizes(const char *name, hr_ints sizes, hr_filtered_axes axes) {
     HR_TRY(hr_check_per_axis(name, sizes.count, axes));
     for (int64_t i = 0; i < sizes.count; i++) {
@@ -55,6 +50,20 @@ static hr_status check_sizes(const char *name, hr_ints sizes, hr_filtered_axes a
         }
     }
     return HR_OK;
+}
+
+static hr_status check_args(const laplacian_args *args, hr_filtered_axes axes) {
+    HR_TRY(check_sizes("window_size", args->window_size, axes));
+    if (args->smoothing_size.count > 0) {
+        HR_TRY(check_sizes("smoothing_size", args->smoothing_size, axes));
+    }
+    return hr_check_per_axis("scale", args->scale.count, axes);
+}
+
+static hr_status infer(hr_inference *inference) {
+    const laplacian_args *args = inference->args;
+    HR_TRY(hr_infer_filtered(inference, args->dtype));
+    return check_args(args, hr_find_filtered_axes(&inference->inputs[0]));
 }
 
 /* Sobel's window: `order` differences of neighbours, and sums of them up to the full width. */
@@ -92,11 +101,7 @@ static hr_status plan(hr_sample *sample) {
     hr_separable *filter = sample->plan;
     filter->axes = hr_find_filtered_axes(&in->spec);
     filter->terms = filter->axes.count;
-    HR_TRY(check_sizes("window_size", args->window_size, filter->axes));
-    if (args->smoothing_size.count > 0) {
-        HR_TRY(check_sizes("smoothing_size", args->smoothing_size, filter->axes));
-    }
-    HR_TRY(hr_check_per_axis("scale", args->scale.count, filter->axes));
+    HR_TRY(check_args(args, filter->axes));
     for (int term = 0; term < filter->terms; term++) {
         HR_TRY(plan_derivative(sample, term));
     }

@@ -48,6 +48,7 @@ static hr_status infer(hr_inference *inference) {
         inference->outputs[1] = hr_spec_of(HR_INT32, 1, "");
     }
     HR_TRY(hr_resampler_infer(&args->resampler, inference));
+    HR_TRY(hr_sizing_check(&args->sizing, hr_spatial_axes_of(&inference->inputs[0]).count));
     return hr_match_infer(inference, args->matching.match);
 }
 

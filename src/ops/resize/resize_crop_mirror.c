@@ -44,7 +44,9 @@ static hr_status setup(const hr_setup *node) {
 }
 
 static hr_status infer(hr_inference *inference) {
-    return hr_resampler_infer(&((const fused_args *)inference->args)->resampler, inference);
+    const fused_args *args = inference->args;
+    HR_TRY(hr_resampler_infer(&args->resampler, inference));
+    return hr_sizing_check(&args->sizing, hr_spatial_axes_of(&inference->inputs[0]).count);
 }
 
 /* Keeps only the part of the input that becomes this span of the output. */

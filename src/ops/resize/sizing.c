@@ -84,11 +84,27 @@ typedef struct axis_request {
     float alignment;
 } axis_request;
 
-static hr_status read_list(const char *name, hr_floats list, int axes, float *values) {
+static hr_status check_length(const char *name, hr_floats list, int axes) {
     if (list.count != 1 && list.count != axes) {
         return hr_fail(HR_INVALID, "`%s` needs 1 or %d numbers for this input, but has %lld", name,
                        axes, (long long)list.count);
     }
+    return HR_OK;
+}
+
+static hr_status check_constant(const char *name, hr_floats list, int axes) {
+    return list.count == 0 ? HR_OK : check_length(name, list, axes);
+}
+
+hr_status hr_sizing_check(const hr_sizing_args *args, int axes) {
+    HR_TRY(check_constant("size", args->size, axes));
+    HR_TRY(check_constant("max_size", args->max_size, axes));
+    HR_TRY(check_constant("roi_start", args->roi_start, axes));
+    return check_constant("roi_end", args->roi_end, axes);
+}
+
+static hr_status read_list(const char *name, hr_floats list, int axes, float *values) {
+    HR_TRY(check_length(name, list, axes));
     for (int axis = 0; axis < axes; axis++) {
         values[axis] = list.values[list.count == 1 ? 0 : axis];
     }

@@ -38,6 +38,9 @@ extern const hr_arg_info hr_sizing_rows[];
 hr_status hr_sizing_setup(const hr_setup *setup, hr_sizing *sizing);
 hr_status hr_sizing_setup_region(const hr_setup *setup, hr_sizing *sizing);
 
+/* For infer: whether the lists that are constant suit an input with that many resized axes. */
+hr_status hr_sizing_check(const hr_sizing_args *args, int axes);
+
 /* Whether `mode` takes the size as a bound. */
 bool hr_sizing_is_bound(const hr_sizing_args *args);
 
