@@ -16,11 +16,10 @@
 /* Of the widest filter, in pixels. */
 #define HR_WARP_MAX_RADIUS 3
 
-/* A block's threads form a square, so that what they read lies close together at any angle. */
-#define HR_WARP_BLOCK_SIDE 16
-#define HR_WARP_THREADS (HR_WARP_BLOCK_SIDE * HR_WARP_BLOCK_SIDE)
+/* A tile is square, so that what it reads lies close together at any angle. */
+#define HR_WARP_THREADS 128
 #define HR_WARP_TILE_WIDTH 64
-#define HR_WARP_TILE_HEIGHT 32
+#define HR_WARP_TILE_HEIGHT 64
 
 typedef struct hr_extents {
     int32_t x, y, z;

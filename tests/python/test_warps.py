@@ -124,3 +124,39 @@ def test_mistakes_are_refused(name, arguments, message):
 def test_unequal_maps_are_refused():
     with pytest.raises(RuntimeError, match="the same height and width"):
         remap(IMAGE, np.zeros((2, 3)), np.zeros((3, 2)))
+
+
+@pytest.mark.parametrize("interp", FILTERS[:2])
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("rotate", {"angle": 17, "fill_value": 77}),
+        ("rotate", {"angle": -100}),
+        ("water", {"fill_value": 300}),
+        ("sphere", {}),
+    ],
+)
+def test_both_devices_give_the_same_bytes(gpu, name, arguments, dtype, channels, interp):
+    """Rows of several tiles and of less than a vector, in frames that start at any address."""
+    rng = np.random.default_rng(1)
+    shapes = [(2, 67, 131), (4, 5, 65), (3, 9, 3), (2, 2, 2), (2, 1, 7), (2, 7, 1)]
+    batch = [rng.uniform(0, 256, (*shape, channels)).astype(dtype) for shape in shapes]
+    arguments = {"layout": "FHWC", "interp_type": interp, **arguments}
+    on_cpu = run_op(getattr(fn, name), batch, **arguments)
+    on_gpu = run_op(getattr(fn, name), batch, device=gpu, **arguments)
+    for expected, actual in zip(on_cpu, on_gpu):
+        np.testing.assert_array_equal(actual, expected)
+
+
+@pytest.mark.parametrize("interp", FILTERS[:2])
+@pytest.mark.parametrize("fill", [{}, {"fill_value": 5}])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_both_devices_turn_volumes_alike(gpu, dtype, fill, interp):
+    volume = np.random.default_rng(2).uniform(0, 256, (3, 66, 97, 1)).astype(dtype)
+    arguments = {"angle": 5, "axis": (1, 2, 9), "keep_size": True, "interp_type": interp, **fill}
+    np.testing.assert_array_equal(
+        run_op(fn.rotate, [volume], device=gpu, **arguments),
+        run_op(fn.rotate, [volume], **arguments),
+    )
