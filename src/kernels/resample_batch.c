@@ -125,7 +125,7 @@ static hr_status add_passes(batch_work *work, const hr_resampling *resampling,
         if (!pass->out) {
             return HR_NO_MEMORY;
         }
-        int64_t tiles = pass->rows * HR_DIVIDE_UP(pass->row_values, HR_PASS_TILE);
+        int64_t tiles = HR_DIVIDE_UP(pass->rows, HR_PASS_TILE_ROWS) * hr_pass_row_tiles(pass);
         HR_TRY(hr_job_list_add(&work->passes[step], pass, tiles));
     }
     return HR_OK;

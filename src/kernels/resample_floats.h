@@ -7,7 +7,8 @@
 #include "kernels/filter.h"
 
 #define HR_PASS_THREADS 128
-#define HR_PASS_TILE 1024 /* values of one row */
+#define HR_PASS_TILE_ROWS 16
+#define HR_PASS_TILE_VALUES 512 /* of each row */
 
 /* A row of the output has all its columns and channels. Rows are numbered by frame, then depth,
  * then height, and strides are in elements. */
@@ -71,6 +72,10 @@ HR_INLINE float hr_pass_value(const hr_pass *pass, hr_pass_source row, uint32_t 
         sum += source.weights[tap] * hr_load_float(pass->in, pass->from, index);
     }
     return sum;
+}
+
+HR_INLINE uint32_t hr_pass_row_tiles(const hr_pass *pass) {
+    return HR_DIVIDE_UP(pass->row_values, HR_PASS_TILE_VALUES);
 }
 
 struct hr_arena;
