@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import headrace
 from headrace import types
 from support.conformance import (
     EXACT,
@@ -87,6 +88,12 @@ def rotate_by_eighths(rng):
     return Call("rotate", images, angle=angles, fill_value=0.0)
 
 
+def remap_with_layout(package, *inputs, **arguments):
+    """DALI's output has no layout, and is given the one that ours must have of itself."""
+    output = package.fn.experimental.remap(*inputs, **arguments)
+    return output if package is headrace else package.fn.reshape(output, layout="HWC")
+
+
 @case(dali_device="gpu")
 def remap(rng):
     images = random_input(
@@ -102,7 +109,7 @@ def remap(rng):
     shift = 0.5 if origin == "center" else 0
     maps = [Input([(each - shift).astype(np.float32) for each in axis], "HW") for axis in (x, y)]
     arguments = {"interp": interp, "pixel_origin": origin, "tolerance": FEW_TIES}
-    return Call("experimental.remap", images, *maps, expected=expected, **arguments)
+    return Call(remap_with_layout, images, *maps, expected=expected, **arguments)
 
 
 def displacement(rng, operator, **own):
