@@ -6,7 +6,7 @@
 #include "kernels/convert.h"
 
 #define HR_CAST_THREADS 256
-#define HR_CAST_TILE 4096
+#define HR_CAST_TILE 8192
 
 typedef struct hr_cast_job {
     const void *in;

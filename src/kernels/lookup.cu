@@ -5,6 +5,8 @@
 /* A thread loads this many keys before it stores, so that they wait for memory together. */
 #define GROUP 4
 
+#define QUAD 4
+
 template <typename Element>
 HR_DEVICE void look_up_tile(const hr_lookup_job &job, hr_dtype from, int64_t begin) {
     int64_t end = HR_MIN(begin + HR_LOOKUP_TILE, job.count);
@@ -74,7 +76,7 @@ HR_DEVICE void advance(const hr_one_hot_job &job, code_place &place, code_place 
 }
 
 HR_DEVICE void encode_tile(const hr_one_hot_job &job, hr_dtype from, int size, int64_t begin) {
-    int64_t end = HR_MIN(begin + HR_LOOKUP_TILE, job.outer * job.classes * job.inner);
+    int64_t end = HR_MIN(begin + HR_ONE_HOT_TILE, job.outer * job.classes * job.inner);
     code_place place = place_of(job, begin + threadIdx.x);
     code_place step = place_of(job, HR_LOOKUP_THREADS);
     for (int64_t index = begin + threadIdx.x; index < end; index += HR_LOOKUP_THREADS) {
@@ -84,11 +86,59 @@ HR_DEVICE void encode_tile(const hr_one_hot_job &job, hr_dtype from, int size, i
     }
 }
 
+/* For classes along the last axis, and 32-bit elements: a thread stores four at a time. */
+template <typename Key> HR_DEVICE void encode_quads(const hr_one_hot_job &job, uint32_t begin) {
+    const uint32_t step = QUAD * HR_LOOKUP_THREADS;
+    uint32_t classes = (uint32_t)job.classes;
+    uint32_t end = min(begin + HR_ONE_HOT_TILE, (uint32_t)job.outer * classes);
+    uint32_t index = begin + QUAD * threadIdx.x;
+    uint32_t outer = index / classes;
+    uint32_t label = index % classes;
+    const Key *keys = (const Key *)job.in;
+    uint32_t *out = (uint32_t *)job.out;
+    uint32_t on = (uint32_t)job.on;
+    uint32_t off = (uint32_t)job.off;
+#pragma unroll 4
+    for (; index + QUAD <= end; index += step) {
+        uint32_t codes[QUAD];
+        uint32_t key = __ldg(keys + outer);
+        uint32_t next_key = __ldg(keys + outer + (label + QUAD > classes));
+        /* Where each key's mark lies, counted from the quad's start. */
+        uint32_t mark = key < classes ? key - label : QUAD;
+        uint32_t next_mark = next_key < classes ? next_key + classes - label : QUAD;
+#pragma unroll
+        for (uint32_t i = 0; i < QUAD; i++) {
+            codes[i] = i == mark || i == next_mark ? on : off;
+        }
+        *(uint4 *)(out + index) = make_uint4(codes[0], codes[1], codes[2], codes[3]);
+        outer += step / classes;
+        label += step % classes;
+        if (label >= classes) {
+            label -= classes;
+            outer++;
+        }
+    }
+#pragma unroll 1
+    for (; index < end; index++) {
+        out[index] = (uint32_t)keys[index / classes] == index % classes ? on : off;
+    }
+}
+
+/* A quad must be aligned, and span no more than two keys. */
+HR_DEVICE bool suits_quads(const hr_one_hot_job &job) {
+    return job.inner == 1 && job.element_size == sizeof(uint32_t) && job.classes >= QUAD - 1 &&
+           job.outer * job.classes <= INT32_MAX && (uintptr_t)job.out % sizeof(uint4) == 0;
+}
+
 HR_KERNEL(one_hot, HR_LOOKUP_THREADS, hr_one_hot_params) {
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     hr_one_hot_job job = params.jobs[tile.job];
-    int64_t begin = (int64_t)tile.index * HR_LOOKUP_TILE;
-    if (job.from == HR_UINT8 && job.element_size == sizeof(float)) {
+    int64_t begin = (int64_t)tile.index * HR_ONE_HOT_TILE;
+    if (job.from == HR_UINT8 && suits_quads(job)) {
+        encode_quads<uint8_t>(job, (uint32_t)begin);
+    } else if (job.from == HR_INT32 && suits_quads(job)) {
+        encode_quads<int32_t>(job, (uint32_t)begin);
+    } else if (job.from == HR_UINT8 && job.element_size == sizeof(float)) {
         encode_tile(job, HR_UINT8, sizeof(float), begin);
     } else if (job.from == HR_INT32 && job.element_size == sizeof(float)) {
         encode_tile(job, HR_INT32, sizeof(float), begin);

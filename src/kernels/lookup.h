@@ -7,6 +7,7 @@
 
 #define HR_LOOKUP_THREADS 256
 #define HR_LOOKUP_TILE 4096 /* elements of the output */
+#define HR_ONE_HOT_TILE 16384
 
 /* Floats lose their fractions. A key that is negative, or NaN, becomes larger than any table. */
 HR_INLINE uint64_t hr_load_key(const void *data, hr_dtype dtype, int64_t index) {

@@ -48,6 +48,14 @@ void hr_move_simplify(hr_move *move) {
     }
 }
 
+int32_t hr_move_alignment(const hr_move *move, bool of_input, uint64_t limit) {
+    uint64_t bits = limit | move->cell | (uintptr_t)(of_input ? move->in : move->out);
+    for (int number = 0; number < move->ndim; number++) {
+        bits |= of_input ? move->axes[number].in_stride : move->axes[number].out_stride;
+    }
+    return (int32_t)(bits & -bits);
+}
+
 int hr_move_densest_input_axis(const hr_move *move) {
     int densest = move->ndim - 2;
     for (int number = densest - 1; number >= 0; number--) {

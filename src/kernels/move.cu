@@ -2,9 +2,8 @@
 
 #include "device/jobs.cuh"
 #include "kernels/move_job.h"
+#include "kernels/move_vector.cuh"
 
-#define WORD ((int)sizeof(uint32_t))
-#define VECTOR_WORDS (HR_MOVE_VECTOR / WORD)
 #define WARPS (HR_MOVE_THREADS / HR_WARP_SIZE)
 
 /* Gives the block's tile of its job. */
@@ -12,42 +11,6 @@ HR_DEVICE uint32_t share_move_job(hr_move_job *job, const hr_move_params &params
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     hr_share_job(job, &params.jobs[tile.job]);
     return tile.index;
-}
-
-/* The vector at any address, of which only the bytes from `begin` up to `end` matter. It is put
- * together from the aligned vectors that hold some of those. */
-HR_DEVICE uint4 load_vector(const char *address, int begin, int end) {
-    int offset = (int)((uintptr_t)address % HR_MOVE_VECTOR);
-    const uint4 *aligned = (const uint4 *)(address - offset);
-    uint4 nothing = make_uint4(0, 0, 0, 0);
-    uint4 low = offset + begin < HR_MOVE_VECTOR ? __ldg(aligned) : nothing;
-    uint4 high = offset + end > HR_MOVE_VECTOR ? __ldg(aligned + 1) : nothing;
-    if (offset & 2 * WORD) {
-        low = make_uint4(low.z, low.w, high.x, high.y);
-        high = make_uint4(high.z, high.w, 0, 0);
-    }
-    if (offset & WORD) {
-        low = make_uint4(low.y, low.z, low.w, high.x);
-        high.x = high.y;
-    }
-    int bits = offset % WORD * 8;
-    return make_uint4(__funnelshift_r(low.x, low.y, bits), __funnelshift_r(low.y, low.z, bits),
-                      __funnelshift_r(low.z, low.w, bits), __funnelshift_r(low.w, high.x, bits));
-}
-
-/* Writes only the bytes from `begin` up to `end`: the others may be another thread's. */
-HR_DEVICE void store_vector(char *aligned, uint4 vector, int begin, int end) {
-    if (end - begin == HR_MOVE_VECTOR) {
-        *(uint4 *)aligned = vector;
-        return;
-    }
-    uint32_t words[VECTOR_WORDS] = {vector.x, vector.y, vector.z, vector.w};
-#pragma unroll
-    for (int byte = 0; byte < HR_MOVE_VECTOR; byte++) {
-        if (byte >= begin && byte < end) {
-            aligned[byte] = (char)(words[byte / WORD] >> byte % WORD * 8);
-        }
-    }
 }
 
 HR_DEVICE void move_vector(const hr_move_job &job, uint64_t index) {
@@ -62,11 +25,10 @@ HR_DEVICE void move_vector(const hr_move_job &job, uint64_t index) {
     }
     int begin = (int)HR_MAX(-start, 0);
     int end = (int)HR_MIN(move.cell - start, HR_MOVE_VECTOR);
-    uint32_t low = (uint32_t)move.pattern;
-    uint32_t high = (uint32_t)(move.pattern >> 32);
-    uint4 vector = move.in ? load_vector(move.in + offsets.in + start, begin, end)
-                           : make_uint4(low, high, low, high);
-    store_vector(cell + start, vector, begin, end);
+    uint4 vector = move.in
+                       ? hr_align_vector(hr_fetch_vector(move.in + offsets.in + start, begin, end))
+                       : hr_repeat_pattern(move.pattern);
+    hr_store_vector(cell + start, vector, begin, end);
 }
 
 HR_KERNEL(move_by_vectors, HR_MOVE_THREADS, hr_move_params) {
@@ -185,7 +147,8 @@ HR_DEVICE move_square find_square(const hr_move_job &job, uint32_t tile) {
 template <typename Unit>
 HR_DEVICE void transpose_square(const hr_move_job &job, move_square square, Unit *staged) {
     /* The padding puts the units of a column in different banks. */
-    const int pitch = (HR_MOVE_SQUARE_ROW + HR_MAX(WORD, (int)sizeof(Unit))) / (int)sizeof(Unit);
+    const int pitch =
+        (HR_MOVE_SQUARE_ROW + HR_MAX(HR_MOVE_WORD, (int)sizeof(Unit))) / (int)sizeof(Unit);
     int cell_units = (int)job.move.cell / (int)sizeof(Unit);
     int64_t in_stride = job.square.rows.in_stride;
     int64_t out_stride = job.square.columns.out_stride;

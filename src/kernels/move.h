@@ -54,6 +54,9 @@ HR_INLINE hr_move_offsets hr_move_locate(const hr_move_axis *axes, int ndim, uin
 /* Gives the same result with as few axes and as large a cell as possible. */
 void hr_move_simplify(hr_move *move);
 
+/* The largest power of two, up to `limit`, that divides the cell's size and all its addresses. */
+int32_t hr_move_alignment(const hr_move *move, bool of_input, uint64_t limit);
+
 /* Takes an axis out of the move, and gives it. */
 hr_move_axis hr_move_take_axis(hr_move *move, int number);
 

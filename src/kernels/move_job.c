@@ -3,18 +3,9 @@
 /* Along a shorter axis, most of a square would be empty. */
 #define SHORTEST_SQUARE_SIDE 16
 
-/* The largest power of two, up to `limit`, that divides the cell's size and all its addresses. */
-static int32_t alignment(const hr_move *move, bool of_input, uint64_t limit) {
-    uint64_t bits = limit | move->cell | (uintptr_t)(of_input ? move->in : move->out);
-    for (int number = 0; number < move->ndim; number++) {
-        bits |= of_input ? move->axes[number].in_stride : move->axes[number].out_stride;
-    }
-    return (int32_t)(bits & -bits);
-}
-
 static void plan_vectors(hr_move_job *job) {
     const hr_move *move = &job->move;
-    int64_t lead = HR_MOVE_VECTOR - alignment(move, false, HR_MOVE_VECTOR);
+    int64_t lead = HR_MOVE_VECTOR - hr_move_alignment(move, false, HR_MOVE_VECTOR);
     job->method = HR_MOVE_BY_VECTORS;
     job->cell_vectors = HR_DIVIDE_UP(lead + move->cell, HR_MOVE_VECTOR);
     job->count = job->cell_vectors * hr_move_places(move->axes, move->ndim);
@@ -75,14 +66,14 @@ static void plan_walks(hr_move_job *job, hr_move_method method) {
 
 hr_move_job hr_move_job_for(const hr_move *move) {
     hr_move_job job = {.move = *move};
-    hr_move_simplify(&job.move);
     if (move->from != move->to) {
         job.unit = (int32_t)move->cell;
         plan_walks(&job, HR_MOVE_BY_CONVERSION);
     } else if (job.move.cell >= HR_MOVE_LONG_CELL) {
         plan_vectors(&job);
     } else {
-        job.unit = alignment(&job.move, true, alignment(&job.move, false, sizeof(uint64_t)));
+        job.unit = hr_move_alignment(&job.move, true,
+                                     hr_move_alignment(&job.move, false, sizeof(uint64_t)));
         if (!plan_squares(&job)) {
             plan_walks(&job, HR_MOVE_BY_WALKS);
         }

@@ -1,4 +1,4 @@
-/* A move as the GPU does it, by whichever of four kernels suits its strides. */
+/* Any move as the GPU can do it, by whichever of four kernels suits its strides. */
 #ifndef HR_KERNELS_MOVE_JOB_H
 #define HR_KERNELS_MOVE_JOB_H
 
@@ -52,7 +52,7 @@ typedef struct hr_move_params {
     hr_tiles tiles;
 } hr_move_params;
 
-/* The move must not be empty. */
+/* The move must be simplified, and not empty. */
 hr_move_job hr_move_job_for(const hr_move *move);
 
 #endif

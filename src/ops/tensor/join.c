@@ -139,6 +139,9 @@ static hr_status plan_stack(hr_sample *sample) {
 
 static void describe(hr_mover *mover, const hr_operands *sample) {
     int axis = ((const join_plan *)sample->plan)->axis;
+    if (hr_mover_try_weave(mover, sample->out, sample->inputs, sample->input_count, axis)) {
+        return;
+    }
     int64_t start = 0;
     for (int i = 0; i < sample->input_count; i++) {
         hr_strided from = hr_strided_of(sample->inputs[i]);

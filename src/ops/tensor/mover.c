@@ -1,8 +1,28 @@
 #include "ops/tensor/mover.h"
 
 #include "device/jobs.h"
+#include "kernels/matrix.h"
+#include "kernels/paint.h"
+#include "kernels/place.h"
+#include "kernels/weave.h"
 
-#define FIRST_CAPACITY 64
+#define FIRST_CAPACITY 256
+
+static const struct {
+    hr_kernel kernel;
+    size_t job_size;
+} kernels[HR_MOVER_KERNELS] = {
+    [HR_MOVE_BY_VECTORS] = {{"move", "move_by_vectors", HR_MOVE_THREADS}, sizeof(hr_move_job)},
+    [HR_MOVE_BY_SQUARES] = {{"move", "move_by_squares", HR_MOVE_THREADS}, sizeof(hr_move_job)},
+    [HR_MOVE_BY_WALKS] = {{"move", "move_by_walks", HR_MOVE_THREADS}, sizeof(hr_move_job)},
+    [HR_MOVE_BY_CONVERSION] = {{"move", "move_by_conversion", HR_MOVE_THREADS},
+                               sizeof(hr_move_job)},
+    [HR_MOVER_PLACE] = {{"place", "place_box", HR_PLACE_THREADS}, sizeof(hr_place_job)},
+    [HR_MOVER_WEAVE] = {{"weave", "weave_channels", HR_WEAVE_THREADS}, sizeof(hr_weave_job)},
+    [HR_MOVER_PAINT] = {{"paint", "paint_rectangle", HR_PAINT_THREADS}, sizeof(hr_paint_job)},
+    [HR_MOVER_TRANSPOSE] = {{"matrix", "transpose_matrix", HR_MATRIX_THREADS},
+                            sizeof(hr_matrix_job)},
+};
 
 static void store_fill(void *data, hr_dtype dtype, int64_t index, float value) {
     if (dtype == HR_BOOL) {
@@ -51,33 +71,70 @@ hr_status hr_fill_plan(hr_sample *sample, const char *name, hr_floats values, in
     return HR_OK;
 }
 
-static hr_status make_room(hr_mover *mover) {
-    if (mover->count < mover->capacity) {
-        return HR_OK;
-    }
-    int capacity = HR_MAX(2 * mover->capacity, FIRST_CAPACITY);
-    hr_move_job *jobs = hr_queue_host_scratch(mover->queue, capacity * sizeof *jobs);
-    if (!jobs) {
+static hr_status make_room(hr_queue *queue, hr_mover_pile *pile, size_t job_size) {
+    int capacity = HR_MAX(2 * pile->capacity, FIRST_CAPACITY);
+    char *jobs = hr_queue_host_scratch(queue, capacity * job_size);
+    int64_t *tiles = hr_queue_host_scratch(queue, capacity * sizeof *tiles);
+    if (!jobs || !tiles) {
         return HR_NO_MEMORY;
     }
-    if (mover->count > 0) {
-        memcpy(jobs, mover->jobs, mover->count * sizeof *jobs);
+    if (pile->count > 0) {
+        memcpy(jobs, pile->jobs, pile->count * job_size);
+        memcpy(tiles, pile->tiles, pile->count * sizeof *tiles);
     }
-    mover->jobs = jobs;
-    mover->capacity = capacity;
+    *pile = (hr_mover_pile){jobs, tiles, pile->count, capacity};
     return HR_OK;
 }
 
-static void submit(hr_mover *mover, const hr_move *move) {
+/* Takes the job unless it has no tiles, which is how a kernel's planner declines. */
+static bool offer(hr_mover *mover, int kernel, const void *job, int64_t tiles) {
+    if (tiles == 0) {
+        return false;
+    }
+    hr_mover_pile *pile = &mover->piles[kernel];
+    size_t job_size = kernels[kernel].job_size;
+    if (mover->status == HR_OK && pile->count == pile->capacity) {
+        mover->status = make_room(mover->queue, pile, job_size);
+    }
+    if (mover->status == HR_OK) {
+        memcpy(pile->jobs + pile->count * job_size, job, job_size);
+        pile->tiles[pile->count++] = tiles;
+    }
+    return true;
+}
+
+static bool has_dense_output(const hr_move *move) {
+    int64_t stride = move->cell;
+    for (int number = move->ndim - 1; number >= 0; number--) {
+        if (move->axes[number].out_stride != stride) {
+            return false;
+        }
+        stride *= move->axes[number].extent;
+    }
+    return true;
+}
+
+static bool try_dense_copy(hr_mover *mover, const hr_move *move) {
+    if (!move->in || move->from != move->to || !has_dense_output(move)) {
+        return false;
+    }
+    hr_place_job place;
+    hr_weave_job weave;
+    hr_matrix_job matrix;
+    return offer(mover, HR_MOVER_PLACE, &place, hr_place_plan_move(&place, move)) ||
+           offer(mover, HR_MOVER_WEAVE, &weave, hr_weave_plan_move(&weave, move)) ||
+           offer(mover, HR_MOVER_TRANSPOSE, &matrix, hr_matrix_plan_move(&matrix, move));
+}
+
+static void submit(hr_mover *mover, hr_move *move) {
     if (!mover->queue) {
         hr_move_run(move);
         return;
     }
-    if (mover->status == HR_OK) {
-        mover->status = make_room(mover);
-    }
-    if (mover->status == HR_OK) {
-        mover->jobs[mover->count++] = hr_move_job_for(move);
+    hr_move_simplify(move);
+    if (!try_dense_copy(mover, move)) {
+        hr_move_job job = hr_move_job_for(move);
+        offer(mover, job.method, &job, job.tiles);
     }
 }
 
@@ -112,6 +169,11 @@ static void fill_channels(hr_mover *mover, const hr_strided *to, const hr_fill *
     int64_t size = (int64_t)hr_dtype_size(to->dtype);
     const char *values = (const char *)fill->channels + first_channel * size;
     if (mover->queue) {
+        hr_paint_job job;
+        if (fill->channel_axis == to->ndim - 1 &&
+            offer(mover, HR_MOVER_PAINT, &job, hr_paint_plan(&job, to, values))) {
+            return;
+        }
         values = hr_queue_upload(mover->queue, values, to->shape[fill->channel_axis] * size);
     }
     if (!values) {
@@ -140,6 +202,12 @@ void hr_mover_fill(hr_mover *mover, const hr_strided *to, const hr_fill *fill,
 
 void hr_mover_place(hr_mover *mover, const hr_tensor *out, const hr_tensor *in,
                     const int64_t *offsets, const hr_fill *fill) {
+    hr_place_job job;
+    if (mover->queue && !fill->channels &&
+        offer(mover, HR_MOVER_PLACE, &job,
+              hr_place_plan_tensor(&job, out, in, offsets, fill->pattern))) {
+        return;
+    }
     hr_strided to = hr_strided_of(out);
     hr_strided from = hr_strided_of(in);
     int64_t first_channel = 0;
@@ -163,33 +231,30 @@ void hr_mover_place(hr_mover *mover, const hr_tensor *out, const hr_tensor *in,
     hr_mover_copy(mover, &to, &from);
 }
 
-static hr_status launch_method(const hr_mover *mover, hr_move_method method) {
-    static const hr_kernel kernels[HR_MOVE_METHODS] = {
-        [HR_MOVE_BY_VECTORS] = {"move", "move_by_vectors", HR_MOVE_THREADS},
-        [HR_MOVE_BY_SQUARES] = {"move", "move_by_squares", HR_MOVE_THREADS},
-        [HR_MOVE_BY_WALKS] = {"move", "move_by_walks", HR_MOVE_THREADS},
-        [HR_MOVE_BY_CONVERSION] = {"move", "move_by_conversion", HR_MOVE_THREADS},
-    };
-    int count = 0;
-    for (int i = 0; i < mover->count; i++) {
-        count += mover->jobs[i].method == method;
+bool hr_mover_try_weave(hr_mover *mover, const hr_tensor *out, const hr_tensor *const *inputs,
+                        int input_count, int axis) {
+    hr_weave_job job;
+    return mover->queue && offer(mover, HR_MOVER_WEAVE, &job,
+                                 hr_weave_plan_join(&job, out, inputs, input_count, axis));
+}
+
+static hr_status launch_pile(hr_mover *mover, int kernel) {
+    hr_mover_pile *pile = &mover->piles[kernel];
+    size_t job_size = kernels[kernel].job_size;
+    hr_job_list list = hr_job_list_of(mover->queue, job_size, pile->count);
+    for (int i = 0; i < pile->count; i++) {
+        HR_TRY(hr_job_list_add(&list, pile->jobs + i * job_size, pile->tiles[i]));
     }
-    hr_job_list list = hr_job_list_of(mover->queue, sizeof(hr_move_job), count);
-    for (int i = 0; i < mover->count; i++) {
-        if (mover->jobs[i].method == method) {
-            HR_TRY(hr_job_list_add(&list, &mover->jobs[i], mover->jobs[i].tiles));
-        }
-    }
-    hr_job_list_launch(&list, &kernels[method]);
+    hr_job_list_launch(&list, &kernels[kernel].kernel);
+    pile->count = 0;
     return HR_OK;
 }
 
 hr_status hr_mover_finish(hr_mover *mover) {
     HR_TRY(mover->status);
-    for (int method = 0; mover->queue && method < HR_MOVE_METHODS; method++) {
-        HR_TRY(launch_method(mover, (hr_move_method)method));
+    for (int kernel = 0; mover->queue && kernel < HR_MOVER_KERNELS; kernel++) {
+        HR_TRY(launch_pile(mover, kernel));
     }
-    mover->count = 0;
     return HR_OK;
 }
 

@@ -8,11 +8,26 @@
 #include "operator/operator.h"
 #include "tensor/strided.h"
 
+/* Kernels with small jobs for the commonest moves. Their numbers follow hr_move_method's. */
+enum {
+    HR_MOVER_PLACE = HR_MOVE_METHODS,
+    HR_MOVER_WEAVE,
+    HR_MOVER_PAINT,
+    HR_MOVER_TRANSPOSE,
+    HR_MOVER_KERNELS,
+};
+
+/* One kernel's jobs so far. */
+typedef struct hr_mover_pile {
+    char *jobs;
+    int64_t *tiles; /* of each job */
+    int count, capacity;
+} hr_mover_pile;
+
 /* Zeroed, it works on the host. Its first failure sticks, and hr_mover_finish() reports it. */
 typedef struct hr_mover {
     hr_queue *queue;
-    hr_move_job *jobs;
-    int count, capacity;
+    hr_mover_pile piles[HR_MOVER_KERNELS];
     hr_status status;
 } hr_mover;
 
@@ -41,6 +56,10 @@ void hr_mover_fill(hr_mover *mover, const hr_strided *to, const hr_fill *fill,
  * rest of the output. */
 void hr_mover_place(hr_mover *mover, const hr_tensor *out, const hr_tensor *in,
                     const int64_t *offsets, const hr_fill *fill);
+
+/* Joins inputs along an axis of the output if the GPU can weave them, and says whether it did. */
+bool hr_mover_try_weave(hr_mover *mover, const hr_tensor *out, const hr_tensor *const *inputs,
+                        int input_count, int axis);
 
 /* Launches what a mover with a queue has collected. */
 hr_status hr_mover_finish(hr_mover *mover);

@@ -157,7 +157,8 @@ static hr_status launch(hr_launch *batch) {
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *out = &batch->outputs[0][i];
         hr_one_hot_job job = job_for(&plans[i], &batch->inputs[0][i], out);
-        HR_TRY(hr_job_list_add(&jobs, &job, HR_DIVIDE_UP(hr_tensor_elements(out), HR_LOOKUP_TILE)));
+        HR_TRY(
+            hr_job_list_add(&jobs, &job, HR_DIVIDE_UP(hr_tensor_elements(out), HR_ONE_HOT_TILE)));
     }
     hr_job_list_launch(&jobs, &kernel);
     return HR_OK;
