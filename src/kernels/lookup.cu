@@ -86,41 +86,60 @@ HR_DEVICE void encode_tile(const hr_one_hot_job &job, hr_dtype from, int size, i
     }
 }
 
+/* Where the marks of a quad's two keys lie, counted from its start. They may lie outside it. */
+struct quad_marks {
+    uint32_t first, second;
+};
+
+template <typename Key>
+HR_DEVICE quad_marks find_marks(const hr_one_hot_job &job, uint32_t outer, uint32_t label) {
+    uint32_t classes = (uint32_t)job.classes;
+    uint32_t last = (uint32_t)job.outer - 1;
+    uint32_t key = __ldg((const Key *)job.in + min(outer, last));
+    uint32_t next_key = __ldg((const Key *)job.in + min(outer + 1, last));
+    return {key < classes ? key - label : QUAD,
+            next_key < classes ? next_key + classes - label : QUAD};
+}
+
+HR_DEVICE uint4 encode_quad(const hr_one_hot_job &job, quad_marks marks) {
+    uint32_t codes[QUAD];
+#pragma unroll
+    for (uint32_t i = 0; i < QUAD; i++) {
+        codes[i] = (uint32_t)(i == marks.first || i == marks.second ? job.on : job.off);
+    }
+    return make_uint4(codes[0], codes[1], codes[2], codes[3]);
+}
+
 /* For classes along the last axis, and 32-bit elements: a thread stores four at a time. */
 template <typename Key> HR_DEVICE void encode_quads(const hr_one_hot_job &job, uint32_t begin) {
     const uint32_t step = QUAD * HR_LOOKUP_THREADS;
     uint32_t classes = (uint32_t)job.classes;
     uint32_t end = min(begin + HR_ONE_HOT_TILE, (uint32_t)job.outer * classes);
-    uint32_t index = begin + QUAD * threadIdx.x;
-    uint32_t outer = index / classes;
-    uint32_t label = index % classes;
-    const Key *keys = (const Key *)job.in;
+    uint32_t start = begin + QUAD * threadIdx.x;
+    uint32_t outer = start / classes;
+    uint32_t label = start % classes;
     uint32_t *out = (uint32_t *)job.out;
-    uint32_t on = (uint32_t)job.on;
-    uint32_t off = (uint32_t)job.off;
-#pragma unroll 4
-    for (; index + QUAD <= end; index += step) {
-        uint32_t codes[QUAD];
-        uint32_t key = __ldg(keys + outer);
-        uint32_t next_key = __ldg(keys + outer + (label + QUAD > classes));
-        /* Where each key's mark lies, counted from the quad's start. */
-        uint32_t mark = key < classes ? key - label : QUAD;
-        uint32_t next_mark = next_key < classes ? next_key + classes - label : QUAD;
+    for (uint32_t first = start; first < end; first += GROUP * step) {
+        quad_marks marks[GROUP];
 #pragma unroll
-        for (uint32_t i = 0; i < QUAD; i++) {
-            codes[i] = i == mark || i == next_mark ? on : off;
+        for (int i = 0; i < GROUP; i++) {
+            marks[i] = find_marks<Key>(job, outer, label);
+            label += step % classes;
+            outer += step / classes + (label >= classes);
+            label -= label >= classes ? classes : 0;
         }
-        *(uint4 *)(out + index) = make_uint4(codes[0], codes[1], codes[2], codes[3]);
-        outer += step / classes;
-        label += step % classes;
-        if (label >= classes) {
-            label -= classes;
-            outer++;
+#pragma unroll
+        for (int i = 0; i < GROUP; i++) {
+            uint32_t index = first + i * step;
+            if (index + QUAD <= end) {
+                *(uint4 *)(out + index) = encode_quad(job, marks[i]);
+            }
         }
     }
-#pragma unroll 1
-    for (; index < end; index++) {
-        out[index] = (uint32_t)keys[index / classes] == index % classes ? on : off;
+    uint32_t odd_one = end - end % QUAD + threadIdx.x;
+    if (odd_one < end) {
+        out[odd_one] =
+            encode_quad(job, find_marks<Key>(job, odd_one / classes, odd_one % classes)).x;
     }
 }
 
