@@ -50,3 +50,78 @@ HR_KERNEL(correlate, HR_CELL_THREADS, hr_correlate_params) {
                        }
                    });
 }
+
+struct window_row {
+    float taps[HR_SMALL_WINDOW];
+};
+
+/* The window slides down the strip in registers, so each step loads one row of it. */
+template <hr_dtype DTYPE, typename T>
+HR_DEVICE void correlate_strip(const hr_correlate_job &job, uint32_t strip) {
+    const int rows_at_once = 4;
+    uint32_t columns = hr_correlate_columns(&job);
+    uint32_t height = job.in_size[1];
+    uint32_t bands = HR_DIVIDE_UP(height, HR_STRIP_ROWS);
+    uint32_t column = strip % columns;
+    uint32_t top = strip / columns % bands * HR_STRIP_ROWS;
+    uint32_t image_start = strip / columns / bands * height * columns;
+    uint32_t x = column / job.channels;
+    uint32_t channel = column % job.channels;
+    uint32_t row_past_end = hr_correlate_source(&job, 1, height - 1, HR_SMALL_WINDOW - 1);
+
+    const T *sources[HR_SMALL_WINDOW];
+    float weights[HR_SMALL_WINDOW * HR_SMALL_WINDOW];
+#pragma unroll
+    for (int tap = 0; tap < HR_SMALL_WINDOW; tap++) {
+        uint32_t source = hr_correlate_source(&job, 2, x, tap) * job.channels + channel;
+        sources[tap] = (const T *)job.in + image_start + source;
+    }
+#pragma unroll
+    for (int i = 0; i < HR_SMALL_WINDOW * HR_SMALL_WINDOW; i++) {
+        weights[i] = __ldg(job.weights + i);
+    }
+    auto load_row = [&](uint32_t y) {
+        uint32_t start = (y < height ? y : row_past_end) * columns;
+        return window_row{{(float)__ldg(sources[0] + start), (float)__ldg(sources[1] + start),
+                           (float)__ldg(sources[2] + start)}};
+    };
+
+    T *out = (T *)job.out + image_start + column;
+    window_row rows[rows_at_once + 2] = {load_row(hr_correlate_source(&job, 1, top, 0)),
+                                         load_row(top)};
+#pragma unroll 1
+    for (uint32_t y = top; y < HR_MIN(top + HR_STRIP_ROWS, height); y += rows_at_once) {
+#pragma unroll
+        for (int i = 0; i < rows_at_once; i++) {
+            rows[i + 2] = load_row(y + i + 1);
+        }
+#pragma unroll
+        for (int i = 0; i < rows_at_once; i++) {
+            float sum = 0;
+#pragma unroll
+            for (int tap = 0; tap < HR_SMALL_WINDOW * HR_SMALL_WINDOW; tap++) {
+                sum += weights[tap] * rows[i + tap / HR_SMALL_WINDOW].taps[tap % HR_SMALL_WINDOW];
+            }
+            if (y + i < height) {
+                uint32_t start = (y + i) * columns;
+                hr_store_float(out, DTYPE, start, sum);
+            }
+        }
+        rows[0] = rows[rows_at_once];
+        rows[1] = rows[rows_at_once + 1];
+    }
+}
+
+HR_KERNEL(correlate_small, HR_CELL_THREADS, hr_correlate_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    const hr_correlate_job job = params.jobs[tile.job];
+    uint32_t strip = tile.index * HR_CELL_THREADS + threadIdx.x;
+    if (strip >= hr_correlate_strips(&job)) {
+        return;
+    }
+    if (job.from == HR_UINT8) {
+        correlate_strip<HR_UINT8, uint8_t>(job, strip);
+    } else {
+        correlate_strip<HR_FLOAT32, float>(job, strip);
+    }
+}

@@ -7,6 +7,10 @@
 
 #define HR_CORRELATE_AXES 3 /* depth, height and width */
 
+/* The GPU's kernel for small windows gives each thread a strip: one column of this many rows. */
+#define HR_SMALL_WINDOW 3
+#define HR_STRIP_ROWS 32
+
 typedef enum hr_padding {
     HR_PADDING_REFLECT_101,
     HR_PADDING_REFLECT_1001,
@@ -40,6 +44,23 @@ HR_INLINE int32_t hr_correlate_rows(const hr_correlate_job *job) {
 
 HR_INLINE int32_t hr_correlate_columns(const hr_correlate_job *job) {
     return job->out_size[2] * job->channels;
+}
+
+/* A centred 3 x 3 window over images of bytes or floats, which keep their size and type. */
+HR_INLINE bool hr_correlate_is_small(const hr_correlate_job *job) {
+    bool is_small = job->window[0] == 1 && job->padding != HR_PADDING_CONSTANT &&
+                    job->from == job->to && (job->from == HR_UINT8 || job->from == HR_FLOAT32) &&
+                    (int64_t)hr_correlate_rows(job) * hr_correlate_columns(job) <= INT32_MAX;
+    for (int axis = 1; axis < HR_CORRELATE_AXES; axis++) {
+        is_small = is_small && job->window[axis] == HR_SMALL_WINDOW && job->anchor[axis] == 1 &&
+                   job->out_size[axis] == job->in_size[axis];
+    }
+    return is_small;
+}
+
+HR_INLINE uint32_t hr_correlate_strips(const hr_correlate_job *job) {
+    return job->volumes * job->out_size[0] * HR_DIVIDE_UP(job->out_size[1], HR_STRIP_ROWS) *
+           hr_correlate_columns(job);
 }
 
 HR_INLINE float hr_correlate_fill(const hr_correlate_job *job) {

@@ -1,8 +1,10 @@
-/* A Philox block serves four neighbouring draws. Its words pass through shared memory, so that
- * neighbouring threads make those draws and their accesses are coalesced. */
+/* A Philox block serves four neighbouring draws. Unless one thread can store them together, its
+ * words pass through shared memory, so that neighbouring threads make those draws and their
+ * accesses are coalesced. */
 #include "device/jobs.cuh"
 
 #include "kernels/draw.h"
+#include "kernels/packs.cuh"
 
 struct share {
     const hr_draw_job *job;
@@ -74,4 +76,45 @@ HR_KERNEL(draw_common, HR_DRAW_THREADS, hr_draw_params) {
 HR_KERNEL(draw_any, HR_DRAW_THREADS, hr_draw_params) {
     share tile = make_words(params);
     draw_as(tile, tile.job->kind, tile.job->dtype);
+}
+
+/* The job is a copy in registers, whose output is pointed at each pack in turn. */
+template <typename T>
+HR_DEVICE void draw_packs(hr_draw_job job, hr_draw_kind kind, hr_dtype dtype, uint32_t tile) {
+    static_assert(HR_PACK == HR_PHILOX_WORDS, "a block makes a pack");
+    int64_t begin = (int64_t)tile * HR_DRAW_PACKED_TILE;
+    uint32_t count = (uint32_t)HR_MIN(job.count - begin, HR_DRAW_PACKED_TILE);
+    T *out = (T *)job.out + begin;
+    job.kind = kind;
+    for (uint32_t pack = threadIdx.x; pack * HR_PACK < count; pack += HR_DRAW_THREADS) {
+        uint32_t words[HR_PACK];
+        hr_draw_words(&job, begin / HR_PACK + pack, words);
+        hr_pack<T> draws;
+        job.out = draws.at;
+#pragma unroll
+        for (int i = 0; i < HR_PACK; i++) {
+            hr_draw_element(&job, kind, dtype, i, words[i]);
+        }
+        if ((pack + 1) * HR_PACK <= count) {
+            ((hr_pack<T> *)out)[pack] = draws;
+            continue;
+        }
+#pragma unroll
+        for (int i = 0; i < HR_PACK - 1; i++) {
+            if (pack * HR_PACK + i < count) {
+                out[pack * HR_PACK + i] = draws.at[i];
+            }
+        }
+    }
+}
+
+#define PACKED_LOOP(loop_kind, loop_dtype, type)                                                   \
+    if (job.kind == (loop_kind) && job.dtype == (loop_dtype)) {                                    \
+        draw_packs<type>(job, loop_kind, loop_dtype, tile.index);                                  \
+    }
+
+HR_KERNEL(draw_packed, HR_DRAW_THREADS, hr_draw_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    const hr_draw_job job = params.jobs[tile.job];
+    HR_PACKED_DRAWS(PACKED_LOOP)
 }

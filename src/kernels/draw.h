@@ -10,6 +10,7 @@
 
 #define HR_DRAW_THREADS 256
 #define HR_DRAW_TILE 4096
+#define HR_DRAW_PACKED_TILE 16384
 #define HR_PHILOX_WORDS 4
 
 /* One word chooses among this many items with a bias that no one could measure. */
@@ -42,6 +43,15 @@ typedef enum hr_draw_kind {
     X(HR_DRAW_GAUSSIAN_NOISE, HR_FLOAT32)                                                          \
     X(HR_DRAW_SALT_AND_PEPPER, HR_UINT8)                                                           \
     X(HR_DRAW_SALT_AND_PEPPER, HR_FLOAT32)
+
+/* X(kind, type, C type): on the GPU these have a kernel that stores four draws at a time, where
+ * the output is aligned for that. */
+#define HR_PACKED_DRAWS(X)                                                                         \
+    X(HR_DRAW_UNIFORM, HR_FLOAT32, float)                                                          \
+    X(HR_DRAW_UNIFORM, HR_UINT8, uint8_t)                                                          \
+    X(HR_DRAW_NORMAL, HR_FLOAT32, float)                                                           \
+    X(HR_DRAW_COIN, HR_INT32, uint32_t)                                                            \
+    X(HR_DRAW_COIN, HR_BOOL, uint8_t)
 
 /* An event happens for the words below its threshold. */
 typedef uint64_t hr_threshold;

@@ -205,6 +205,22 @@ static __device__ __noinline__ uint32_t call_rare(hr_math_function function, boo
                                    : 0;                                                            \
         }
 
+/* Inlined, the lanes' series overlap. False if another function is wanted, or a lane needs it. */
+template <hr_math_function FUNCTION>
+HR_DEVICE bool sum_series(const hr_instruction &step, lanes &values) {
+    if (step.function != FUNCTION) {
+        return false;
+    }
+    bool suits = true;
+    EACH_LANE {
+        suits &= hr_suits_series(FUNCTION, REAL(values), 0);
+    }
+    if (suits) {
+        MAP(hr_float_bits(hr_math_series(FUNCTION, hr_float_from_bits(value), 0)))
+    }
+    return suits;
+}
+
 template <bool with_rare> HR_DEVICE void call(lane_stack &stack, const hr_instruction &step) {
     lanes c = {};
     lanes b = {};
@@ -216,6 +232,9 @@ template <bool with_rare> HR_DEVICE void call(lane_stack &stack, const hr_instru
     }
     lanes &a = stack.level[0];
     if (step.from == HR_FLOAT32) {
+        if (with_rare && (sum_series<HR_MATH_LOG>(step, a) || sum_series<HR_MATH_EXP>(step, a))) {
+            return;
+        }
         switch (step.function) {
             HR_LANE_FLOAT_FUNCTIONS(FLOAT_CASE)
             HR_LANE_COMPARISONS(FLOAT_COMPARISON)

@@ -12,6 +12,11 @@
 #include "kernels/operand.h"
 
 #define HR_REDUCE_THREADS 256
+#define HR_REDUCE_SHORT_TILE 4096 /* outputs, for reduce_short */
+#define HR_REDUCE_RUNS 4          /* outputs, and warps, in a block of reduce_runs */
+#define HR_REDUCE_RUN_THREADS (32 * HR_REDUCE_RUNS)
+#define HR_REDUCE_MAX_CHANNELS 4    /* for reduce_pixels */
+#define HR_REDUCE_PIXEL_THREADS 192 /* a multiple of each number of channels */
 
 typedef enum hr_statistic {
     HR_STATISTIC_SUM,

@@ -11,7 +11,7 @@ hr_reduce_job hr_reduce_job_of(const void *data, const int64_t *shape, int ndim,
 /* Reduces the elements of all the jobs together, into the first one's output. */
 void hr_reduce_run(const hr_reduction *reduction, const hr_reduce_job *jobs, int count);
 
-/* Each job has its own results, unless they are reduced `together` as above. Two launches. */
+/* Each job has its own results, unless they are reduced `together` as above. */
 hr_status hr_reduce_launch(const hr_reduction *reduction, const hr_reduce_job *jobs, int count,
                            bool together, hr_queue *queue);
 

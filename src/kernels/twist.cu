@@ -1,53 +1,106 @@
 #include "device/kernel.cuh"
 
 #include "device/jobs.cuh"
+#include "kernels/packs.cuh"
 #include "kernels/store.cuh"
 #include "kernels/twist.h"
 
 typedef hr_quad<HR_TWIST_CHANNELS> rgb_quad;
 
-/* A thread takes values, not pixels, so that a warp's stores are contiguous. It loads for AT_ONCE
- * of them before it stores any, so that those loads are in flight together. */
-template <int AT_ONCE>
-HR_DEVICE void twist_values(const hr_twist_job &job, hr_dtype from, hr_dtype to, const float *row,
-                            int64_t first) {
-    float results[AT_ONCE];
-#pragma unroll
-    for (int i = 0; i < AT_ONCE; i++) {
-        int64_t index = first + i * HR_TWIST_THREADS;
-        int64_t pixel = index - threadIdx.x % HR_TWIST_CHANNELS;
-        results[i] = job.twist.is_uniform
-                         ? hr_twist_uniformly(&job, from, index)
-                         : hr_twist_mix(row, job.twist.offset, hr_load_float(job.in, from, pixel),
-                                        hr_load_float(job.in, from, pixel + 1),
-                                        hr_load_float(job.in, from, pixel + 2));
-    }
-#pragma unroll
-    for (int i = 0; i < AT_ONCE; i++) {
-        hr_store_float(job.out, to, first + i * HR_TWIST_THREADS, results[i]);
+/* Any types and any alignment, for the values of a tile from `first` on. */
+HR_DEVICE void twist_singly(const hr_twist_job &job, hr_dtype from, hr_dtype to, int64_t first,
+                            int64_t end) {
+    for (int64_t index = first + threadIdx.x; index < end; index += HR_TWIST_THREADS) {
+        int channel = (int)((uint64_t)index % HR_TWIST_CHANNELS);
+        int64_t pixel = index - channel;
+        float result = job.twist.is_uniform
+                           ? hr_twist_uniformly(&job, from, index)
+                           : hr_twist_mix(job.twist.matrix[channel], job.twist.offset,
+                                          hr_load_float(job.in, from, pixel),
+                                          hr_load_float(job.in, from, pixel + 1),
+                                          hr_load_float(job.in, from, pixel + 2));
+        hr_store_float(job.out, to, index, result);
     }
 }
 
-HR_KERNEL(twist, HR_TWIST_THREADS, hr_twist_params) {
-    const int per_thread = HR_TWIST_TILE / HR_TWIST_THREADS;
-    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
-    hr_twist_job job = params.jobs[tile.job];
-    const float *own_row = params.jobs[tile.job].twist.matrix[threadIdx.x % HR_TWIST_CHANNELS];
-    float row[HR_TWIST_CHANNELS] = {own_row[0], own_row[1], own_row[2]};
-    int64_t begin = (int64_t)tile.index * HR_TWIST_TILE;
-    int64_t end = min(begin + HR_TWIST_TILE, job.values);
-    int64_t first = begin + threadIdx.x;
-    bool is_full = end - begin == HR_TWIST_TILE;
-    if (is_full && job.from == HR_FLOAT32 && job.to == HR_FLOAT32) {
-        twist_values<per_thread>(job, HR_FLOAT32, HR_FLOAT32, row, first);
-    } else if (is_full && job.from == HR_UINT8 && job.to == HR_FLOAT32) {
-        twist_values<per_thread>(job, HR_UINT8, HR_FLOAT32, row, first);
-    } else if (is_full && job.from == HR_FLOAT32 && job.to == HR_UINT8) {
-        twist_values<per_thread>(job, HR_FLOAT32, HR_UINT8, row, first);
-    } else {
-        for (int64_t index = first; index < end; index += HR_TWIST_THREADS) {
-            twist_values<1>(job, job.from, job.to, row, index);
+template <hr_dtype TO, typename In, typename Out>
+HR_DEVICE void scale_values(const hr_twist &twist, const In *in, Out *out, uint32_t count) {
+    float factor = twist.matrix[0][0];
+    float offset = twist.offset;
+    hr_map_packs<HR_TWIST_THREADS>(in, out, count, [&](uint32_t, auto values, auto &results) {
+#pragma unroll
+        for (int i = 0; i < values.length; i++) {
+            hr_store_float(results.at, TO, i, factor * (float)values.at[i] + offset);
         }
+    });
+}
+
+/* A thread makes packs, not pixels, so that a warp's stores are contiguous. A pack draws on two
+ * pixels, and all of a thread's packs start at the same channel. */
+template <hr_dtype TO, typename In, typename Out>
+HR_DEVICE void mix_packs(const hr_twist &twist, const In *in, Out *out, uint32_t packs) {
+    struct two_pixels {
+        float at[2][HR_TWIST_CHANNELS];
+    };
+    uint32_t first_channel = threadIdx.x * HR_PACK % HR_TWIST_CHANNELS;
+    float offset = twist.offset;
+    float rows[HR_TWIST_CHANNELS][HR_TWIST_CHANNELS];
+#pragma unroll
+    for (int i = 0; i < HR_TWIST_CHANNELS; i++) {
+        const float *row = twist.matrix[(first_channel + i) % HR_TWIST_CHANNELS];
+        rows[i][0] = row[0];
+        rows[i][1] = row[1];
+        rows[i][2] = row[2];
+    }
+    auto load = [&](uint32_t pack) {
+        const In *values = in + (pack * HR_PACK - first_channel);
+        return two_pixels{{{(float)values[0], (float)values[1], (float)values[2]},
+                           {(float)values[3], (float)values[4], (float)values[5]}}};
+    };
+    auto mix = [&](uint32_t pack, two_pixels pixels) {
+        hr_pack<Out> results;
+#pragma unroll
+        for (int i = 0; i < HR_PACK; i++) {
+            bool is_second = first_channel + i >= HR_TWIST_CHANNELS;
+            auto value = [&](int channel) {
+                return is_second ? +pixels.at[1][channel] : +pixels.at[0][channel];
+            };
+            const float *row = rows[i % HR_TWIST_CHANNELS];
+            hr_store_float(results.at, TO, i,
+                           hr_twist_mix(row, offset, value(0), value(1), value(2)));
+        }
+        ((hr_pack<Out> *)out)[pack] = results;
+    };
+    hr_load_ahead<HR_TWIST_THREADS, HR_PACKS_IN_FLIGHT>(packs, load, mix);
+}
+
+template <hr_dtype FROM, typename In, hr_dtype TO, typename Out>
+HR_DEVICE void twist_tile(const hr_twist_job &job, int64_t begin, uint32_t count) {
+    const In *in = (const In *)job.in + begin;
+    Out *out = (Out *)job.out + begin;
+    if (job.twist.is_uniform) {
+        scale_values<TO>(job.twist, in, out, count);
+        return;
+    }
+    uint32_t packs = hr_starts_pack(out) ? count / HR_PACK : 0;
+    mix_packs<TO>(job.twist, in, out, packs);
+    twist_singly(job, FROM, TO, begin + packs * HR_PACK, begin + count);
+}
+
+HR_KERNEL(twist, HR_TWIST_THREADS, hr_twist_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    __shared__ hr_twist_job job;
+    hr_share_job(&job, &params.jobs[tile.job]);
+    int64_t begin = (int64_t)tile.index * HR_TWIST_TILE;
+    uint32_t count = (uint32_t)HR_MIN(job.values - begin, HR_TWIST_TILE);
+    if (job.from == HR_FLOAT32 && job.to == HR_FLOAT32) {
+        twist_tile<HR_FLOAT32, float, HR_FLOAT32, float>(job, begin, count);
+    } else if (job.from == HR_UINT8 && job.to == HR_FLOAT32) {
+        twist_tile<HR_UINT8, uint8_t, HR_FLOAT32, float>(job, begin, count);
+    } else if (job.from == HR_FLOAT32 && job.to == HR_UINT8) {
+        twist_tile<HR_FLOAT32, float, HR_UINT8, uint8_t>(job, begin, count);
+    } else {
+        twist_singly(job, job.from, job.to, begin, begin + count);
     }
 }
 
@@ -72,4 +125,38 @@ HR_KERNEL(fixed_twist, HR_STORE_THREADS, hr_fixed_twist_params) {
     hr_share_job(&job, &params.jobs[tile.job]);
     hr_store_tile<HR_TWIST_CHANNELS>(job.images, tile.index,
                                      [&](rgb_quad quad) { return twist_quad(job.twist, quad); });
+}
+
+/* The three words that hold a quad's pixels. */
+struct quad_words {
+    uint32_t at[HR_TWIST_CHANNELS];
+};
+
+HR_DEVICE quad_words twist_words(const hr_fixed_twist &twist, quad_words in) {
+    uint32_t levels[HR_QUAD * HR_TWIST_CHANNELS];
+    auto byte = [&](int index) { return (int)hr_byte(in.at[index / HR_QUAD], index % HR_QUAD); };
+#pragma unroll
+    for (int i = 0; i < HR_QUAD * HR_TWIST_CHANNELS; i++) {
+        int channel = i % HR_TWIST_CHANNELS;
+        int red = i - channel;
+        levels[i] =
+            hr_fixed_twist_channel(&twist, channel, byte(red), byte(red + 1), byte(red + 2));
+    }
+    quad_words out;
+#pragma unroll
+    for (int word = 0; word < HR_TWIST_CHANNELS; word++) {
+        out.at[word] = hr_pack_bytes(&levels[word * HR_QUAD], 0);
+    }
+    return out;
+}
+
+HR_KERNEL(dense_twist, HR_STORE_THREADS, hr_dense_twist_params) {
+    hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
+    const hr_dense_twist_job job = params.jobs[tile.job];
+    uint32_t begin = tile.index * HR_STORE_TILE_QUADS;
+    const quad_words *in = (const quad_words *)job.in + begin;
+    quad_words *out = (quad_words *)job.out + begin;
+    hr_load_ahead<HR_STORE_THREADS, HR_STORE_THREAD_QUADS>(
+        HR_MIN(job.quads - begin, HR_STORE_TILE_QUADS), [&](uint32_t quad) { return in[quad]; },
+        [&](uint32_t quad, quad_words words) { out[quad] = twist_words(job.twist, words); });
 }

@@ -5,9 +5,9 @@
 #include "kernels/store_job.h"
 
 #define HR_TWIST_CHANNELS 3
-/* Multiples of the channels, so that all of a thread's values are of one channel. */
+/* Multiples of the channels, so that a thread meets the channels in one order throughout. */
 #define HR_TWIST_THREADS 192
-#define HR_TWIST_TILE (8 * HR_TWIST_THREADS)
+#define HR_TWIST_TILE (64 * HR_TWIST_THREADS)
 
 /* For any types, in single precision. */
 
@@ -96,6 +96,19 @@ typedef struct hr_fixed_twist_params {
     const hr_fixed_twist_job *jobs;
     hr_tiles tiles;
 } hr_fixed_twist_params;
+
+/* For the GPU: whole quads that follow each other, at addresses that are multiples of four. */
+typedef struct hr_dense_twist_job {
+    const void *in;
+    void *out;
+    uint32_t quads;
+    hr_fixed_twist twist;
+} hr_dense_twist_job;
+
+typedef struct hr_dense_twist_params {
+    const hr_dense_twist_job *jobs;
+    hr_tiles tiles;
+} hr_dense_twist_params;
 
 HR_INLINE uint8_t hr_fixed_twist_channel(const hr_fixed_twist *twist, int channel, int red,
                                          int green, int blue) {

@@ -73,16 +73,31 @@ hr_status hr_affine_run(hr_sample *sample) {
     return HR_OK;
 }
 
+static bool is_dense(const hr_affine_plan *planned, const hr_tensor *in, const hr_tensor *out) {
+    hr_region window = planned->store.window;
+    return planned->is_fixed && window.width == width_of(in) && window.height == height_of(in) &&
+           window.width * window.height % HR_QUAD == 0 &&
+           ((uintptr_t)in->data | (uintptr_t)out->data) % sizeof(uint32_t) == 0 &&
+           hr_store_only_copies(&planned->store);
+}
+
 hr_status hr_affine_launch(hr_launch *batch) {
     static const hr_kernel float_kernel = {"twist", "twist", HR_TWIST_THREADS};
     static const hr_kernel fixed_kernel = {"twist", "fixed_twist", HR_STORE_THREADS};
+    static const hr_kernel dense_kernel = {"twist", "dense_twist", HR_STORE_THREADS};
+    hr_job_list dense_jobs = hr_job_list_of(batch->queue, sizeof(hr_dense_twist_job), batch->count);
     hr_job_list float_jobs = hr_job_list_of(batch->queue, sizeof(hr_twist_job), batch->count);
     hr_job_list fixed_jobs = hr_job_list_of(batch->queue, sizeof(hr_fixed_twist_job), batch->count);
     const hr_affine_plan *plans = batch->plans;
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *in = &batch->inputs[0][i];
         const hr_tensor *out = &batch->outputs[0][i];
-        if (plans[i].is_fixed) {
+        if (is_dense(&plans[i], in, out)) {
+            hr_region window = plans[i].store.window;
+            uint32_t quads = window.width * window.height / HR_QUAD;
+            hr_dense_twist_job job = {in->data, out->data, quads, plans[i].fixed};
+            HR_TRY(hr_job_list_add(&dense_jobs, &job, HR_DIVIDE_UP(quads, HR_STORE_TILE_QUADS)));
+        } else if (plans[i].is_fixed) {
             hr_fixed_twist_job job = fixed_job_for(&plans[i], in, out);
             HR_TRY(hr_job_list_add(&fixed_jobs, &job, hr_store_image_tiles(&plans[i].store)));
         } else {
@@ -90,6 +105,7 @@ hr_status hr_affine_launch(hr_launch *batch) {
             HR_TRY(hr_job_list_add(&float_jobs, &job, HR_DIVIDE_UP(job.values, HR_TWIST_TILE)));
         }
     }
+    hr_job_list_launch(&dense_jobs, &dense_kernel);
     hr_job_list_launch(&fixed_jobs, &fixed_kernel);
     hr_job_list_launch(&float_jobs, &float_kernel);
     return HR_OK;

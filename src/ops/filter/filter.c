@@ -182,15 +182,23 @@ static hr_status run(hr_sample *sample) {
 
 static hr_status launch(hr_launch *batch) {
     static const hr_kernel kernel = {"correlate", "correlate", HR_CELL_THREADS};
+    static const hr_kernel small_kernel = {"correlate", "correlate_small", HR_CELL_THREADS};
     const hr_correlate_job *plans = batch->plans;
     hr_job_list jobs = hr_job_list_of(batch->queue, sizeof(hr_correlate_job), batch->count);
+    hr_job_list small_jobs = jobs;
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *fill = batch->input_count > FILL ? &batch->inputs[FILL][i] : NULL;
         hr_correlate_job job = job_for(&plans[i], &batch->inputs[DATA][i],
                                        &batch->inputs[WEIGHTS][i], fill, &batch->outputs[0][i]);
+        if (hr_correlate_is_small(&job)) {
+            HR_TRY(hr_job_list_add(&small_jobs, &job,
+                                   HR_DIVIDE_UP(hr_correlate_strips(&job), HR_CELL_THREADS)));
+            continue;
+        }
         int64_t tiles = hr_cell_tiles(hr_correlate_rows(&job), hr_correlate_columns(&job));
         HR_TRY(hr_job_list_add(&jobs, &job, tiles));
     }
+    hr_job_list_launch(&small_jobs, &small_kernel);
     hr_job_list_launch(&jobs, &kernel);
     return HR_OK;
 }

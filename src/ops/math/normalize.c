@@ -2,6 +2,7 @@
 #include "device/jobs.h"
 #include "kernels/elementwise_run.h"
 #include "kernels/reduce_run.h"
+#include "kernels/standardize.h"
 #include "ops/math/expression.h"
 #include "ops/math/reduced_axes.h"
 
@@ -304,16 +305,46 @@ static hr_status launch_reduction(const hr_launch *batch, hr_reduce_job *jobs) {
     return hr_reduce_launch(&reduction, jobs, batch->count, together, batch->queue);
 }
 
-static hr_status launch(hr_launch *batch) {
+static bool suits_standardize(const hr_launch *batch, const hr_reduce_job *reductions) {
+    hr_dtype from = batch->inputs[0]->spec.dtype;
+    bool suits = (from == HR_UINT8 || from == HR_FLOAT32) && output_type(batch->args) == HR_FLOAT32;
+    for (const hr_reduce_job *job = reductions; job < reductions + batch->count; job++) {
+        suits = suits && job->kept.axis_count == 1 &&
+                job->output_count * job->reduced_count <= INT32_MAX;
+    }
+    return suits;
+}
+
+static hr_status launch_standardize(const hr_launch *batch, const hr_reduce_job *reductions) {
+    static const hr_kernel kernel = {"standardize", "standardize", HR_STANDARDIZE_THREADS};
+    const normalize_args *args = batch->args;
+    hr_job_list jobs = hr_job_list_of(batch->queue, sizeof(hr_standardize_job), batch->count);
+    for (int i = 0; i < batch->count; i++) {
+        const hr_reduce_job *reduction = &reductions[i];
+        hr_standardize_job job = {
+            .in = batch->inputs[0][i].data,
+            .out = batch->outputs[0][i].data,
+            .normalizer = reduction->out,
+            .count = (uint32_t)(reduction->output_count * reduction->reduced_count),
+            .run_length = (uint32_t)HR_MAX(reduction->kept.strides[0], 1),
+            .slice_count = (uint32_t)reduction->output_count,
+            .shift = args->shift,
+            .from = batch->inputs[0][i].spec.dtype,
+        };
+        HR_TRY(hr_job_list_add(&jobs, &job, HR_DIVIDE_UP(job.count, HR_STANDARDIZE_TILE)));
+    }
+    hr_job_list_launch(&jobs, &kernel);
+    return HR_OK;
+}
+
+static hr_status launch_expression(const hr_launch *batch, const hr_reduce_job *reductions) {
     const normalize_plan *plans = batch->plans;
     hr_queue *queue = batch->queue;
-    hr_reduce_job *reductions = hr_queue_host_scratch(queue, batch->count * sizeof *reductions);
     hr_elementwise_job *jobs = hr_queue_host_scratch(queue, batch->count * sizeof *jobs);
     hr_table operands = hr_queue_table(queue, batch->count * INPUT_COUNT * sizeof(hr_operand));
-    if (!reductions || !jobs || !operands.host) {
+    if (!jobs || !operands.host) {
         return HR_NO_MEMORY;
     }
-    HR_TRY(launch_reduction(batch, reductions));
     for (int i = 0; i < batch->count; i++) {
         const hr_tensor *in = &batch->inputs[0][i];
         int first = i * INPUT_COUNT;
@@ -324,6 +355,17 @@ static hr_status launch(hr_launch *batch) {
     hr_expression expression;
     HR_TRY(compile(batch->state, batch->inputs[0], &expression));
     return hr_elementwise_launch(&expression, jobs, batch->count, queue);
+}
+
+static hr_status launch(hr_launch *batch) {
+    hr_reduce_job *reductions =
+        hr_queue_host_scratch(batch->queue, batch->count * sizeof *reductions);
+    if (!reductions) {
+        return HR_NO_MEMORY;
+    }
+    HR_TRY(launch_reduction(batch, reductions));
+    return suits_standardize(batch, reductions) ? launch_standardize(batch, reductions)
+                                                : launch_expression(batch, reductions);
 }
 
 HR_OPERATOR(normalize) = {

@@ -136,11 +136,21 @@ static bool is_common(const hr_draw_job *job) {
     return false HR_COMMON_DRAWS(OR_IS);
 }
 
+#define OR_PACKS_AS(packed_kind, packed_dtype, type)                                               \
+    || (job->kind == (packed_kind) && job->dtype == (packed_dtype) &&                              \
+        (uintptr_t)job->out % (HR_PHILOX_WORDS * sizeof(type)) == 0)
+
+static bool is_packed(const hr_draw_job *job) {
+    return false HR_PACKED_DRAWS(OR_PACKS_AS);
+}
+
 hr_status hr_draws_launch(hr_launch *batch) {
     static const hr_kernel common_kernel = {"draw", "draw_common", HR_DRAW_THREADS};
     static const hr_kernel any_kernel = {"draw", "draw_any", HR_DRAW_THREADS};
+    static const hr_kernel packed_kernel = {"draw", "draw_packed", HR_DRAW_THREADS};
     hr_job_list common = hr_job_list_of(batch->queue, sizeof(hr_draw_job), batch->count);
     hr_job_list others = common;
+    hr_job_list packed = common;
     for (int i = 0; i < batch->count; i++) {
         hr_draw_job job = ((const hr_draw_job *)batch->plans)[i];
         job.in = reads_input(job.kind) ? batch->inputs[0][i].data : NULL;
@@ -148,9 +158,14 @@ hr_status hr_draws_launch(hr_launch *batch) {
         if (job.kind == HR_DRAW_CHOICE) {
             HR_TRY(upload_tables(batch->queue, job.dtype, &job.choice));
         }
+        if (is_packed(&job)) {
+            HR_TRY(hr_job_list_add(&packed, &job, HR_DIVIDE_UP(job.count, HR_DRAW_PACKED_TILE)));
+            continue;
+        }
         HR_TRY(hr_job_list_add(is_common(&job) ? &common : &others, &job,
                                HR_DIVIDE_UP(job.count, HR_DRAW_TILE)));
     }
+    hr_job_list_launch(&packed, &packed_kernel);
     hr_job_list_launch(&common, &common_kernel);
     hr_job_list_launch(&others, &any_kernel);
     return HR_OK;
