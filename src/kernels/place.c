@@ -18,7 +18,7 @@ static hr_place_axis axis_of(int64_t extent, int64_t begin, int64_t count, int64
 
 static void set_reciprocal(hr_place_axis *axis) {
     const uint64_t one = 1U << 31;
-    if (axis->extent == 1) {
+    if (axis->extent <= 1) {
         axis->reciprocal = one;
         return;
     }
