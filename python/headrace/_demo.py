@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
-from tqdm import tqdm
 
 from headrace import Pipeline, fn, types
 from headrace._landscapes import write_landscapes
@@ -75,6 +74,8 @@ def _training_pipeline(folder: Path, device: str, batch_size: int, threads: int)
 
 def _measure_rate(pipe: Pipeline, batch_size: int, seconds: float) -> float:
     """Gives images a second. A batch is complete when run() returns it."""
+    from tqdm import tqdm  # here, so that `headrace run` starts without it
+
     for _ in range(_PREFETCHED_BATCHES):  # made before the clock starts, so not counted
         pipe.run()
     images, elapsed = 0, 0.0
