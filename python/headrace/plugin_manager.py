@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 from . import _namespaces, _native, _schema, fn, ops
@@ -21,6 +22,8 @@ def load_library(library_path: str | os.PathLike[str], global_symbols: bool = Fa
     _schema.read_new_operators()
     _namespaces.add_functions(fn.__name__)
     _namespaces.add_classes(ops.__name__)
+    if dynamic := sys.modules.get(f"{__package__}.experimental.dynamic"):
+        dynamic._operators.add_to(dynamic.__name__)
 
 
 def load_directory(plugin_dir_path: str | os.PathLike[str], global_symbols: bool = False) -> None:

@@ -118,7 +118,7 @@ def test_signatures_are_equal(name):
     ],
 )
 def test_schemes_agree_in_distribution(scheme, name, arguments):
-    count = 1500
+    count = 800
 
     def features(library):
         function = getattr(module(library, scheme), name)

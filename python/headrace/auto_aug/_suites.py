@@ -39,7 +39,7 @@ def translations(
 
 def with_plain_factors() -> list[_Augmentation]:
     """The colour augmentations as AutoAugment has them, where bin 0 is not the mildest."""
-    factors = {"mag_range": (0.1, 1.9), "randomly_negate": False}
+    factors: dict[str, Any] = {"mag_range": (0.1, 1.9), "randomly_negate": False}
     return [
         augmentations.brightness.augmentation(**factors, mag_to_param=None),
         augmentations.contrast.augmentation(**factors, mag_to_param=None),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -146,7 +146,14 @@ def refuse_unused(augmentations: Iterable[Augmentation], keywords: Iterable[str]
         raise TypeError(f"none of the augmentations takes the arguments {unused}")
 
 
-def augmentation(
+_Decorator = Callable[[Callable[..., Any]], Augmentation]
+
+
+@overload
+def augmentation(function: Callable[..., Any], **settings: Any) -> Augmentation: ...
+@overload
+def augmentation(**settings: Any) -> _Decorator: ...
+def augmentation(  # type: ignore[misc]
     function: Callable[..., DataNode] | None = None,
     *,
     mag_range: Any = None,
