@@ -83,7 +83,11 @@ static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
     }
     HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->pageable_pool));
     HR_TRY(hr_pool_create(gpu ? HR_MEMORY_PINNED : HR_MEMORY_HOST, gpu, &resources->host_pool));
-    return gpu ? hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool) : HR_OK;
+    if (!gpu) {
+        return HR_OK;
+    }
+    HR_TRY(hr_pool_create(HR_MEMORY_PINNED_LATE, gpu, &resources->upload_pool));
+    return hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool);
 }
 
 static hr_status keep_expectations(const hr_graph *graph, hr_pipeline *pipeline) {
@@ -113,6 +117,7 @@ static void free_pipeline(hr_pipeline *pipeline) {
     hr_scheduler_destroy(pipeline->scheduler);
     hr_pool_close(pipeline->resources.pageable_pool);
     hr_pool_close(pipeline->resources.host_pool);
+    hr_pool_close(pipeline->resources.upload_pool);
     hr_pool_close(pipeline->resources.gpu_pool);
     free(pipeline->resources.usual_bytes);
     hr_program_free(&pipeline->program);

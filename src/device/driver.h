@@ -26,6 +26,8 @@
     X(free, cuMemFree_v2, (void *memory))                                                          \
     X(allocate_pinned, cuMemHostAlloc, (void **memory, size_t size, unsigned flags))               \
     X(free_pinned, cuMemFreeHost, (void *memory))                                                  \
+    X(pin, cuMemHostRegister_v2, (void *memory, size_t size, unsigned flags))                      \
+    X(unpin, cuMemHostUnregister, (void *memory))                                                  \
     X(copy, cuMemcpyAsync, (void *to, const void *from, size_t size, void *stream))                \
     X(stream_create, cuStreamCreate, (void **stream, unsigned flags))                              \
     X(stream_destroy, cuStreamDestroy_v2, (void *stream))                                          \

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "device/driver.h"
 
@@ -46,10 +47,40 @@ static size_t size_class(size_t size) {
     return HR_ROUND_UP(size + HR_MEMORY_SLACK, step) - HR_MEMORY_SLACK;
 }
 
+static hr_status map_pages(size_t size, void **data) {
+    *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*data == MAP_FAILED) {
+        return hr_fail_no_memory();
+    }
+    madvise(*data, size, MADV_HUGEPAGE);
+    /* After a fork, a write would otherwise move a page away from where the GPU reads it. */
+    madvise(*data, size, MADV_DONTFORK);
+    return HR_OK;
+}
+
+void hr_block_pin(hr_block *block) {
+    if (!block->was_offered_for_pinning && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+        hr_cu.pin(block->data, block->size + HR_MEMORY_SLACK, HR_CU_PINNED_PORTABLE);
+        block->was_offered_for_pinning = true;
+        hr_gpu_leave();
+    }
+}
+
+static void unmap_pages(const hr_block *block) {
+    if (block->was_offered_for_pinning && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+        hr_cu.unpin(block->data);
+        hr_gpu_leave();
+    }
+    munmap(block->data, block->size + HR_MEMORY_SLACK);
+}
+
 static hr_status allocate_data(const hr_pool *pool, size_t size, void **data) {
     if (pool->kind == HR_MEMORY_HOST) {
         *data = aligned_alloc(HR_MEMORY_SLACK, size);
         return *data ? HR_OK : hr_fail_no_memory();
+    }
+    if (pool->kind == HR_MEMORY_PINNED_LATE) {
+        return map_pages(size, data);
     }
     HR_TRY(hr_gpu_enter(pool->gpu));
     hr_status status = pool->kind == HR_MEMORY_GPU
@@ -70,6 +101,8 @@ static void free_data(hr_block *block) {
     const hr_pool *pool = block->pool;
     if (pool->kind == HR_MEMORY_HOST) {
         free(block->data);
+    } else if (pool->kind == HR_MEMORY_PINNED_LATE) {
+        unmap_pages(block);
     } else if (hr_gpu_enter(pool->gpu) == HR_OK) {
         while (block->fences) {
             hr_cu.event_synchronize(block->fences->event);

@@ -12,6 +12,9 @@ typedef enum hr_memory_kind {
     HR_MEMORY_HOST,
     HR_MEMORY_PINNED,
     HR_MEMORY_GPU,
+    /* Pinned by hr_block_pin(). The threads that first fill it then take its page faults side by
+     * side, which the driver would take one by one. */
+    HR_MEMORY_PINNED_LATE,
 } hr_memory_kind;
 
 typedef struct hr_pool hr_pool;
@@ -29,6 +32,7 @@ typedef struct hr_block {
     hr_pool *pool;
     hr_fence *fences;     /* GPU work that may still touch it */
     uint64_t released_at; /* on the clock of the pool or arena that keeps it idle */
+    bool was_offered_for_pinning;
 } hr_block;
 
 /* `gpu` may be NULL for HR_MEMORY_HOST. */
@@ -48,6 +52,9 @@ hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block
 
 /* Unlinks the smallest block of the list whose size is in that range, if there is one. */
 hr_block *hr_block_take_best(hr_block **list, size_t least, size_t most);
+
+/* For HR_MEMORY_PINNED_LATE, once. Where the system refuses, copies are only slower. */
+void hr_block_pin(hr_block *block);
 
 /* Delays a GPU block's next use until the work now queued on `stream` has ended. */
 void hr_block_fence(hr_block *block, hr_stream stream);

@@ -39,7 +39,7 @@ hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resourc
         .resources = resources,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .kept = {.pool = resources->host_pool, .block_size = SMALLEST_BLOCK_BYTES},
-        .uploads = {.pool = resources->host_pool, .block_size = upload_block},
+        .uploads = {.pool = resources->upload_pool, .block_size = upload_block},
     };
     HR_TRY(allocate_arrays(iteration));
     return resources->gpu ? hr_event_create(resources->gpu, &iteration->gpu_done) : HR_OK;

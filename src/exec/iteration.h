@@ -12,7 +12,8 @@ typedef struct hr_resources {
     int batch_size;
     hr_gpu *gpu; /* NULL where the program uses none */
     hr_pool *pageable_pool;
-    hr_pool *host_pool; /* for what outlasts one sample's turn; pinned where there is a GPU */
+    hr_pool *host_pool;   /* for what outlasts one sample's turn; pinned where there is a GPU */
+    hr_pool *upload_pool; /* these two are NULL where there is no GPU */
     hr_pool *gpu_pool;
     /* For each host value that is an output: the size of each sample in its latest batch, or 0
      * where they differed. The next batch is written in place on the guess that it is alike. */

@@ -49,6 +49,7 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
     hr_pool_tick(resources->pageable_pool);
     hr_pool_tick(resources->host_pool);
     if (resources->gpu_pool) {
+        hr_pool_tick(resources->upload_pool);
         hr_pool_tick(resources->gpu_pool);
     }
     return HR_PHASE_DONE;

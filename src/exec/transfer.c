@@ -13,8 +13,9 @@ static uintptr_t offset_in(const hr_block *block, const hr_tensor *sample) {
 }
 
 /* Gives the block's copy, which is queued when it is first asked for; or NULL. */
-static char *upload_once(const hr_block *block, hr_queue *queue, char *copy) {
+static char *upload_once(hr_block *block, hr_queue *queue, char *copy) {
     if (!copy) {
+        hr_block_pin(block);
         copy = hr_queue_scratch(queue, block->used);
         hr_queue_copy_now(queue, copy, block->data, block->used);
     }
@@ -22,7 +23,7 @@ static char *upload_once(const hr_block *block, hr_queue *queue, char *copy) {
 }
 
 /* A block that holds nothing for this stage stays where it is. */
-static hr_status upload_block(hr_iteration *iteration, const hr_block *block, hr_queue *queue) {
+static hr_status upload_block(hr_iteration *iteration, hr_block *block, hr_queue *queue) {
     const hr_program *program = iteration->resources->program;
     char *copy = NULL;
     for (int k = 0; k < program->value_count; k++) {
@@ -47,7 +48,7 @@ static hr_status upload_block(hr_iteration *iteration, const hr_block *block, hr
 }
 
 hr_status hr_transfer_inputs(hr_iteration *iteration, hr_queue *queue) {
-    for (const hr_block *block = iteration->uploads.blocks; block; block = block->next) {
+    for (hr_block *block = iteration->uploads.blocks; block; block = block->next) {
         HR_TRY(upload_block(iteration, block, queue));
     }
     return HR_OK;

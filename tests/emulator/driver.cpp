@@ -259,6 +259,14 @@ int cuMemFreeHost(void *memory) {
     return destroy(Kind::PINNED_MEMORY, memory);
 }
 
+int cuMemHostRegister_v2(void * /*memory*/, size_t /*size*/, unsigned /*flags*/) {
+    return need_context();
+}
+
+int cuMemHostUnregister(void * /*memory*/) {
+    return need_context();
+}
+
 int cuMemcpyAsync(void *to, const void *from, size_t size, void *stream) {
     TRY(need_stream(stream));
     if (size == 0) {
