@@ -7,20 +7,22 @@
 
 typedef hr_quad<HR_TWIST_CHANNELS> rgb_quad;
 
-/* Any types and any alignment, for the values of a tile from `first` on. */
+/* Any types and any alignment. All of a thread's values are of one channel. */
+template <int AT_ONCE>
 HR_DEVICE void twist_singly(const hr_twist_job &job, hr_dtype from, hr_dtype to, int64_t first,
                             int64_t end) {
-    for (int64_t index = first + threadIdx.x; index < end; index += HR_TWIST_THREADS) {
-        int channel = (int)((uint64_t)index % HR_TWIST_CHANNELS);
-        int64_t pixel = index - channel;
-        float result = job.twist.is_uniform
-                           ? hr_twist_uniformly(&job, from, index)
-                           : hr_twist_mix(job.twist.matrix[channel], job.twist.offset,
-                                          hr_load_float(job.in, from, pixel),
-                                          hr_load_float(job.in, from, pixel + 1),
-                                          hr_load_float(job.in, from, pixel + 2));
-        hr_store_float(job.out, to, index, result);
-    }
+    int channel = (int)((first + threadIdx.x) % HR_TWIST_CHANNELS);
+    auto result_at = [&](uint32_t index) {
+        int64_t pixel = first + index - channel;
+        return job.twist.is_uniform ? hr_twist_uniformly(&job, from, first + index)
+                                    : hr_twist_mix(job.twist.matrix[channel], job.twist.offset,
+                                                   hr_load_float(job.in, from, pixel),
+                                                   hr_load_float(job.in, from, pixel + 1),
+                                                   hr_load_float(job.in, from, pixel + 2));
+    };
+    hr_load_ahead<HR_TWIST_THREADS, AT_ONCE>(
+        (uint32_t)(end - first), result_at,
+        [&](uint32_t index, float result) { hr_store_float(job.out, to, first + index, result); });
 }
 
 template <hr_dtype TO, typename In, typename Out>
@@ -84,7 +86,7 @@ HR_DEVICE void twist_tile(const hr_twist_job &job, int64_t begin, uint32_t count
     }
     uint32_t packs = hr_starts_pack(out) ? count / HR_PACK : 0;
     mix_packs<TO>(job.twist, in, out, packs);
-    twist_singly(job, FROM, TO, begin + packs * HR_PACK, begin + count);
+    twist_singly<2 * HR_PACKS_IN_FLIGHT>(job, FROM, TO, begin + packs * HR_PACK, begin + count);
 }
 
 HR_KERNEL(twist, HR_TWIST_THREADS, hr_twist_params) {
@@ -100,7 +102,7 @@ HR_KERNEL(twist, HR_TWIST_THREADS, hr_twist_params) {
     } else if (job.from == HR_FLOAT32 && job.to == HR_UINT8) {
         twist_tile<HR_FLOAT32, float, HR_UINT8, uint8_t>(job, begin, count);
     } else {
-        twist_singly(job, job.from, job.to, begin, begin + count);
+        twist_singly<1>(job, job.from, job.to, begin, begin + count);
     }
 }
 
