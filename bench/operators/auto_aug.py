@@ -1,14 +1,13 @@
 """Automatic augmentation, of crops as in ImageNet's training."""
 
-import importlib
-
 from bench.operators import case
 
 CROP = (224, 224)
 
 
 def _scheme(bench, name):
-    return importlib.import_module(f"{bench.package.__name__}.auto_aug.{name}")
+    # DALI's conditionals would try to convert importlib's functions, and warn.
+    return __import__(f"{bench.package.__name__}.auto_aug.{name}", fromlist=[name])
 
 
 @case(operator="auto_aug", conditionals=True)

@@ -192,6 +192,10 @@ def _list_of(samples: Any, dtype: Any, device: Any) -> Any:
     members = list(samples)
     if not members:
         raise ValueError("a batch needs at least one sample")
+    if all(isinstance(each, np.ndarray) for each in members):
+        forms = {(each.dtype, each.ndim) for each in members}
+        if len(forms) == 1:  # the usual case takes one copy
+            return tensors._wrap(_storage.copy_arrays(members, target))
     first = Tensor(members[0], dtype)
     others = [Tensor(each, first.dtype, first.device)._view for each in members[1:]]
     return tensors._wrap(_storage.gather([first._view, *others], target))

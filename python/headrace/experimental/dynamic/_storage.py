@@ -62,6 +62,11 @@ def is_array(data: Any) -> bool:
     return any(hasattr(data, name) for name in names)
 
 
+def copy_arrays(arrays: list[Any], target: Device | None) -> _native.Batch:
+    """A sample for each NumPy array."""
+    return _copy(_arrays.describe_batch(arrays, ""), target)
+
+
 def copy_foreign(
     data: Any, dtype: types.DALIDataType | None, target: Device | None
 ) -> _native.Batch:
