@@ -1,6 +1,6 @@
 /* The two steps of the main job's resize: RGB rows of 290 pixels to 224, with three taps. */
 #include "kernels.h"
-#include "kernels/resample_bytes.h"
+#include "kernels/resize/resample_bytes.h"
 
 enum {
     INPUT_WIDTH = 290,

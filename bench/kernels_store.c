@@ -1,6 +1,6 @@
 /* The last step of the main job: normalising 8-bit pixels into planes of float16. */
 #include "kernels.h"
-#include "kernels/store.h"
+#include "kernels/store/store.h"
 
 enum {
     WIDTH = 224

@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "codecs/jpeg/header.h"
 #include "device/arena.h"
-#include "kernels/upright.h"
+#include "kernels/move/upright.h"
 
 #define HR_IMAGE_MAX_PIXELS (1 << 28)
 #define HR_IMAGE_MAX_EXTENT (1 << 20)

@@ -12,7 +12,7 @@
 #include "device/driver.h"
 #include "device/event.h"
 #include "exec/staging.h"
-#include "kernels/pack.h"
+#include "kernels/move/pack.h"
 #include "tensor/batch.h"
 
 /* Memory is mapped in pieces of at least this size. */

@@ -2,7 +2,7 @@
 
 #include "device/jobs.h"
 #include "exec/transfer.h"
-#include "kernels/copy.h"
+#include "kernels/move/copy.h"
 #include "tensor/batch.h"
 
 static bool is_folded(const hr_iteration *iteration, const hr_step *step, int sample) {

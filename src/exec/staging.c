@@ -7,7 +7,7 @@
 
 #include "base/cpu.h"
 #include "base/thread.h"
-#include "kernels/pack.h"
+#include "kernels/move/pack.h"
 #include "tensor/batch.h"
 
 #define PIECE_BYTES ((size_t)512 << 10)

@@ -3,7 +3,7 @@
 #ifndef HR_OPERATOR_FORMULA_H
 #define HR_OPERATOR_FORMULA_H
 
-#include "kernels/elementwise.h"
+#include "kernels/math/elementwise.h"
 
 /* A term takes up to three instructions: its own, its rounding, and its promotion. */
 #define HR_MAX_TERMS (HR_MAX_INSTRUCTIONS / 3)

@@ -20,7 +20,7 @@
 #include "base/random.h"
 #include "device/queue.h"
 #include "headrace/pipeline.h"
-#include "kernels/store.h"
+#include "kernels/store/store.h"
 #include "operator/arguments.h"
 #include "tensor/tensor.h"
 

@@ -1,7 +1,7 @@
 /* The host's two blurs against their definitions. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/blur.h"
+#include "kernels/filters/blur.h"
 
 #define CASES 400
 #define MAX_SIDE 40

@@ -1,8 +1,8 @@
 /* The loops for this processor give the bytes of the portable ones. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/anchors.h"
-#include "kernels/points.h"
+#include "kernels/boxes/anchors.h"
+#include "kernels/boxes/points.h"
 
 enum {
     POINTS = 101,

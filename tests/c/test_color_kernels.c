@@ -4,10 +4,10 @@
 #include "base/random.h"
 #include "check.h"
 #include "codecs/jpeg/round_trip_loops.h"
-#include "kernels/color_space.h"
-#include "kernels/correlate.h"
-#include "kernels/demosaic.h"
-#include "kernels/twist.h"
+#include "kernels/color/color_space.h"
+#include "kernels/color/demosaic.h"
+#include "kernels/color/twist.h"
+#include "kernels/filters/correlate.h"
 
 #define CASES 60
 #define MAX_HEIGHT 20

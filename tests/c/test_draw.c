@@ -1,6 +1,6 @@
 /* The host's strips against single draws, and the series against the C library. */
 #include "check.h"
-#include "kernels/draw.h"
+#include "kernels/random/draw.h"
 
 enum {
     CHANNELS = 3,

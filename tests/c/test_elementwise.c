@@ -2,7 +2,7 @@
  * indices. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/elementwise_run.h"
+#include "kernels/math/elementwise_run.h"
 #include "ops/math/expression.h"
 #include "ops/math/promotion.h"
 

@@ -1,7 +1,7 @@
 /* The host's gather, with its axes merged, against the definition. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/gather.h"
+#include "kernels/move/gather.h"
 
 #define CASES 4000
 #define MAX_EXTENT 20

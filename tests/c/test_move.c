@@ -1,7 +1,7 @@
 /* The host's moves against the definition, with every byte around them left as it was. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/move.h"
+#include "kernels/move/move.h"
 
 #define CASES 3000
 #define MAX_AXES 4

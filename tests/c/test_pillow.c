@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "check.h"
 #include "device/arena.h"
-#include "kernels/pillow.h"
+#include "kernels/resize/pillow.h"
 
 #define CASES 1500
 #define LONGEST 60

@@ -1,7 +1,7 @@
 /* The host's lanes against totals that are taken one element at a time. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/reduce_run.h"
+#include "kernels/math/reduce_run.h"
 
 enum {
     RANK = 4,

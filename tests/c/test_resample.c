@@ -1,9 +1,9 @@
 /* The resampling kernels: each fast path against its reference, and the weights' promises. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/resample.h"
-#include "kernels/resample_bytes.h"
-#include "kernels/resample_floats.h"
+#include "kernels/resize/resample.h"
+#include "kernels/resize/resample_bytes.h"
+#include "kernels/resize/resample_floats.h"
 
 #define CASES 3000
 #define GUARD_SIZE 64

@@ -1,7 +1,7 @@
 /* The vector forms of hr_store_row() against the reference. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/store.h"
+#include "kernels/store/store.h"
 
 #define ROWS 3
 #define MAX_WIDTH 70

@@ -1,7 +1,7 @@
 /* The fixed-point colour twist against its scalar form, and against floats. */
 #include "base/random.h"
 #include "check.h"
-#include "kernels/twist.h"
+#include "kernels/color/twist.h"
 
 #define CASES 3000
 #define MAX_WIDTH 150

@@ -1,7 +1,7 @@
 /* The warp's fast paths against its definition. */
 #include "check.h"
 #include "device/memory.h"
-#include "kernels/warp.h"
+#include "kernels/warp/warp.h"
 
 #define CASES 1500
 #define LONGEST 300 /* past one span of a row */

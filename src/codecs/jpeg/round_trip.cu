@@ -2,7 +2,7 @@
 
 #include "codecs/jpeg/round_trip.h"
 #include "device/jobs.cuh"
-#include "kernels/cells.cuh"
+#include "kernels/move/cells.cuh"
 
 /* A tile's samples: the rows of luma, and under them those of Cb beside those of Cr. */
 #define TILE_ROWS (HR_TRIP_MCU_SIDE + HR_JPEG_BLOCK_SIDE)

@@ -7,8 +7,8 @@
 #define HR_CODECS_JPEG_ROUND_TRIP_H
 
 #include "codecs/jpeg/arithmetic.h"
-#include "kernels/cells.h"
 #include "kernels/color.h"
+#include "kernels/move/cells.h"
 
 #define HR_TRIP_MCU_SIDE 16
 #define HR_TRIP_PLANES 3

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "device/jobs.h"
-#include "kernels/anchors.h"
+#include "kernels/boxes/anchors.h"
 #include "ops/boxes/box.h"
 
 #define BOX_NUMBERS 4

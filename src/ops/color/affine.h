@@ -2,7 +2,7 @@
 #ifndef HR_OPS_COLOR_AFFINE_H
 #define HR_OPS_COLOR_AFFINE_H
 
-#include "kernels/twist.h"
+#include "kernels/color/twist.h"
 #include "operator/operator.h"
 
 #define HR_FRAME_ARGUMENT (HR_ARG_PER_SAMPLE | HR_ARG_PER_FRAME)

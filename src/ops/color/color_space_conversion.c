@@ -1,5 +1,5 @@
 #include "device/jobs.h"
-#include "kernels/color_space.h"
+#include "kernels/color/color_space.h"
 #include "ops/color/images.h"
 
 typedef struct conversion_args {

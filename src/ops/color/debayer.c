@@ -1,5 +1,5 @@
 #include "device/jobs.h"
-#include "kernels/demosaic.h"
+#include "kernels/color/demosaic.h"
 #include "ops/color/images.h"
 
 typedef struct debayer_args {

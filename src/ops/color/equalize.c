@@ -1,4 +1,4 @@
-#include "kernels/equalize.h"
+#include "kernels/color/equalize.h"
 #include "device/jobs.h"
 #include "ops/color/images.h"
 

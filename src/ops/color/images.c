@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "kernels/cells.h"
+#include "kernels/move/cells.h"
 
 hr_status hr_infer_image(const hr_spec *in, int fewest_axes, hr_spec *out) {
     static const char *const layouts[] = {[2] = "HW", [3] = "HWC", [4] = "FHWC", [5] = "FDHWC"};

@@ -3,7 +3,7 @@
 #ifndef HR_OPS_COORDINATES_COMPOSITION_H
 #define HR_OPS_COORDINATES_COMPOSITION_H
 
-#include "kernels/points.h"
+#include "kernels/boxes/points.h"
 #include "operator/operator.h"
 
 /* The first member of each operator's argument struct. */

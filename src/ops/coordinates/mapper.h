@@ -2,7 +2,7 @@
 #ifndef HR_OPS_COORDINATES_MAPPER_H
 #define HR_OPS_COORDINATES_MAPPER_H
 
-#include "kernels/points.h"
+#include "kernels/boxes/points.h"
 #include "operator/operator.h"
 
 /* Starts the plan as the identity, and gives the output the input's shape. */

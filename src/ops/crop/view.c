@@ -1,7 +1,7 @@
 #include "ops/crop/view.h"
 
 #include "device/jobs.h"
-#include "kernels/store_job.h"
+#include "kernels/store/store_job.h"
 #include "ops/crop/window.h"
 #include "ops/tensor/mover.h"
 

@@ -3,7 +3,7 @@
 #ifndef HR_OPS_CROP_VIEW_H
 #define HR_OPS_CROP_VIEW_H
 
-#include "kernels/gather.h"
+#include "kernels/move/gather.h"
 #include "operator/operator.h"
 
 typedef struct hr_view {

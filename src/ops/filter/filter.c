@@ -1,6 +1,6 @@
 #include <strings.h>
 
-#include "kernels/correlate.h"
+#include "kernels/filters/correlate.h"
 #include "ops/filter/separable.h"
 
 #define MAX_WEIGHTS (1 << 20)

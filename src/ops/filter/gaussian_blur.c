@@ -1,4 +1,4 @@
-#include "kernels/blur.h"
+#include "kernels/filters/blur.h"
 #include "ops/filter/separable.h"
 
 #define MAX_RADIUS 4095

@@ -1,6 +1,6 @@
 #include "ops/filter/separable.h"
 
-#include "kernels/convolve.h"
+#include "kernels/filters/convolve.h"
 
 hr_filtered_axes hr_find_filtered_axes(const hr_spec *spec) {
     int first = (int)strspn(spec->layout, "FC");

@@ -1,5 +1,5 @@
 /* The operators whose state is a formula. */
-#include "kernels/elementwise_run.h"
+#include "kernels/math/elementwise_run.h"
 #include "ops/math/description.h"
 #include "ops/math/expression.h"
 #include "ops/math/promotion.h"

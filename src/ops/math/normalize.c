@@ -1,8 +1,8 @@
 /* A reduction gives a mean and a factor for each slice, and an expression applies them. */
 #include "device/jobs.h"
-#include "kernels/elementwise_run.h"
-#include "kernels/reduce_run.h"
-#include "kernels/standardize.h"
+#include "kernels/math/elementwise_run.h"
+#include "kernels/math/reduce_run.h"
+#include "kernels/math/standardize.h"
 #include "ops/math/expression.h"
 #include "ops/math/reduced_axes.h"
 

@@ -2,7 +2,7 @@
 #ifndef HR_OPS_MATH_PROMOTION_H
 #define HR_OPS_MATH_PROMOTION_H
 
-#include "kernels/elementwise.h"
+#include "kernels/math/elementwise.h"
 #include "tensor/tensor.h"
 
 /* In the order of hr_math_function, and ending with NULL. */

@@ -1,4 +1,4 @@
-#include "kernels/reduce_run.h"
+#include "kernels/math/reduce_run.h"
 #include "ops/math/reduced_axes.h"
 
 typedef struct reduction_args {

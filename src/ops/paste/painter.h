@@ -2,7 +2,7 @@
 #ifndef HR_OPS_PASTE_PAINTER_H
 #define HR_OPS_PASTE_PAINTER_H
 
-#include "kernels/canvas.h"
+#include "kernels/warp/canvas.h"
 #include "operator/operator.h"
 
 /* The last three axes of an input or an output, after the frames if it has any. */

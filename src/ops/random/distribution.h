@@ -3,7 +3,7 @@
 #ifndef HR_OPS_RANDOM_DISTRIBUTION_H
 #define HR_OPS_RANDOM_DISTRIBUTION_H
 
-#include "kernels/draw.h"
+#include "kernels/random/draw.h"
 #include "operator/operator.h"
 
 /* The first member of a generator's arguments. */

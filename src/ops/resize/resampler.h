@@ -3,7 +3,7 @@
 #ifndef HR_OPS_RESIZE_RESAMPLER_H
 #define HR_OPS_RESIZE_RESAMPLER_H
 
-#include "kernels/resample.h"
+#include "kernels/resize/resample.h"
 #include "operator/operator.h"
 
 typedef struct hr_resampler_args {

@@ -2,7 +2,7 @@
 #ifndef HR_OPS_RESIZE_SIZING_H
 #define HR_OPS_RESIZE_SIZING_H
 
-#include "kernels/resample.h"
+#include "kernels/resize/resample.h"
 #include "operator/operator.h"
 
 typedef enum hr_size_rounding {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "device/jobs.h"
-#include "kernels/elementwise_run.h"
+#include "kernels/math/elementwise_run.h"
 #include "operator/formula.h"
 #include "operator/operator.h"
 

@@ -1,4 +1,4 @@
-#include "kernels/cast.h"
+#include "kernels/math/cast.h"
 #include "operator/formula.h"
 #include "operator/operator.h"
 

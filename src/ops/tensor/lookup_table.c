@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "device/jobs.h"
-#include "kernels/lookup.h"
+#include "kernels/move/lookup.h"
 #include "operator/operator.h"
 
 typedef struct lookup_args {

@@ -1,10 +1,10 @@
 #include "ops/tensor/mover.h"
 
 #include "device/jobs.h"
-#include "kernels/matrix.h"
-#include "kernels/paint.h"
-#include "kernels/place.h"
-#include "kernels/weave.h"
+#include "kernels/move/matrix.h"
+#include "kernels/move/paint.h"
+#include "kernels/move/place.h"
+#include "kernels/move/weave.h"
 
 #define FIRST_CAPACITY 256
 

@@ -4,7 +4,7 @@
 #ifndef HR_OPS_TENSOR_MOVER_H
 #define HR_OPS_TENSOR_MOVER_H
 
-#include "kernels/move_job.h"
+#include "kernels/move/move_job.h"
 #include "operator/operator.h"
 #include "tensor/strided.h"
 

@@ -1,5 +1,5 @@
 #include "device/jobs.h"
-#include "kernels/lookup.h"
+#include "kernels/move/lookup.h"
 #include "ops/tensor/axes.h"
 #include "ops/tensor/mover.h"
 

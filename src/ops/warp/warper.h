@@ -2,7 +2,7 @@
 #ifndef HR_OPS_WARP_WARPER_H
 #define HR_OPS_WARP_WARPER_H
 
-#include "kernels/warp.h"
+#include "kernels/warp/warp.h"
 #include "operator/operator.h"
 
 typedef struct hr_warp_plan {
