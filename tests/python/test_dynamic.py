@@ -222,3 +222,8 @@ def test_each_operator_agrees_with_its_graph(case):
                 for batch in (results if isinstance(results, tuple) else [results])
             ]
             agreement.assert_outputs_agree(outputs, call.run(headrace, "cpu"), call.gpu_tolerance)
+
+
+def test_a_batch_warns_if_its_first_sample_costs_the_others_their_fractions():
+    with pytest.warns(UserWarning, match="fractions are lost"):
+        assert ndd.batch([0, 22.5]).dtype == ndd.int32

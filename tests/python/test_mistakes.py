@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from headrace import Pipeline, fn, pipeline_def
+from headrace.plugin.base_iterator import _DaliBaseIterator
 from support.pipelines import make_pipeline
 
 
@@ -82,3 +83,14 @@ def test_a_constant_that_cannot_suit_the_input_fails_the_build(function, argumen
 
     with pytest.raises(RuntimeError, match=message):
         make_pipeline(graph, 1).build()
+
+
+def test_an_iterator_explains_wrong_arguments():
+    @pipeline_def(batch_size=1)
+    def training():
+        return 1
+
+    with pytest.raises(TypeError, match="call training to get one"):
+        _DaliBaseIterator(training)
+    with pytest.raises(TypeError, match="reader_name"):
+        _DaliBaseIterator(training(), "Reader")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import inspect
 from collections.abc import Sequence
 from typing import Any, NoReturn, TypeVar
 
@@ -46,9 +47,17 @@ def _policy(policy: LastBatchPolicy, fill_last_batch: bool | None) -> LastBatchP
     return policy
 
 
+def _as_list(pipelines: Pipeline | Sequence[Pipeline]) -> list[Pipeline]:
+    if inspect.isroutine(pipelines) or inspect.isclass(pipelines):
+        raise TypeError(f"an iterator takes pipelines: call {pipelines.__name__} to get one")
+    return [pipelines] if isinstance(pipelines, Pipeline) else list(pipelines)
+
+
 def _check_size(size: int, reader_name: str | None, padded: bool, pipeline_count: int) -> None:
     if pipeline_count == 0:
         raise ValueError("an iterator needs at least one pipeline")
+    if isinstance(size, str):
+        raise TypeError(f"size must be a number, not {size!r}; a reader's name goes in reader_name")
     if size == 0:
         raise ValueError("size must not be 0")
     if reader_name and (size > 0 or padded):
@@ -75,7 +84,7 @@ class _DaliBaseIterator:
         last_batch_policy: LastBatchPolicy = LastBatchPolicy.FILL,
         prepare_first_batch: bool = True,
     ) -> None:
-        self._pipes = [pipelines] if isinstance(pipelines, Pipeline) else list(pipelines)
+        self._pipes = _as_list(pipelines)
         self._num_gpus = len(self._pipes)
         _check_size(size, reader_name, last_batch_padded, self._num_gpus)
         if auto_reset not in (None, False, "no", True, "yes"):

@@ -13,6 +13,7 @@ import numpy as np
 
 from ... import _native, fn, tensors, types
 from ..._indexing import _NewAxis
+from ..._notices import warn
 from . import _context, _storage, _types
 from ._context import Device
 from ._expressions import Arithmetic, apply, subscript
@@ -177,6 +178,10 @@ class Tensor(_Data):
         )
 
 
+def _has_fraction(value: Any) -> bool:
+    return isinstance(value, float) and not value.is_integer()
+
+
 def _list_of(samples: Any, dtype: Any, device: Any) -> Any:
     """A new tensor list, of an iterable's items or of the slices along an array's first axis."""
     target = None if device is None else _context.device(device)
@@ -196,6 +201,8 @@ def _list_of(samples: Any, dtype: Any, device: Any) -> Any:
         forms = {(each.dtype, each.ndim) for each in members}
         if len(forms) == 1:  # the usual case takes one copy
             return tensors._wrap(_storage.copy_arrays(members, target))
+    if dtype is None and isinstance(members[0], int) and any(map(_has_fraction, members)):
+        warn("a batch takes its first sample's type, so fractions are lost; give a dtype")
     first = Tensor(members[0], dtype)
     others = [Tensor(each, first.dtype, first.device)._view for each in members[1:]]
     return tensors._wrap(_storage.gather([first._view, *others], target))
