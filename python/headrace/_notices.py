@@ -47,6 +47,11 @@ def at(line: str | None) -> str:
     return f"{_AT}{line}" if line else ""
 
 
+def without_line(error: Exception) -> str:
+    """The message, for a user who wrote no program."""
+    return str(error).partition(_AT)[0]
+
+
 @contextlib.contextmanager
 def located() -> Iterator[None]:
     """Ends the message of a wrong call with the user's line, unless it has one."""

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from headrace import _demo, _native, _switch
+from headrace import _demo, _native, _notices, _switch
 
 # Each module gives HELP, add_arguments(parser) and run(options).
 _COMMANDS = {"demo": _demo, "run": _switch}
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             options.run(options)
     except (RuntimeError, ValueError, OSError, MemoryError) as error:
-        print(f"headrace: {error}", file=sys.stderr)
+        print(f"headrace: {_notices.without_line(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

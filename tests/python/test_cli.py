@@ -71,3 +71,9 @@ def test_wrong_usage(arguments, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(arguments)
     assert "usage: headrace" in capsys.readouterr().err
+
+
+def test_a_message_of_the_demo_points_at_no_line_of_code(folder, capsys):
+    (folder / "plain.jpg").write_bytes(b"")
+    assert main(["demo", "--device", "cpu", "--data", str(folder), *QUICKLY]) == 1
+    assert capsys.readouterr().err.endswith("plain.jpg: the file is empty\n")
