@@ -148,3 +148,11 @@ def salt_and_pepper(rng):
     options = {"salt_vs_pepper": 0.8, "salt_val": 150.0, "pepper_val": 3.0, "per_channel": True}
     prob = argument(rng, images, _uniform(rng, 0.1, 0.6))
     return Call("noise.salt_and_pepper", images, prob=prob, **some_of(rng, **options))
+
+
+@case
+def generic_expression(rng):
+    first = random_input(rng, "HWC", pick(rng, np.uint8, np.int16, np.float32))
+    text = pick(rng, "add(&0 $0:int32)", "mul(&0 $0:float32)", "sub(mul(&0 $0:float32) &0)")
+    constants = {"integer_constants": [7]} if "int32" in text else {"real_constants": [0.25]}
+    return Call("arithmetic_generic_op", first, expression_desc=text, **constants)

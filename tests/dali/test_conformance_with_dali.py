@@ -26,6 +26,19 @@ def test_agrees_with_dali(case, request):
                 agreement.assert_outputs_agree(ours, theirs, call.tolerance)
 
 
+# DALI's need libraries that its conda package lacks, so tests/python checks ours against Pillow
+# and liblz4. The last has its result in files.
+TESTED_OTHERWISE = {
+    "experimental.decoders.image",
+    "experimental.decoders.image_crop",
+    "experimental.decoders.image_random_crop",
+    "experimental.decoders.image_slice",
+    "experimental.peek_image_shape",
+    "experimental.inflate",
+    "dump_image",
+}
+
+
 def is_in_dali(name):
     return functools.reduce(
         lambda module, part: getattr(module, part, None), name.split("."), dali.fn
@@ -42,4 +55,4 @@ def test_every_operator_has_a_case():
         and "readers." not in name
         and OperatorFlag.INTERNAL not in operator.flags
     }
-    assert sorted(wanted - covered) == []
+    assert wanted - covered == TESTED_OTHERWISE

@@ -57,7 +57,7 @@ HR_DEVICE uint4 blend(uint4 kept, const row_part &part) {
     if (part.end - part.begin == HR_MOVE_VECTOR) {
         return fetched;
     }
-    uint32_t taken = (1U << part.end) - (1U << part.begin);
+    uint32_t taken = (1U << (uint32_t)part.end) - (1U << (uint32_t)part.begin);
     return make_uint4(blend_word(kept.x, fetched.x, taken),
                       blend_word(kept.y, fetched.y, taken >> HR_MOVE_WORD),
                       blend_word(kept.z, fetched.z, taken >> 2 * HR_MOVE_WORD),

@@ -2,6 +2,8 @@
 
 #include "kernels/move/weave.h"
 
+#define WORD_BYTES 4
+
 /* A thread loads this many units before it stores, so that they wait for memory together. */
 #define GROUP_UNITS 16
 
@@ -27,7 +29,7 @@ template <typename Unit> HR_DEVICE uint32_t load_unit(unit_source source, int wo
 }
 
 template <typename Unit> HR_DEVICE void weave_tile(const hr_weave_job *job, uint32_t tile) {
-    const int word_units = sizeof(uint32_t) / sizeof(Unit);
+    const int word_units = WORD_BYTES / sizeof(Unit);
     const int group = GROUP_UNITS / word_units;
     const int step = HR_WEAVE_THREADS * word_units;
     /* Planes take turns, as they often read the same memory. */
