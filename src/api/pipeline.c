@@ -77,8 +77,8 @@ static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
     hr_gpu *gpu = resources->gpu;
     resources->program = &pipeline->program;
     resources->batch_size = batch_size;
-    resources->usual_bytes = calloc(pipeline->program.value_count, sizeof *resources->usual_bytes);
-    if (!resources->usual_bytes) {
+    resources->guesses = calloc(pipeline->program.value_count, sizeof *resources->guesses);
+    if (!resources->guesses) {
         return hr_fail_no_memory();
     }
     HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->pageable_pool));
@@ -119,7 +119,7 @@ static void free_pipeline(hr_pipeline *pipeline) {
     hr_pool_close(pipeline->resources.host_pool);
     hr_pool_close(pipeline->resources.upload_pool);
     hr_pool_close(pipeline->resources.gpu_pool);
-    free(pipeline->resources.usual_bytes);
+    free(pipeline->resources.guesses);
     hr_program_free(&pipeline->program);
     free(pipeline->expected);
     free(pipeline);

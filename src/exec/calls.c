@@ -77,7 +77,7 @@ static hr_status process(const hr_step *step, hr_gpu *gpu, hr_batch_call *call) 
 static hr_status take_output(hr_iteration *iteration, const hr_step *step,
                              const hr_batch_call *call, int output) {
     hr_batch *batch = call->outputs[output];
-    if (!batch || hr_batch_is_scattered(batch)) {
+    if (!batch || hr_batch_is_borrowed(batch)) {
         return hr_fail(HR_INVALID, "output %d is missing, or is borrowed memory", output);
     }
     if (hr_batch_size(batch) != call->count) {

@@ -33,6 +33,20 @@ static size_t common_bytes(const hr_tensor *samples, int count) {
     return bytes;
 }
 
+static size_t padded_bytes(const hr_tensor *samples, int count) {
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        bytes += HR_ROUND_UP(hr_tensor_bytes(&samples[i]), HR_MEMORY_SLACK);
+    }
+    return bytes;
+}
+
+static hr_block *take_slots(hr_column *column) {
+    hr_block *block = column->slots;
+    column->slots = NULL;
+    return block;
+}
+
 static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
     const hr_resources *resources = iteration->resources;
     hr_column *column = &iteration->columns[value->index];
@@ -40,11 +54,15 @@ static hr_status gather_output(hr_iteration *iteration, const hr_value *value) {
     hr_batch **batch = &column->batches[HR_CPU];
     int count = iteration->count;
     size_t bytes = common_bytes(samples, count);
-    resources->usual_bytes[value->index] = bytes;
-    if (column->slots && bytes == column->slot_bytes) {
-        hr_block *block = column->slots;
-        column->slots = NULL;
-        HR_TRY(hr_batch_adopt(samples, count, block, batch));
+    /* A batch goes to the GPU in one copy, so its samples must lie end to end. */
+    size_t ragged = bytes == 0 && !value->output_on[HR_GPU] ? padded_bytes(samples, count) : 0;
+    resources->guesses[value->index].sample_bytes = bytes;
+    resources->guesses[value->index].ragged_bytes = ragged;
+    if (column->slots && ragged > 0 && hr_block_holds(column->slots, samples, count)) {
+        return hr_batch_point_to(samples, count, take_slots(column), batch);
+    }
+    if (column->slots && bytes > 0 && bytes == column->slot_bytes) {
+        HR_TRY(hr_batch_adopt(samples, count, take_slots(column), batch));
     } else {
         hr_pool *pool = hr_pool_for(resources, value, HR_CPU);
         HR_TRY(hr_batch_allocate(samples, count, pool, NULL, batch));

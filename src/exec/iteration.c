@@ -11,6 +11,9 @@
 #define SMALLEST_BLOCK_BYTES ((size_t)1 << 20)
 #define LARGEST_BLOCK_BYTES ((size_t)8 << 20)
 
+/* A ragged batch gets this fraction more room than the one before it took. */
+#define RAGGED_MARGIN_DIVISOR 4
+
 static hr_status allocate_arrays(hr_iteration *iteration) {
     const hr_program *program = iteration->resources->program;
     int batch_size = iteration->resources->batch_size;
@@ -132,21 +135,34 @@ void *hr_iteration_allocate(hr_iteration *iteration, hr_arena *arena, size_t siz
     return memory;
 }
 
+static hr_status guess_slots(hr_iteration *iteration, const hr_value *value, size_t size) {
+    const hr_output_guess *guess = &iteration->resources->guesses[value->index];
+    hr_column *column = &iteration->columns[value->index];
+    bool is_usual = size > 0 && size == guess->sample_bytes;
+    size_t ragged = guess->ragged_bytes;
+    size_t wanted = is_usual ? size * iteration->count : ragged + ragged / RAGGED_MARGIN_DIVISOR;
+    if (wanted == 0) {
+        return HR_OK;
+    }
+    column->slot_bytes = is_usual ? size : 0;
+    hr_pool *pool = hr_pool_for(iteration->resources, value, HR_CPU);
+    return hr_pool_acquire(pool, wanted, NULL, &column->slots);
+}
+
 /* The sample's place in the output's own block, or else memory that it is gathered from. */
 static void *place_output(hr_iteration *iteration, const hr_value *value, int sample, size_t size) {
-    const hr_resources *resources = iteration->resources;
     hr_column *column = &iteration->columns[value->index];
-    hr_status status = HR_OK;
-    if (!column->slots && size > 0 && size == resources->usual_bytes[value->index]) {
-        column->slot_bytes = size;
-        status = hr_pool_acquire(hr_pool_for(resources, value, HR_CPU), size * iteration->count,
-                                 NULL, &column->slots);
-    }
-    if (status != HR_OK) {
+    if (!column->slots && guess_slots(iteration, value, size) != HR_OK) {
         return NULL;
     }
-    if (column->slots && size == column->slot_bytes) {
-        return column->slots->data + sample * size;
+    hr_block *slots = column->slots;
+    if (slots && column->slot_bytes > 0 && size == column->slot_bytes) {
+        return slots->data + sample * size;
+    }
+    size_t padded = HR_ROUND_UP(size, HR_MEMORY_SLACK);
+    if (slots && column->slot_bytes == 0 && padded <= slots->size - slots->used) {
+        slots->used += padded;
+        return slots->data + slots->used - padded;
     }
     return hr_arena_allocate(&iteration->kept, size);
 }

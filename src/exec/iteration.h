@@ -6,6 +6,12 @@
 
 #include "graph/program.h"
 
+/* The sizes of a host output's latest batch. The next is written in place, as if it were alike. */
+typedef struct hr_output_guess {
+    atomic_size_t sample_bytes; /* 0 where the samples differed */
+    atomic_size_t ragged_bytes; /* then their sum, if the output may be scattered */
+} hr_output_guess;
+
 /* What all iterations of a pipeline share. */
 typedef struct hr_resources {
     const hr_program *program;
@@ -15,9 +21,7 @@ typedef struct hr_resources {
     hr_pool *host_pool;   /* for what outlasts one sample's turn; pinned where there is a GPU */
     hr_pool *upload_pool; /* these two are NULL where there is no GPU */
     hr_pool *gpu_pool;
-    /* For each host value that is an output: the size of each sample in its latest batch, or 0
-     * where they differed. The next batch is written in place on the guess that it is alike. */
-    atomic_size_t *usual_bytes;
+    hr_output_guess *guesses; /* by value */
 } hr_resources;
 
 /* One value, for all samples. Arrays are indexed by hr_device; the producer's entry has the
@@ -25,9 +29,9 @@ typedef struct hr_resources {
 typedef struct hr_column {
     hr_tensor *samples[HR_DEVICE_KINDS];
     hr_batch *batches[HR_DEVICE_KINDS];
-    hr_block *slots; /* an output being written in place, at slot_bytes for each sample */
-    size_t slot_bytes;
-    hr_batch *given; /* by a feed, or by `process` */
+    hr_block *slots;   /* an output being written in place */
+    size_t slot_bytes; /* for each sample in turn; 0 where they lie in the order of their making */
+    hr_batch *given;   /* by a feed, or by `process` */
     hr_spec given_spec;
 } hr_column;
 

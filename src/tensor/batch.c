@@ -22,7 +22,7 @@ struct hr_batch {
     hr_spec spec;
     int count;
     bool uniform;
-    bool scattered;
+    bool borrowed;
     atomic_bool is_offered;
     hr_block *block; /* its `used` is the size of the data */
     pthread_mutex_t lock;
@@ -66,19 +66,28 @@ hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, h
     return HR_OK;
 }
 
+bool hr_block_holds(const hr_block *block, const hr_tensor *samples, int count) {
+    for (int i = 0; i < count; i++) {
+        if ((uintptr_t)samples[i].data - (uintptr_t)block->data > block->size) {
+            return false;
+        }
+    }
+    return true;
+}
+
 hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block,
                             hr_batch **batch) {
     HR_TRY(hr_batch_adopt(samples, count, block, batch));
     (*batch)->uniform = false;
-    (*batch)->scattered = true;
+    (*batch)->borrowed = !hr_block_holds(block, samples, count);
     for (int i = 0; i < count; i++) {
         (*batch)->samples[i].data = samples[i].data;
     }
     return HR_OK;
 }
 
-bool hr_batch_is_scattered(const hr_batch *batch) {
-    return batch->scattered;
+bool hr_batch_is_borrowed(const hr_batch *batch) {
+    return batch->borrowed;
 }
 
 void hr_batch_offer(hr_batch *batch) {

@@ -15,7 +15,10 @@ hr_status hr_batch_adopt(const hr_tensor *samples, int count, hr_block *block, h
 
 /* The exception: a batch on the host whose samples stay where they are, in the block or not. */
 hr_status hr_batch_point_to(const hr_tensor *samples, int count, hr_block *block, hr_batch **batch);
-bool hr_batch_is_scattered(const hr_batch *batch);
+bool hr_block_holds(const hr_block *block, const hr_tensor *samples, int count);
+
+/* Whether a sample lies outside the batch's own memory. */
+bool hr_batch_is_borrowed(const hr_batch *batch);
 
 /* A batch that was made in order to be fed may become an output without a copy, but only once, so
  * that no two outputs share memory. */

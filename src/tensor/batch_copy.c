@@ -136,7 +136,11 @@ hr_status hr_batch_copy_out(hr_batch *batch, int first, int count, void *to, hr_
     }
     hr_gpu *gpu = hr_batch_gpu(batch);
     if (!gpu) {
-        memcpy(to, hr_batch_data(batch, first), size);
+        /* On the host, the samples may be scattered. */
+        for (int i = first; i < first + count; i++) {
+            hr_tensor sample = hr_batch_sample(batch, i);
+            to = mempcpy(to, sample.data, hr_tensor_bytes(&sample));
+        }
         return HR_OK;
     }
     HR_TRY(hr_gpu_enter(gpu));

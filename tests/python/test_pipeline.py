@@ -11,6 +11,7 @@ import pytest
 import headrace
 from headrace import Pipeline, fn, ops, pipeline_def, types
 from headrace.tensors import TensorListCPU, TensorListGPU
+from support import to_arrays
 from support.pipelines import make_pipeline, reader_pipeline, values, write_numbered_files
 
 
@@ -340,3 +341,22 @@ def test_a_forked_child_is_refused_and_exits():
     """)
     assert "built before a fork" in result.stderr
     assert (result.returncode, result.stdout) == (0, "1\n")
+
+
+def test_outputs_stay_right_as_their_sizes_change():
+    """Each batch is written in place, on a guess from the one before it."""
+    rng = np.random.default_rng(0)
+    ragged, larger, uniform, empty = [5, 300, 0, 70], [9000, 1, 8000, 2], [64] * 4, [0] * 4
+    order = [ragged, ragged, larger, ragged, uniform, uniform, ragged, ragged, empty, empty, ragged]
+    batches = [[rng.integers(0, 99, size, np.int32) for size in sizes] for sizes in order]
+    with Pipeline(4, 2, None, prefetch_queue_depth=1) as pipeline:
+        pipeline.set_outputs(fn.external_source(batches) + 1)
+
+    for batch, (output,) in zip(batches, [pipeline.run() for _ in batches]):
+        assert output.is_dense_tensor() == (len({sample.size for sample in batch}) == 1)
+        assert [sample.tolist() for sample in to_arrays(output)] == [
+            (s + 1).tolist() for s in batch
+        ]
+        joined = np.empty(sum(sample.size for sample in batch) + 1, np.int32)
+        output.copy_to_external(joined.ctypes.data)
+        np.testing.assert_array_equal(joined[:-1], np.concatenate(batch) + 1)
