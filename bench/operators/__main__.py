@@ -19,6 +19,7 @@ from bench.operators._cases import all_cases
 ROOT = Path(__file__).resolve().parents[2]
 # NumPy's threads spin for a while after its import, which would slow the first case.
 ENVIRONMENT = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+STDERR = 2  # what a package prints stays out of the table
 GPU_BATCH_SIZE = 256
 CPU_SAMPLES_PER_THREAD = 8
 START_SECONDS, LONGEST_CASE_SECONDS = 60, 5
@@ -56,7 +57,7 @@ def run_package(python: str, job: dict[str, Any], turns: list[Any]) -> list[dict
             limit = START_SECONDS + len(left) * (LONGEST_CASE_SECONDS + job["seconds"])
             with contextlib.suppress(subprocess.TimeoutExpired):
                 command = [python, "-m", "bench.operators._worker", task]
-                subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, stdout=sys.stderr, timeout=limit)
+                subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, stdout=STDERR, timeout=limit)
             results += map(json.loads, output)
         if len(results) < len(turns):
             results.append({"error": "the process crashed or hung"})
