@@ -16,6 +16,8 @@ FILTERS = {
     types.INTERP_CUBIC: Image.BICUBIC,
     types.INTERP_LANCZOS3: Image.LANCZOS,
 }
+# Before 12.3, Pillow may resize a very tall image in the usual order.
+TALL = (420, 4) if tuple(map(int, Image.__version__.split(".")[:2])) >= (12, 3) else (400, 4)
 each_filter = pytest.mark.parametrize("interp", FILTERS, ids=lambda interp: interp.name)
 
 
@@ -38,7 +40,7 @@ def assert_equal(results, expected):
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_bytes_are_equal(device, interp, channels):
     rng = np.random.default_rng([interp.value, channels])
-    shapes = [*rng.integers(1, 90, (12, 2)), (1, 1), (420, 4), (3, 700), (20, 20), (30, 60)]
+    shapes = [*rng.integers(1, 90, (12, 2)), (1, 1), TALL, (3, 700), (20, 20), (30, 60)]
     sizes = [*rng.integers(1, 70, (12, 2)).tolist(), (5, 3), (30, 9), (2, 2), (20, 20), (10, 60)]
     images = [noise(rng, *shape, channels) for shape in shapes]
     arguments = {"size": PerSample(sizes), "interp_type": interp, "match": PILLOW}
