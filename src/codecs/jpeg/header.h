@@ -5,6 +5,7 @@
 #include "base/common.h"
 
 #define HR_JPEG_MAX_COMPONENTS 3
+#define HR_JPEG_MAX_CODE_BITS 16
 
 /* Bit positions in the scan are 32 bits wide. */
 #define HR_JPEG_MAX_FILE_BYTES (1 << 28)
@@ -28,6 +29,14 @@ typedef struct hr_jpeg_header {
     uint32_t scan_begin, scan_end;
     hr_jpeg_component components[HR_JPEG_MAX_COMPONENTS];
 } hr_jpeg_header;
+
+HR_INLINE int32_t hr_jpeg_luma_blocks(const hr_jpeg_header *header) {
+    return header->luma_across * header->luma_down;
+}
+
+HR_INLINE int32_t hr_jpeg_mcu_blocks(const hr_jpeg_header *header) {
+    return hr_jpeg_luma_blocks(header) + header->component_count - 1;
+}
 
 /* Accepts 8-bit sequential Huffman files of one scan, in grey or YCbCr at 4:4:4, 4:2:2, 4:4:0 or
  * 4:2:0, that have an end marker and whose tables are all present and valid. It accepts nothing

@@ -10,7 +10,6 @@
 
 enum {
     HR_JPEG_BAND_CODE_BITS = 10,
-    HR_JPEG_LONGEST_RUN = 15,
     HR_JPEG_MAX_VALUE_BITS = 14, /* so that no value outgrows 16 bits */
 };
 

@@ -3,7 +3,6 @@
 #include "codecs/jpeg/cpu/routines.h"
 
 enum {
-    LONGEST_RUN = 15,
     MAX_SYMBOL_BITS = HR_JPEG_PEEK_BITS / HR_JPEG_DECODE_STEPS,
     MAX_SKIP_BITS = HR_JPEG_PEEK_BITS / HR_JPEG_SKIP_STEPS,
     /* A block may end on its last coefficient, unmarked. So a skip of several symbols passes fewer
@@ -29,7 +28,7 @@ typedef struct meaning {
 static meaning meaning_of(const hr_jpeg_code *code, int symbol) {
     int run = symbol >> 4;
     int value_bits = symbol & 15;
-    bool ends_block = !code->is_dc && value_bits == 0 && run != LONGEST_RUN;
+    bool ends_block = !code->is_dc && value_bits == 0 && run != HR_JPEG_LONGEST_RUN;
     return (meaning){value_bits, ends_block ? HR_JPEG_BLOCK_VALUES : run + 1};
 }
 
@@ -157,8 +156,8 @@ static bool is_first_with_codes(const hr_jpeg_tables *tables, int block) {
 
 void hr_jpeg_build_tables(const hr_jpeg_header *header, const uint8_t *file,
                           hr_jpeg_tables *tables) {
-    int luma_blocks = header->luma_across * header->luma_down;
-    tables->block_count = luma_blocks + header->component_count - 1;
+    int luma_blocks = hr_jpeg_luma_blocks(header);
+    tables->block_count = hr_jpeg_mcu_blocks(header);
     for (int block = 0; block < tables->block_count; block++) {
         int c = HR_MAX(block + 1 - luma_blocks, 0);
         tables->component_of[block] = c;

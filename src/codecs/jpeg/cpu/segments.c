@@ -104,7 +104,7 @@ static void end_run(const band *self, segment *work, hr_jpeg_reader *reader) {
     const hr_jpeg_header *header = self->source->planes->header;
     int16_t *first = work->coefficients + (work->run_mcu - work->first_mcu) * self->mcu_values;
     int32_t mcu_count = work->run_end_mcu - work->run_mcu;
-    int blocks = header->luma_across * header->luma_down;
+    int blocks = hr_jpeg_luma_blocks(header);
     for (int c = 0; c < header->component_count; c++) {
         int32_t dc = work->dc[c];
         for (int32_t mcu = 0; mcu < mcu_count; mcu++) {

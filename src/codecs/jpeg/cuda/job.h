@@ -43,7 +43,6 @@
 /* Zeros after the stream: more than the longest block, and a reader's look-ahead, can take. */
 #define HR_JPEG_STREAM_PADDING 288
 
-#define HR_JPEG_MAX_CODE_BITS 16
 #define HR_JPEG_MAX_SYMBOLS 256
 #define HR_JPEG_SHORT_CODE_BITS 10
 #define HR_JPEG_LONG_LENGTHS (HR_JPEG_MAX_CODE_BITS - HR_JPEG_SHORT_CODE_BITS)
@@ -126,14 +125,6 @@ typedef struct hr_jpeg_params {
     uint32_t *next_ticket; /* zero at first */
     hr_color color;
 } hr_jpeg_params;
-
-HR_INLINE int32_t hr_jpeg_luma_blocks(const hr_jpeg_header *header) {
-    return header->luma_across * header->luma_down;
-}
-
-HR_INLINE int32_t hr_jpeg_mcu_blocks(const hr_jpeg_header *header) {
-    return hr_jpeg_luma_blocks(header) + header->component_count - 1;
-}
 
 /* Unstuffing starts at the aligned address at or below the scan, so that its loads are whole. */
 HR_INLINE uint32_t hr_jpeg_unstuff_origin(const hr_jpeg_gpu_job *job) {
