@@ -25,6 +25,7 @@ typedef enum hr_status {
     HR_GPU_ERROR = 7,
     HR_TIMEOUT = 8, /* the batch is not ready yet; call again */
     HR_NOT_FED = 9, /* an external_source has no data for the next batch */
+    HR_BROKEN_DATA = 10, /* there are too many bad samples to go on replacing them */
 } hr_status;
 
 /* The numbers are DALI's, where it has the type. */

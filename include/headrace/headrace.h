@@ -3,6 +3,7 @@
 #define HEADRACE_HEADRACE_H
 
 #include "headrace/batch.h"
+#include "headrace/checkpoint.h"
 #include "headrace/core.h"
 #include "headrace/graph.h"
 #include "headrace/operators.h"

@@ -27,6 +27,8 @@ enum {
     HR_ARG_PER_FRAME = 1 << 4, /* a per-sample value whose layout starts with F has one a frame */
     HR_ARG_SHAPED =
         1 << 5, /* its shape matters, so an array is given as a constant node's output */
+    /* Says where data lies or how fast it is read, so a run may resume with another value. */
+    HR_ARG_UNRECORDED = 1 << 6,
 };
 
 typedef struct hr_arg_info {

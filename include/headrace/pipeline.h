@@ -7,6 +7,11 @@
 
 typedef struct hr_pipeline hr_pipeline;
 
+typedef enum hr_on_error {
+    HR_ON_ERROR_RAISE = 0,   /* a bad sample costs its batch */
+    HR_ON_ERROR_REPLACE = 1, /* another sample takes its slot */
+} hr_on_error;
+
 /* Start from HR_PIPELINE_DEFAULTS, so that later versions can add members. */
 typedef struct hr_pipeline_options {
     size_t struct_size;
@@ -16,12 +21,15 @@ typedef struct hr_pipeline_options {
     int prefetch_depth; /* batches kept ready; a GPU pipeline has two more under way */
     int64_t seed;       /* negative: another one for each build */
     unsigned disabled_rewrites;
+    /* Replacing stops past this many distinct bad samples. Negative: when most recent ones are. */
+    int64_t max_bad_samples;
+    hr_on_error on_error;
 } hr_pipeline_options;
 
 /* What hr_gpu_current() gives when the pipeline is built. */
 #define HR_CURRENT_GPU (-2)
 
-#define HR_PIPELINE_DEFAULTS {sizeof(hr_pipeline_options), 1, 0, 0, 2, -1, 0}
+#define HR_PIPELINE_DEFAULTS {sizeof(hr_pipeline_options), 1, 0, 0, 2, -1, 0, -1, HR_ON_ERROR_RAISE}
 
 /* Rewrites save work and never change an output byte. */
 enum {
@@ -60,8 +68,18 @@ HR_API hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t positio
 HR_API hr_status hr_pipeline_prefetch(hr_pipeline *pipeline);
 
 /* Gives one complete batch for each output; the caller releases them. A negative timeout waits
- * without limit. A batch that fails is skipped, and the next call gives the next one. */
+ * without limit. A batch that fails is skipped, and the next call gives the next one. But after
+ * HR_IO_ERROR, a pipeline that is not fed tries the same batch again. */
 HR_API hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs);
+
+/* The strings last as long as the pipeline. */
+typedef struct hr_bad_sample {
+    const char *source; /* the file, and the member or record in it */
+    const char *reason; /* the operator and the cause */
+} hr_bad_sample;
+
+/* The index-th distinct bad sample of the batches taken so far, or false past the last. */
+HR_API bool hr_pipeline_bad_sample(const hr_pipeline *pipeline, int64_t index, hr_bad_sample *bad);
 
 /* The name of the index-th reader, or NULL past the last. Unnamed readers get a name. */
 HR_API const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index);

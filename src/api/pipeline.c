@@ -5,6 +5,7 @@
 #include "base/cpu.h"
 #include "exec/scheduler.h"
 #include "graph/expectation.h"
+#include "operator/reader_hooks.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
@@ -207,7 +208,7 @@ hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **out
 const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index) {
     for (int i = 0; i < pipeline->program.step_count; i++) {
         const hr_step *step = &pipeline->program.steps[i];
-        if (step->op->describe_reader && index-- == 0) {
+        if (step->op->reader && index-- == 0) {
             return step->node->name;
         }
     }
@@ -218,8 +219,8 @@ hr_status hr_pipeline_reader_meta(const hr_pipeline *pipeline, const char *name,
                                   hr_reader_meta *meta) {
     for (int i = 0; i < pipeline->program.step_count; i++) {
         const hr_step *step = &pipeline->program.steps[i];
-        if (step->op->describe_reader && strcmp(step->node->name, name) == 0) {
-            step->op->describe_reader(step->state, meta);
+        if (step->op->reader && strcmp(step->node->name, name) == 0) {
+            step->op->reader->describe(step->state, meta);
             return HR_OK;
         }
     }

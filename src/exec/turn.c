@@ -78,6 +78,7 @@ hr_sample *hr_turn_open(const hr_turn *turn, const hr_step *step) {
     sample->state = step->state;
     sample->plan = work->plans + turn->index * step->op->plan_size;
     sample->input_count = node->input_count;
+    sample->output_count = node->output_count;
     sample->device = step->device;
     sample->batch = work->whole_batch;
     sample->index = work->whole_batch ? work->ranks[turn->index] : turn->index;

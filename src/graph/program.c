@@ -192,7 +192,6 @@ static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_op
         .input_count = step->node->input_count,
         .batch_size = options->batch_size,
         .threads = options->threads,
-        .key = step->key,
         .arguments = &step->node->arguments,
         .warnings = &program->warnings,
     };

@@ -26,7 +26,7 @@
 
 #define HR_MAX_INPUTS 64
 #define HR_MAX_OUTPUTS 32
-#define HR_MAX_ARG_GROUPS 4
+#define HR_MAX_ARG_GROUPS 6
 #define HR_RANK_FROM_PLAN (-1)
 #define HR_LAYOUT_FROM_DATA "?"
 
@@ -37,7 +37,6 @@ typedef struct hr_setup {
     int input_count;
     int batch_size;
     int threads;
-    uint64_t key; /* of a random operator: from its own seed, or the pipeline's and its identity */
     const struct hr_arguments *arguments;
     struct hr_warnings *warnings;
 } hr_setup;
@@ -63,7 +62,7 @@ typedef struct hr_sample {
     const void *args; /* with this sample's own values, in plan and run */
     const void *state;
     void *plan; /* plan_size bytes, zeroed before plan */
-    int input_count;
+    int input_count, output_count;
     const hr_tensor *inputs[HR_MAX_INPUTS]; /* plan sees data only with HR_OP_HOST_INPUT */
     hr_tensor *outputs[HR_MAX_OUTPUTS];     /* spec and origin are set; plan sets the shape */
     hr_device device;
@@ -71,7 +70,8 @@ typedef struct hr_sample {
      * the branch's samples counted. */
     int index, count;
     const struct hr_whole_batch *batch; /* where the operator takes_whole_batch */
-    int64_t position;  /* the number of samples before this one in the pipeline's stream */
+    int64_t position;  /* in the pipeline's stream; see operator/pace.h */
+    int attempt;       /* for a reader: how many samples have been bad at this position */
     hr_rng rng;        /* a function of the operator's key, the position and the frame */
     hr_arena *scratch; /* host memory that lasts until the worker is done with this sample */
     const struct hr_sample_memory *memory;
@@ -207,8 +207,12 @@ typedef struct hr_operator {
     /* Optional: writes what the operator has learnt of its files, while samples may be running. */
     hr_status (*save_index)(const void *state);
 
+    /* Optional: the pipeline is about to be destroyed, so calls that wait for storage should fail
+     * at once, now and from now on. It is called while samples may be running. */
+    void (*interrupt)(const void *state);
+
     /* Readers alone. */
-    void (*describe_reader)(const void *state, hr_reader_meta *meta);
+    const struct hr_reader_hooks *reader;
 } hr_operator;
 
 /* An infer and a plan that give output 0 the spec and the shape of input 0. */

@@ -42,7 +42,7 @@ static hr_jpeg_index *create(size_t limit) {
 static hr_jpeg_lookup look_up(hr_jpeg_index *index, int number) {
     char name[32];
     snprintf(name, sizeof name, "%d.jpg", number);
-    return hr_jpeg_index_look_up(index, (hr_origin){"images", name}, contents, FILE_BYTES, &header);
+    return hr_jpeg_index_look_up(index, (hr_origin){.folder = "images", .name = name}, contents, FILE_BYTES, &header);
 }
 
 static bool has(hr_jpeg_index *index, int number) {
@@ -81,7 +81,7 @@ static void test_identity(void) {
     hr_jpeg_index *index = create(ROOMY);
     CHECK(learn(index, 1) && has(index, 1) && !look_up(index, 1).wants_entries);
     CHECK(!has(index, 2)); /* equal bytes under another name */
-    hr_origin origin = {"other", "1.jpg"};
+    hr_origin origin = {.folder = "other", .name = "1.jpg"};
     CHECK(!hr_jpeg_index_look_up(index, origin, contents, FILE_BYTES, &header).entries);
     origin.folder = "images";
     CHECK(!hr_jpeg_index_look_up(index, origin, contents, FILE_BYTES - 1, &header).entries);
@@ -117,13 +117,13 @@ static void test_limit(void) {
 /* A record of 104 bytes is within 4% of 4,000 bytes by 56, and past 4% of 1,000 by 64. */
 static void test_files_share_their_room(void) {
     hr_jpeg_index *index = create(ROOMY);
-    hr_origin small = {"images", "small.jpg"};
+    hr_origin small = {.folder = "images", .name = "small.jpg"};
     CHECK(learn(index, 1));
     CHECK(!hr_jpeg_index_look_up(index, small, contents, 1000, &header).wants_entries);
     CHECK(learn(index, 2));
     hr_jpeg_lookup first = hr_jpeg_index_look_up(index, small, contents, 1000, &header);
     hr_jpeg_lookup second =
-        hr_jpeg_index_look_up(index, (hr_origin){"images", "other.jpg"}, contents, 1000, &header);
+        hr_jpeg_index_look_up(index, (hr_origin){.folder = "images", .name = "other.jpg"}, contents, 1000, &header);
     const hr_jpeg_entry entries[ENTRIES] = {0};
     CHECK(first.wants_entries && hr_jpeg_index_add(index, &first.identity, entries));
     CHECK(second.wants_entries && !hr_jpeg_index_add(index, &second.identity, entries));

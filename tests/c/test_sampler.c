@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "check.h"
-#include "ops/readers/permutation.h"
-#include "ops/readers/sampler.h"
+#include "ops/readers/sampling/permutation.h"
+#include "ops/readers/sampling/sampler.h"
 
 enum {
     MAX_SIZE = 24,
@@ -73,6 +73,12 @@ static void test_neighbours_are_unrelated(void) {
     check_even(counts, CLASSES * CLASSES, DRAWS);
 }
 
+/* Each rank has a key of its own. */
+static int64_t index_at(const hr_sampler *sampler, int64_t position) {
+    hr_draw draw = {.position = position, .key = hr_mix(4, sampler->args.shard_id)};
+    return hr_sampler_index(sampler, draw);
+}
+
 /* Reads one pass from *position on, and counts its samples, but not their padding. */
 static void read_pass(const hr_sampler *sampler, int64_t shard, int batch_size, int64_t *position,
                       int *counts) {
@@ -81,7 +87,7 @@ static void read_pass(const hr_sampler *sampler, int64_t shard, int batch_size, 
     int64_t end = (shard + 1) * sampler->size / args->num_shards;
     int64_t index = -1;
     for (int64_t slot = start; slot < end; slot++) {
-        index = hr_sampler_index(sampler, (*position)++);
+        index = index_at(sampler, (*position)++);
         CHECK(index >= 0 && index < sampler->size);
         CHECK(index == slot || args->random_shuffle || args->shuffle_after_epoch);
         counts[index]++;
@@ -89,7 +95,7 @@ static void read_pass(const hr_sampler *sampler, int64_t shard, int batch_size, 
     if (args->pad_last_batch) {
         int64_t padded = HR_ROUND_UP(HR_DIVIDE_UP(sampler->size, args->num_shards), batch_size);
         for (int64_t taken = end - start; taken < padded; taken++) {
-            CHECK(hr_sampler_index(sampler, (*position)++) == index);
+            CHECK(index_at(sampler, (*position)++) == index);
         }
     }
 }
@@ -99,8 +105,7 @@ static void check_epochs(hr_sampler_args args, int size, int batch_size) {
     bool sticks = args.stick_to_shard || args.shuffle_after_epoch;
     for (args.shard_id = 0; args.shard_id < args.num_shards; args.shard_id++) {
         hr_sampler sampler;
-        uint64_t own_key = hr_mix(4, args.shard_id);
-        CHECK_OK(hr_sampler_init(&sampler, &args, size, batch_size, own_key));
+        CHECK_OK(hr_sampler_init(&sampler, &args, size, batch_size));
         int64_t position = 0;
         for (int epoch = 0; epoch < EPOCHS; epoch++) {
             int64_t shard = (args.shard_id + (sticks ? 0 : epoch)) % args.num_shards;
@@ -137,10 +142,10 @@ static void test_the_largest_data_late_in_a_run(void) {
     const int64_t size = (int64_t)1 << 38;
     hr_sampler_args args = {.num_shards = 1 << 24, .shard_id = (1 << 24) - 1};
     hr_sampler sampler;
-    CHECK_OK(hr_sampler_init(&sampler, &args, size, 1, 0));
-    CHECK(hr_sampler_index(&sampler, 1000 * size + (1 << 14) - 1) == size - 1);
-    CHECK(hr_sampler_index(&sampler, 1000 * size + (1 << 14)) == 0);
-    CHECK_FAILS(hr_sampler_init(&sampler, &args, size + 1, 1, 0), HR_INVALID, "limit");
+    CHECK_OK(hr_sampler_init(&sampler, &args, size, 1));
+    CHECK(index_at(&sampler, 1000 * size + (1 << 14) - 1) == size - 1);
+    CHECK(index_at(&sampler, 1000 * size + (1 << 14)) == 0);
+    CHECK_FAILS(hr_sampler_init(&sampler, &args, size + 1, 1), HR_INVALID, "limit");
 }
 
 int main(void) {

@@ -1,6 +1,4 @@
 #include "ops/readers/file_source.h"
-#include "ops/readers/read_ahead.h"
-#include "ops/readers/sampler.h"
 
 enum {
     BYTES_OUTPUT,
@@ -10,33 +8,17 @@ enum {
 
 typedef struct reader_args {
     hr_file_source_args source;
-    hr_sampler_args sampler;
+    hr_reader_args reader;
 } reader_args;
-
-typedef struct reader_state {
-    hr_file_source source;
-    hr_sampler sampler;
-    hr_read_ahead *read_ahead;
-} reader_state;
 
 static hr_status setup(const hr_setup *context) {
     const reader_args *args = context->args;
-    reader_state *state = context->state;
-    HR_TRY(hr_sampler_check(&args->sampler));
-    HR_TRY(hr_file_source_open(&state->source, &args->source, context));
-    HR_TRY(hr_sampler_init(&state->sampler, &args->sampler, state->source.files.count,
-                           context->batch_size, context->key));
-    return hr_read_ahead_create(&state->source, &state->sampler, &state->read_ahead);
+    HR_TRY(hr_file_source_check(&args->source, context));
+    return hr_file_source_open(context->state, &args->source, &args->reader, context);
 }
 
 static void teardown(void *state) {
-    reader_state *reader = state;
-    hr_read_ahead_destroy(reader->read_ahead);
-    hr_file_source_close(&reader->source);
-}
-
-static void describe_reader(const void *state, hr_reader_meta *meta) {
-    hr_sampler_describe(&((const reader_state *)state)->sampler, meta);
+    hr_file_source_close(state);
 }
 
 static hr_status infer(hr_inference *inference) {
@@ -53,11 +35,10 @@ static hr_status put_label(hr_sample *sample, int32_t label) {
 }
 
 static hr_status run(hr_sample *sample) {
-    const reader_state *state = sample->state;
-    int64_t index = hr_sampler_index(&state->sampler, sample->position);
-    hr_read_ahead_step(state->read_ahead, sample->position);
-    HR_TRY(hr_file_source_read(&state->source, index, sample, OUTPUT_COUNT));
-    return put_label(sample, state->source.files.entries[index].label);
+    const hr_file_source *source = sample->state;
+    int64_t index = hr_file_source_pick(source, sample);
+    HR_TRY(hr_file_source_read(source, index, sample));
+    return put_label(sample, source->files.entries[index].label);
 }
 
 HR_OPERATOR(readers_file) = {
@@ -74,13 +55,13 @@ HR_OPERATOR(readers_file) = {
     .arg_groups =
         {
             {hr_file_source_rows, offsetof(reader_args, source)},
-            {hr_sampler_rows, offsetof(reader_args, sampler)},
+            HR_READER_ARG_GROUPS(reader_args),
         },
     .args_size = sizeof(reader_args),
-    .state_size = sizeof(reader_state),
+    .state_size = sizeof(hr_file_source),
     .setup = setup,
     .teardown = teardown,
     .infer = infer,
     .run = run,
-    .describe_reader = describe_reader,
+    HR_READER_MEMBERS,
 };

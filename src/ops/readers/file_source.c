@@ -1,6 +1,5 @@
 #include "ops/readers/file_source.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,23 +11,23 @@
 #include "io/listing.h"
 
 const hr_arg_info hr_file_source_rows[] = {
-    {HR_FIELD(hr_file_source_args, file_root, HR_ARG_STRING),
+    {HR_FIELD(hr_file_source_args, file_root, HR_ARG_STRING), .flags = HR_ARG_UNRECORDED,
      .help = "The folder to list: each subfolder is a class, labelled by the rank of its name. "
              "With file_list or files, the folder that relative names start from."},
-    {HR_FIELD(hr_file_source_args, file_list, HR_ARG_STRING),
+    {HR_FIELD(hr_file_source_args, file_list, HR_ARG_STRING), .flags = HR_ARG_UNRECORDED,
      .help = "A text file with a file name and an integer label on each line. Without file_root, "
              "relative names start from the list's own folder."},
-    {HR_FIELD(hr_file_source_args, files, HR_ARG_STRINGS),
+    {HR_FIELD(hr_file_source_args, files, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "The names of the files to read. Excludes file_list."},
-    {HR_FIELD(hr_file_source_args, labels, HR_ARG_INTS), HR_RANGE(INT32_MIN, INT32_MAX),
+    {HR_FIELD(hr_file_source_args, labels, HR_ARG_INTS), .flags = HR_ARG_UNRECORDED, HR_RANGE(INT32_MIN, INT32_MAX),
      .help = "A label for each name in files. By default, its index there."},
-    {HR_FIELD(hr_file_source_args, file_filters, HR_ARG_STRINGS),
+    {HR_FIELD(hr_file_source_args, file_filters, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "Shell patterns that choose files when file_root is listed. By default, the usual "
              "endings of image and audio files."},
-    {HR_FIELD(hr_file_source_args, dir_filters, HR_ARG_STRINGS),
+    {HR_FIELD(hr_file_source_args, dir_filters, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "Shell patterns that choose class folders when file_root is listed. Other folders "
              "take no label."},
-    {HR_FIELD(hr_file_source_args, case_sensitive_filter, HR_ARG_BOOL), HR_DEFAULT(false),
+    {HR_FIELD(hr_file_source_args, case_sensitive_filter, HR_ARG_BOOL), .flags = HR_ARG_UNRECORDED, HR_DEFAULT(false),
      .help = "Whether file_filters and dir_filters tell upper case from lower."},
     {0},
 };
@@ -44,7 +43,7 @@ static bool is_given(const char *path) {
     return path && *path;
 }
 
-static hr_status check_arguments(const hr_file_source_args *args, const hr_setup *setup) {
+hr_status hr_file_source_check(const hr_file_source_args *args, const hr_setup *setup) {
     bool has_files = hr_setup_given(setup, "files");
     if (has_files && is_given(args->file_list)) {
         return hr_fail(HR_INVALID, "give files or file_list, not both");
@@ -81,19 +80,14 @@ static hr_status name_root(hr_file_source *source, const hr_file_source_args *ar
     return source->root_path ? HR_OK : hr_fail_no_memory();
 }
 
-static hr_status open_root(hr_file_source *source) {
-    HR_TRY(hr_folder_open(source->root_path ? source->root_path : ".", &source->root));
-    source->holds_root = true;
-    return HR_OK;
-}
-
-static hr_status open_root_if_used(hr_file_source *source) {
+/* The root need not exist where no name starts from it. */
+static const char *root_in_use(const hr_file_source *source) {
     for (int64_t i = 0; i < source->files.count; i++) {
         if (source->files.entries[i].name[0] != '/') {
-            return open_root(source);
+            return source->root_path;
         }
     }
-    return HR_OK;
+    return NULL;
 }
 
 static hr_status add_names(hr_file_source *source, const hr_file_source_args *args) {
@@ -101,7 +95,7 @@ static hr_status add_names(hr_file_source *source, const hr_file_source_args *ar
         int64_t label = args->labels.count > 0 ? args->labels.values[i] : i;
         HR_TRY(hr_file_set_add(&source->files, "", args->files.values[i], (int32_t)label));
     }
-    return open_root_if_used(source);
+    return HR_OK;
 }
 
 static hr_status add_list(hr_file_source *source, const char *path) {
@@ -109,7 +103,7 @@ static hr_status add_list(hr_file_source *source, const char *path) {
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "file_list \"%s\" names no files", path);
     }
-    return open_root_if_used(source);
+    return HR_OK;
 }
 
 static int64_t count_endings_that_dali_lacks(const hr_file_set *files) {
@@ -151,20 +145,21 @@ static hr_status warn_of_layout(const hr_file_source *source, const hr_listing_n
 
 static hr_status add_classes(hr_file_source *source, const hr_file_source_args *args,
                              const hr_setup *setup) {
-    HR_TRY(open_root(source));
     bool default_filters = args->file_filters.count == 0;
     hr_strings patterns = {default_patterns, HR_COUNT(default_patterns)};
     if (!default_filters) {
         patterns = args->file_filters;
     }
-    const hr_listing_options options = {
-        .root = source->root,
+    hr_listing_options options = {
         .root_path = source->root_path,
         .files = {patterns.values, patterns.count, args->case_sensitive_filter},
         .classes = {args->dir_filters.values, args->dir_filters.count, args->case_sensitive_filter},
     };
     hr_listing_notes notes;
-    HR_TRY(hr_list_classes(&options, &source->files, &notes));
+    HR_TRY(hr_folder_open(source->root_path, &options.root));
+    hr_status status = hr_list_classes(&options, &source->files, &notes);
+    close(options.root);
+    HR_TRY(status);
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "no files found in \"%s\" that match %s%s", source->root_path,
                        default_filters ? "the default file_filters (images and audio)"
@@ -174,11 +169,8 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
     return warn_of_layout(source, &notes, default_filters, setup);
 }
 
-hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
-                              const hr_setup *setup) {
-    *source = (hr_file_source){.root = AT_FDCWD};
-    HR_TRY(check_arguments(args, setup));
-    HR_TRY(name_root(source, args));
+static hr_status add_files(hr_file_source *source, const hr_file_source_args *args,
+                           const hr_setup *setup) {
     if (args->files.count > 0) {
         return add_names(source, args);
     }
@@ -186,34 +178,55 @@ hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args 
                                      : add_classes(source, args, setup);
 }
 
-hr_status hr_file_source_open_names(hr_file_source *source, const char *root, hr_strings names) {
-    const hr_file_source_args args = {.file_root = root, .files = names};
-    *source = (hr_file_source){.root = AT_FDCWD};
-    HR_TRY(name_root(source, &args));
-    return add_names(source, &args);
+static hr_extent locate(const void *state, int64_t index) {
+    return (hr_extent){((const hr_file_source *)state)->files.entries[index].name, 0, HR_WHOLE_FILE};
+}
+
+static int64_t label(const void *state, int64_t index) {
+    return ((const hr_file_source *)state)->files.entries[index].label;
+}
+
+/* Leaves out the folder that all names share, so that the data may move. */
+static uint64_t fingerprint(const hr_file_set *files) {
+    const char *first = files->entries[0].name;
+    size_t shared = strlen(first);
+    for (int64_t i = 0; i < files->count; i++) {
+        while (shared > 0 &&
+               (first[shared - 1] != '/' || strncmp(first, files->entries[i].name, shared) != 0)) {
+            shared--;
+        }
+    }
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < files->count; i++) {
+        const hr_file_entry *file = &files->entries[i];
+        sum = hr_fingerprint_text(sum + (uint64_t)file->label, file->name + shared);
+    }
+    return sum;
+}
+
+hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
+                              const hr_reader_args *reader_args, const hr_setup *setup) {
+    HR_TRY(hr_sampler_check(&reader_args->sampler));
+    HR_TRY(name_root(source, args));
+    HR_TRY(add_files(source, args, setup));
+    HR_TRY(hr_reader_open(&source->reader, reader_args, root_in_use(source)));
+    hr_dataset dataset = {source->files.count, fingerprint(&source->files), locate, label};
+    return hr_reader_start(&source->reader, reader_args, dataset, setup);
 }
 
 void hr_file_source_close(hr_file_source *source) {
-    if (source->holds_root) {
-        close(source->root);
-    }
+    hr_reader_close(&source->reader);
     free(source->root_path);
     hr_file_set_free(&source->files);
 }
 
-hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
-                              int output_count) {
-    /* Set first, so that a failure names the file. */
+int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
+    int64_t index = hr_reader_pick(&source->reader, sample);
     const char *name = source->files.entries[index].name;
-    for (int i = 0; i < output_count; i++) {
-        sample->outputs[i]->origin = (hr_origin){name[0] == '/' ? NULL : source->root_path, name};
-    }
-    hr_file file;
-    HR_TRY(hr_file_open(source->root, name, &file));
-    hr_status status = hr_sample_allocate_rows(sample, 0, file.size, 1);
-    if (status == HR_OK) {
-        status = hr_file_read(&file, sample->outputs[0]->data);
-    }
-    hr_file_close(&file);
-    return status;
+    hr_reader_name(sample, name[0] == '/' ? NULL : source->root_path, name);
+    return index;
+}
+
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample) {
+    return hr_reader_read(&source->reader, locate(source, index), sample, 0);
 }

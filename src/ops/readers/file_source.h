@@ -3,7 +3,7 @@
 #define HR_OPS_READERS_FILE_SOURCE_H
 
 #include "io/file_set.h"
-#include "operator/operator.h"
+#include "ops/readers/reader.h"
 
 typedef struct hr_file_source_args {
     const char *file_root;
@@ -17,24 +17,25 @@ typedef struct hr_file_source_args {
 
 extern const hr_arg_info hr_file_source_rows[];
 
-/* All zeros may be closed. */
+/* All zeros may be closed. A reader of whole files begins its state with one. */
 typedef struct hr_file_source {
+    hr_reader reader;
     hr_file_set files;
     char *root_path; /* what relative names start from, for messages; NULL if it was not named */
-    int root;        /* its descriptor, if holds_root */
-    bool holds_root;
 } hr_file_source;
 
-/* Finds at least one file, and warns where DALI would find others. */
-hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
-                              const hr_setup *setup);
+/* For a reader that has hr_file_source_rows: refuses arguments that contradict each other. */
+hr_status hr_file_source_check(const hr_file_source_args *args, const hr_setup *setup);
 
-/* For a reader that has the names from elsewhere. `root` may be NULL. */
-hr_status hr_file_source_open_names(hr_file_source *source, const char *root, hr_strings names);
+/* Finds at least one file, warns where DALI would find others, and starts the reader. */
+hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
+                              const hr_reader_args *reader_args, const hr_setup *setup);
 void hr_file_source_close(hr_file_source *source);
 
-/* Reads that file into output 0, and makes it the origin of all the sample's outputs. */
-hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
-                              int output_count);
+/* Picks a file, names the sample after it, and gives its index. */
+int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample);
+
+/* Reads that file into output 0. */
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample);
 
 #endif

@@ -3,8 +3,6 @@
 #include "ops/readers/coco/dataset.h"
 #include "ops/readers/coco/mask.h"
 #include "ops/readers/file_source.h"
-#include "ops/readers/read_ahead.h"
-#include "ops/readers/sampler.h"
 
 enum {
     BYTES_OUTPUT,
@@ -23,14 +21,12 @@ typedef struct coco_args {
     const char *preprocessed_annotations, *save_preprocessed_annotations_dir;
     bool save_preprocessed_annotations;
     hr_coco_selection selection;
-    hr_sampler_args sampler;
+    hr_reader_args reader;
 } coco_args;
 
 typedef struct coco_state {
-    hr_coco_dataset set;
     hr_file_source source; /* its files are the set's images */
-    hr_sampler sampler;
-    hr_read_ahead *read_ahead;
+    hr_coco_dataset set;
 } coco_state;
 
 static const hr_arg_info coco_rows[] = {
@@ -103,7 +99,7 @@ static hr_status check_arguments(const coco_args *args) {
         return hr_fail(HR_INVALID,
                        "`save_preprocessed_annotations` needs `save_preprocessed_annotations_dir`");
     }
-    return hr_sampler_check(&args->sampler);
+    return hr_sampler_check(&args->reader.sampler);
 }
 
 static hr_status naming(const char *path, hr_status status) {
@@ -167,8 +163,8 @@ static hr_status open_files(const hr_setup *context, coco_state *state) {
         const hr_coco_image *image = hr_coco_item(&state->set, HR_COCO_IMAGES, i);
         names[i] = hr_coco_item(&state->set, HR_COCO_NAMES, image->name);
     }
-    hr_status status =
-        hr_file_source_open_names(&state->source, args->file_root, (hr_strings){names, count});
+    const hr_file_source_args files = {.file_root = args->file_root, .files = {names, count}};
+    hr_status status = hr_file_source_open(&state->source, &files, &args->reader, context);
     free((void *)names);
     return status;
 }
@@ -184,21 +180,13 @@ static hr_status setup(const hr_setup *context) {
         const char *folder = args->save_preprocessed_annotations_dir;
         HR_TRY(naming(folder, hr_coco_save(&state->set, folder)));
     }
-    HR_TRY(open_files(context, state));
-    HR_TRY(hr_sampler_init(&state->sampler, &args->sampler, state->source.files.count,
-                           context->batch_size, context->key));
-    return hr_read_ahead_create(&state->source, &state->sampler, &state->read_ahead);
+    return open_files(context, state);
 }
 
 static void teardown(void *state) {
     coco_state *reader = state;
-    hr_read_ahead_destroy(reader->read_ahead);
     hr_file_source_close(&reader->source);
     hr_coco_free(&reader->set);
-}
-
-static void describe_reader(const void *state, hr_reader_meta *meta) {
-    hr_sampler_describe(&((const coco_state *)state)->sampler, meta);
 }
 
 static hr_status infer(hr_inference *inference) {
@@ -296,9 +284,8 @@ static hr_status run(hr_sample *sample) {
     const coco_args *args = sample->args;
     const coco_state *state = sample->state;
     int output_count = count_outputs(args);
-    int64_t index = hr_sampler_index(&state->sampler, sample->position);
-    hr_read_ahead_step(state->read_ahead, sample->position);
-    HR_TRY(hr_file_source_read(&state->source, index, sample, output_count));
+    int64_t index = hr_file_source_pick(&state->source, sample);
+    HR_TRY(hr_file_source_read(&state->source, index, sample));
 
     const hr_coco_image *image = hr_coco_item(&state->set, HR_COCO_IMAGES, index);
     HR_TRY(put_boxes(sample, &state->set, image));
@@ -328,7 +315,7 @@ HR_OPERATOR(readers_coco) = {
         {
             {coco_rows, 0},
             {selection_rows, offsetof(coco_args, selection)},
-            {hr_sampler_rows, offsetof(coco_args, sampler)},
+            HR_READER_ARG_GROUPS(coco_args),
         },
     .args_size = sizeof(coco_args),
     .state_size = sizeof(coco_state),
@@ -337,5 +324,5 @@ HR_OPERATOR(readers_coco) = {
     .teardown = teardown,
     .infer = infer,
     .run = run,
-    .describe_reader = describe_reader,
+    HR_READER_MEMBERS,
 };

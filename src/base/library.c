@@ -1,0 +1,20 @@
+#include "base/library.h"
+
+#include <dlfcn.h>
+
+hr_status hr_library_load(const char *const *names, const hr_symbol *symbols, int symbol_count) {
+    void *library = NULL;
+    for (; *names && !library; names++) {
+        library = dlopen(*names, RTLD_NOW | RTLD_LOCAL);
+    }
+    if (!library) {
+        return hr_fail(HR_UNAVAILABLE, "%s", dlerror());
+    }
+    for (int i = 0; i < symbol_count; i++) {
+        *symbols[i].address = dlsym(library, symbols[i].name);
+        if (!*symbols[i].address) {
+            return hr_fail(HR_UNAVAILABLE, "%s", dlerror());
+        }
+    }
+    return HR_OK;
+}

@@ -1,0 +1,127 @@
+#include "ops/readers/reader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "codecs/digest.h"
+
+hr_status hr_reader_open(hr_reader *reader, const hr_reader_args *args, const char *root) {
+    HR_TRY(hr_sampler_check(&args->sampler));
+    return hr_storage_open(root, &args->storage, &reader->storage);
+}
+
+hr_status hr_reader_start(hr_reader *reader, const hr_reader_args *args, hr_dataset dataset,
+                          const hr_setup *setup) {
+    if (args->sampler.shuffle_buffer > 0 && args->sampler.shuffle_block == 0) {
+        return hr_fail(HR_INVALID, "shuffle_buffer needs shuffle_block, or a stream of shards");
+    }
+    reader->dataset = dataset;
+    HR_TRY(hr_sampler_init(&reader->sampler, &args->sampler, dataset.count, setup->batch_size));
+    if (args->sampler.sampling != HR_SAMPLING_BALANCED) {
+        return HR_OK;
+    }
+    if (!dataset.label) {
+        return hr_fail(HR_INVALID, "sampling=\"balanced\" needs labels that are known before the "
+                                   "samples are read: give sample_weights instead");
+    }
+    return hr_classes_init(&reader->sampler.classes, dataset.count, dataset.label, reader);
+}
+
+void hr_reader_close(hr_reader *reader) {
+    hr_sampler_free(&reader->sampler);
+    hr_storage_close(reader->storage);
+}
+
+static void read_ahead(const hr_reader *reader, hr_draw draw) {
+    int distance = hr_storage_lookahead(reader->storage);
+    if (distance > 0) {
+        draw.position = hr_sampler_position_after(&reader->sampler, draw.position, distance);
+        int64_t index = hr_sampler_index(&reader->sampler, draw);
+        hr_storage_expect(reader->storage, reader->dataset.locate(reader, index));
+    }
+}
+
+int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample) {
+    hr_draw draw = {sample->position, sample->attempt, sample->rng.key};
+    if (reader->dataset.locate && draw.attempt == 0) {
+        read_ahead(reader, draw);
+    }
+    int64_t index = hr_sampler_index(&reader->sampler, draw);
+    for (int i = 0; i < sample->output_count; i++) {
+        sample->outputs[i]->origin.ordinal = index + 1;
+    }
+    return index;
+}
+
+void hr_reader_name(hr_sample *sample, const char *folder, const char *name) {
+    for (int i = 0; i < sample->output_count; i++) {
+        sample->outputs[i]->origin.folder = folder;
+        sample->outputs[i]->origin.name = name;
+    }
+}
+
+hr_status hr_reader_format_name(hr_sample *sample, const char *folder, const char *format, ...) {
+    char name[HR_MESSAGE_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(name, sizeof name, format, values);
+    va_end(values);
+    size_t size = strlen(name) + 1;
+    char *kept = hr_sample_keep(sample, size);
+    if (!kept) {
+        return HR_NO_MEMORY;
+    }
+    hr_reader_name(sample, folder, memcpy(kept, name, size));
+    return HR_OK;
+}
+
+typedef struct destination {
+    hr_sample *sample;
+    int output;
+} destination;
+
+static hr_status allocate_bytes(void *context, int64_t size, void **data) {
+    const destination *to = context;
+    HR_TRY(hr_sample_allocate_rows(to->sample, to->output, size, 1));
+    *data = to->sample->outputs[to->output]->data;
+    return HR_OK;
+}
+
+hr_status hr_reader_read(const hr_reader *reader, hr_extent extent, hr_sample *sample, int output) {
+    destination to = {sample, output};
+    if (extent.size == HR_WHOLE_FILE) {
+        return hr_storage_read_whole(reader->storage, extent.path, allocate_bytes, &to);
+    }
+    void *data = NULL;
+    HR_TRY(allocate_bytes(&to, extent.size, &data));
+    return hr_storage_read(reader->storage, extent, data);
+}
+
+uint64_t hr_fingerprint_text(uint64_t fingerprint, const char *text) {
+    return hr_digest(text, strlen(text), fingerprint);
+}
+
+static void describe(const void *state, hr_reader_meta *meta) {
+    hr_sampler_describe(&((const hr_reader *)state)->sampler, meta);
+}
+
+static const hr_pace *pace(const void *state) {
+    return hr_sampler_pace(&((const hr_reader *)state)->sampler);
+}
+
+static void identify(const void *state, FILE *facts) {
+    const hr_reader *reader = state;
+    hr_sampler_identify(&reader->sampler, facts);
+    fprintf(facts, "data with the fingerprint %016" PRIx64 " (of its names, labels or sizes)\n",
+            reader->dataset.fingerprint);
+}
+
+const hr_reader_hooks hr_sampled_reader = {
+    .describe = describe,
+    .pace = pace,
+    .identify = identify,
+};
+
+void hr_reader_interrupt(const void *state) {
+    hr_storage_interrupt(((const hr_reader *)state)->storage);
+}
