@@ -66,8 +66,6 @@ MISSING_OPERATORS = (
     "experimental.readers.video",
     "experimental.resize",
     "experimental.warp_perspective",
-    "get_property",
-    "io.file.read",
     "mel_filter_bank",
     "mfcc",
     "nonsilent_region",

@@ -64,7 +64,9 @@ hr_status hr_turn_blame(const hr_turn *turn, const hr_step *step, hr_status stat
     if (status == HR_OK) {
         return HR_OK;
     }
-    const hr_value *value = step->node->input_count > 0 ? step->operands[0].value : step->outputs;
+    /* An operator that reads from storage names its own samples. */
+    bool inherits_name = step->node->input_count > 0 && !step->op->interrupt;
+    const hr_value *value = inherits_name ? step->operands[0].value : step->outputs;
     name_sample(hr_turn_tensor(turn, value)->origin, turn->index);
     return hr_node_blame(step->node, status);
 }

@@ -27,7 +27,7 @@ def test_agrees_with_dali(case, request):
 
 
 # DALI's need libraries that its conda package lacks, so tests/python checks ours against Pillow
-# and liblz4. The last has its result in files.
+# and liblz4. The rest work on files, which their own tests write.
 TESTED_OTHERWISE = {
     "experimental.decoders.image",
     "experimental.decoders.image_crop",
@@ -36,6 +36,8 @@ TESTED_OTHERWISE = {
     "experimental.peek_image_shape",
     "experimental.inflate",
     "dump_image",
+    "get_property",
+    "io.file.read",
 }
 
 
