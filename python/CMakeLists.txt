@@ -11,16 +11,17 @@ set_target_properties(_native PROPERTIES SUFFIX .abi3.so INSTALL_RPATH $ORIGIN
                                          BUILD_WITH_INSTALL_RPATH ON)
 
 if(SKBUILD)
-  install(TARGETS _native headrace LIBRARY DESTINATION headrace COMPONENT python)
+  install(TARGETS _native headrace ${ffmpeg_modules} LIBRARY DESTINATION headrace COMPONENT python)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION headrace COMPONENT python)
 else()
+  list(TRANSFORM ffmpeg_modules REPLACE .+ $<TARGET_FILE:\\0> OUTPUT_VARIABLE ffmpeg_files)
   # Runs with every build, as another build folder may have put its own files there.
   add_custom_target(python_package ALL
     COMMAND ${CMAKE_COMMAND} -E make_directory ${HEADRACE_PYTHON_DIR}
     COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:_native>
-            $<TARGET_SONAME_FILE:headrace> ${HEADRACE_PYTHON_DIR}
+            $<TARGET_SONAME_FILE:headrace> ${ffmpeg_files} ${HEADRACE_PYTHON_DIR}
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/include
             ${HEADRACE_PYTHON_DIR}/include
     COMMENT "Copying the extension to ${HEADRACE_PYTHON_DIR}")
-  add_dependencies(python_package _native)
+  add_dependencies(python_package _native ${ffmpeg_modules})
 endif()

@@ -1,0 +1,40 @@
+/* The table of functions, and what stands in for the library's own hr_set_message(). */
+#include <libavutil/avutil.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "codecs/ffmpeg/ffmpeg.h"
+
+static void (*report_message)(const char *message);
+
+void hr_set_message(const char *format, ...) {
+    char message[HR_MESSAGE_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    report_message(message);
+}
+
+/* FFmpeg has one log for the process, and would print lines about each damaged file. A level that
+ * someone else has chosen stays. */
+static void set_log_level(void) {
+    if (getenv("HEADRACE_FFMPEG_LOG")) {
+        av_log_set_level(AV_LOG_VERBOSE);
+    } else if (av_log_get_level() == AV_LOG_INFO) {
+        av_log_set_level(AV_LOG_QUIET);
+    }
+}
+
+static const hr_ffmpeg table = {
+    .version = av_version_info,
+};
+
+__attribute__((visibility("default"))) hr_ffmpeg_entry hr_ffmpeg_module;
+
+const hr_ffmpeg *hr_ffmpeg_module(void (*report)(const char *message)) {
+    report_message = report;
+    set_log_level();
+    return &table;
+}
