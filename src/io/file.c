@@ -19,6 +19,17 @@ hr_status hr_folder_open(const char *path, int *folder) {
     return HR_OK;
 }
 
+hr_status hr_folder_check(int folder) {
+    struct stat info;
+    if (fstatat(folder, ".", &info, 0) != 0) {
+        return hr_fail(HR_IO_ERROR, "the data set's folder cannot be reached: %m");
+    }
+    if (info.st_nlink == 0) {
+        return hr_fail(HR_IO_ERROR, "the data set's folder has been removed");
+    }
+    return HR_OK;
+}
+
 /* Is the one file at fault, or the storage and the process? */
 static hr_status status_of_open_error(int error) {
     switch (error) {
@@ -50,9 +61,13 @@ static hr_status measure(hr_file *file) {
     if (file->size == 0) {
         return hr_fail(HR_BAD_SAMPLE, "the file is empty");
     }
-    if (file->size > HR_MAX_FILE_BYTES) {
-        return hr_fail(HR_BAD_SAMPLE, "the file has %" PRId64 " bytes; the limit is %" PRId64,
-                       file->size, HR_MAX_FILE_BYTES);
+    return HR_OK;
+}
+
+hr_status hr_file_check_size(int64_t size) {
+    if (size > HR_MAX_FILE_BYTES) {
+        return hr_fail(HR_BAD_SAMPLE, "the file has %" PRId64 " bytes; the limit is %" PRId64, size,
+                       HR_MAX_FILE_BYTES);
     }
     return HR_OK;
 }
@@ -71,7 +86,7 @@ static int open_quietly(int folder, const char *name, int flags) {
     return TEMP_FAILURE_RETRY(openat(folder, name, flags));
 }
 
-hr_status hr_file_open(int folder, const char *name, hr_file *file) {
+hr_status hr_file_open_container(int folder, const char *name, hr_file *file) {
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
     file->descriptor = open_quietly(folder, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file->descriptor < 0) {
@@ -85,11 +100,31 @@ hr_status hr_file_open(int folder, const char *name, hr_file *file) {
     return status;
 }
 
-hr_status hr_file_read(const hr_file *file, void *data) {
+hr_status hr_file_open(int folder, const char *name, hr_file *file) {
+    HR_TRY(hr_file_open_container(folder, name, file));
+    hr_status status = hr_file_check_size(file->size);
+    if (status != HR_OK) {
+        hr_file_close(file);
+    }
+    return status;
+}
+
+hr_status hr_file_check_range(int64_t file_size, int64_t offset, int64_t size) {
+    if (offset < 0 || size < 0 || size > file_size - offset) {
+        return hr_fail(HR_BAD_SAMPLE,
+                       "the file is cut short: it has %" PRId64 " bytes, but %" PRId64
+                       " are needed from byte %" PRId64,
+                       file_size, size, offset);
+    }
+    return HR_OK;
+}
+
+hr_status hr_file_read_range(const hr_file *file, int64_t offset, int64_t size, void *data) {
+    HR_TRY(hr_file_check_range(file->size, offset, size));
     int64_t done = 0;
-    while (done < file->size) {
+    while (done < size) {
         ssize_t count = TEMP_FAILURE_RETRY(
-            pread(file->descriptor, (char *)data + done, file->size - done, done));
+            pread(file->descriptor, (char *)data + done, size - done, offset + done));
         if (count < 0) {
             return hr_fail(HR_IO_ERROR, "cannot read the file: %m");
         }
@@ -97,21 +132,25 @@ hr_status hr_file_read(const hr_file *file, void *data) {
             return hr_fail(HR_BAD_SAMPLE,
                            "the file shrank while it was read: it ends after %" PRId64
                            " of %" PRId64 " bytes",
-                           done, file->size);
+                           (int64_t)lseek(file->descriptor, 0, SEEK_END), file->size);
         }
         done += count;
     }
     return HR_OK;
 }
 
-bool hr_file_is_uncached(const hr_file *file) {
-    char byte = 0;
-    const struct iovec buffer = {&byte, 1};
-    return preadv2(file->descriptor, &buffer, 1, 0, RWF_NOWAIT) < 0 && errno == EAGAIN;
+hr_status hr_file_read(const hr_file *file, void *data) {
+    return hr_file_read_range(file, 0, file->size, data);
 }
 
-void hr_file_prefetch(const hr_file *file) {
-    posix_fadvise(file->descriptor, 0, HR_MIN(file->size, MAX_PREFETCH_BYTES), POSIX_FADV_WILLNEED);
+bool hr_file_is_uncached(const hr_file *file, int64_t offset) {
+    char byte = 0;
+    const struct iovec buffer = {&byte, 1};
+    return preadv2(file->descriptor, &buffer, 1, offset, RWF_NOWAIT) < 0 && errno == EAGAIN;
+}
+
+void hr_file_prefetch(const hr_file *file, int64_t offset, int64_t size) {
+    posix_fadvise(file->descriptor, offset, HR_MIN(size, MAX_PREFETCH_BYTES), POSIX_FADV_WILLNEED);
 }
 
 void hr_file_close(const hr_file *file) {

@@ -1,4 +1,4 @@
-/* Reading whole files, in four system calls each. Messages give the cause, but not the name. */
+/* Reading local files, whole in four system calls. Messages give the cause, but not the name. */
 #ifndef HR_IO_FILE_H
 #define HR_IO_FILE_H
 
@@ -15,18 +15,29 @@ typedef struct hr_file {
 /* Gives a descriptor that names can be relative to, whatever the working directory becomes. */
 hr_status hr_folder_open(const char *path, int *folder);
 
+/* Fails with HR_IO_ERROR if the folder has been removed, or its mount has gone stale. */
+hr_status hr_folder_check(int folder);
+
 /* `folder` may be AT_FDCWD. A file that is missing, forbidden, empty, too large or not a regular
  * file is HR_BAD_SAMPLE; other failures are HR_IO_ERROR. */
 hr_status hr_file_open(int folder, const char *name, hr_file *file);
 
+/* The same, with no limit on the size. */
+hr_status hr_file_open_container(int folder, const char *name, hr_file *file);
+
+/* These fail with HR_BAD_SAMPLE: for a file too large to read whole, and for a range beyond it. */
+hr_status hr_file_check_size(int64_t size);
+hr_status hr_file_check_range(int64_t file_size, int64_t offset, int64_t size);
+
 /* Reads file->size bytes. */
 hr_status hr_file_read(const hr_file *file, void *data);
+hr_status hr_file_read_range(const hr_file *file, int64_t offset, int64_t size, void *data);
 
-/* Whether reading would wait for storage. False where the file system cannot tell. */
-bool hr_file_is_uncached(const hr_file *file);
+/* Whether reading there would wait for storage. False where the file system cannot tell. */
+bool hr_file_is_uncached(const hr_file *file, int64_t offset);
 
-/* Starts to bring the file, or the first part of a large one, into the page cache. */
-void hr_file_prefetch(const hr_file *file);
+/* Starts to bring a range, or the first part of a large one, into the page cache. */
+void hr_file_prefetch(const hr_file *file, int64_t offset, int64_t size);
 
 void hr_file_close(const hr_file *file);
 

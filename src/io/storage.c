@@ -1,25 +1,12 @@
 #include "io/storage.h"
 
-#include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "io/file.h"
-
-/* In samples. Reading ahead doubles the system calls, so it is done only while occasional probes
- * miss the page cache. */
-enum {
-    DISTANCE = 128,
-    PROBE_INTERVAL = 256,
-    /* Longer than the interval, so that a few cached files do not stop it. */
-    ACTIVE_SPAN = 4 * PROBE_INTERVAL,
-};
+#include "io/local.h"
 
 struct hr_storage {
-    int root;
-    atomic_int_fast64_t samples, active_until;
+    hr_local *local;
 };
 
 bool hr_path_is_remote(const char *path) {
@@ -29,20 +16,20 @@ bool hr_path_is_remote(const char *path) {
 hr_status hr_storage_open(const char *root, const hr_storage_options *options,
                           hr_storage **storage) {
     (void)options;
-    int folder = -1;
-    HR_TRY(hr_folder_open(root ? root : ".", &folder));
+    hr_local *local = NULL;
+    HR_TRY(hr_local_open(root ? root : ".", &local));
     *storage = calloc(1, sizeof **storage);
     if (!*storage) {
-        close(folder);
+        hr_local_close(local);
         return hr_fail_no_memory();
     }
-    (*storage)->root = folder;
+    (*storage)->local = local;
     return HR_OK;
 }
 
 void hr_storage_close(hr_storage *storage) {
     if (storage) {
-        close(storage->root);
+        hr_local_close(storage->local);
         free(storage);
     }
 }
@@ -52,51 +39,22 @@ void hr_storage_interrupt(hr_storage *storage) {
 }
 
 hr_status hr_storage_measure(hr_storage *storage, const char *path, int64_t *size) {
-    hr_file file;
-    HR_TRY(hr_file_open(storage->root, path, &file));
-    *size = file.size;
-    hr_file_close(&file);
-    return HR_OK;
+    return hr_local_measure(storage->local, path, size);
 }
 
 hr_status hr_storage_read(hr_storage *storage, hr_extent extent, void *data) {
-    hr_file file;
-    HR_TRY(hr_file_open(storage->root, extent.path, &file));
-    ssize_t count = pread(file.descriptor, data, extent.size, extent.offset);
-    hr_file_close(&file);
-    if (count != extent.size) {
-        return hr_fail(HR_BAD_SAMPLE, "the file is cut short: it ends before byte %" PRId64,
-                       extent.offset + extent.size);
-    }
-    return HR_OK;
+    return hr_local_read(storage->local, extent, data);
 }
 
 hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
                                 hr_allocate_function *allocate, void *context) {
-    hr_file file;
-    HR_TRY(hr_file_open(storage->root, path, &file));
-    void *data = NULL;
-    hr_status status = allocate(context, file.size, &data);
-    if (status == HR_OK) {
-        status = hr_file_read(&file, data);
-    }
-    hr_file_close(&file);
-    return status;
+    return hr_local_read_whole(storage->local, path, allocate, context);
 }
 
 int hr_storage_lookahead(hr_storage *storage) {
-    int64_t number = storage->samples++;
-    return number % PROBE_INTERVAL == 0 || number < storage->active_until ? DISTANCE : 0;
+    return hr_local_lookahead(storage->local);
 }
 
 void hr_storage_expect(hr_storage *storage, hr_extent extent) {
-    hr_file file;
-    if (hr_file_open(storage->root, extent.path, &file) != HR_OK) {
-        return; /* it is reported in its turn */
-    }
-    if (hr_file_is_uncached(&file)) {
-        storage->active_until = storage->samples + ACTIVE_SPAN;
-    }
-    hr_file_prefetch(&file);
-    hr_file_close(&file);
+    hr_local_expect(storage->local, extent);
 }
