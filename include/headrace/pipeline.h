@@ -81,7 +81,8 @@ typedef struct hr_bad_sample {
 /* The index-th distinct bad sample of the batches taken so far, or false past the last. */
 HR_API bool hr_pipeline_bad_sample(const hr_pipeline *pipeline, int64_t index, hr_bad_sample *bad);
 
-/* The name of the index-th reader, or NULL past the last. Unnamed readers get a name. */
+/* The name of the index-th reader, or NULL past the last. Unnamed readers get a name. A mixture
+ * counts in place of its sets' readers. */
 HR_API const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index);
 HR_API hr_status hr_pipeline_reader_meta(const hr_pipeline *pipeline, const char *name,
                                          hr_reader_meta *meta);

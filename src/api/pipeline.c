@@ -2,23 +2,14 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "api/pipeline.h"
 #include "base/cpu.h"
-#include "exec/scheduler.h"
 #include "graph/expectation.h"
-#include "operator/reader_hooks.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
 #define MAX_PREFETCH_DEPTH 1024
 #define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES | HR_REWRITE_EXPRESSIONS)
-
-struct hr_pipeline {
-    pid_t owner; /* a forked child has none of the threads */
-    hr_program program;
-    hr_resources resources;
-    hr_scheduler *scheduler;
-    hr_spec *expected; /* of each output */
-};
 
 const char *hr_version(void) {
     return HR_VERSION;
@@ -47,6 +38,10 @@ static hr_status settle_options(const hr_pipeline_options *given, hr_pipeline_op
     if (options->disabled_rewrites & ~(unsigned)ALL_REWRITES) {
         return hr_fail(HR_INVALID, "disabled_rewrites has a flag that names no rewrite");
     }
+    HR_TRY(check_range("value of on_error", options->on_error, 0, HR_ON_ERROR_REPLACE));
+    if (options->max_bad_samples >= 0 && options->on_error != HR_ON_ERROR_REPLACE) {
+        return hr_fail(HR_INVALID, "max_bad_samples needs on_error=\"replace\"");
+    }
     if (options->threads == 0) {
         options->threads = hr_cpu_count();
     }
@@ -73,11 +68,13 @@ static hr_status open_gpu(const hr_graph *graph, int gpu_id, hr_gpu **gpu) {
                    user, hr_last_error());
 }
 
-static hr_status create_resources(hr_pipeline *pipeline, int batch_size) {
+static hr_status create_resources(hr_pipeline *pipeline, const hr_pipeline_options *options) {
     hr_resources *resources = &pipeline->resources;
     hr_gpu *gpu = resources->gpu;
     resources->program = &pipeline->program;
-    resources->batch_size = batch_size;
+    resources->batch_size = options->batch_size;
+    resources->on_error = options->on_error;
+    resources->max_bad_samples = options->max_bad_samples;
     resources->guesses = calloc(pipeline->program.value_count, sizeof *resources->guesses);
     if (!resources->guesses) {
         return hr_fail_no_memory();
@@ -109,7 +106,7 @@ static hr_status build(const hr_graph *graph, const hr_pipeline_options *options
     HR_TRY(open_gpu(graph, options->gpu_id, &pipeline->resources.gpu));
     HR_TRY(hr_program_compile(graph, options, &pipeline->program));
     HR_TRY(keep_expectations(graph, pipeline));
-    HR_TRY(create_resources(pipeline, options->batch_size));
+    HR_TRY(create_resources(pipeline, options));
     return hr_scheduler_create(&pipeline->resources, options->threads, options->prefetch_depth,
                                &pipeline->scheduler);
 }
@@ -123,6 +120,7 @@ static void free_pipeline(hr_pipeline *pipeline) {
     free(pipeline->resources.guesses);
     hr_program_free(&pipeline->program);
     free(pipeline->expected);
+    free(pipeline->checkpoint.items);
     free(pipeline);
 }
 
@@ -150,7 +148,7 @@ void hr_pipeline_destroy(hr_pipeline *pipeline) {
     }
 }
 
-static hr_status check_owner(const hr_pipeline *pipeline) {
+hr_status hr_pipeline_check_owner(const hr_pipeline *pipeline) {
     if (pipeline->owner != getpid()) {
         return hr_fail(HR_INVALID,
                        "the pipeline was built before a fork: build one in this process");
@@ -169,12 +167,12 @@ hr_status hr_pipeline_output_spec(const hr_pipeline *pipeline, int output, hr_sp
 }
 
 hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *batch) {
-    HR_TRY(check_owner(pipeline));
+    HR_TRY(hr_pipeline_check_owner(pipeline));
     return hr_scheduler_feed(pipeline->scheduler, name, batch);
 }
 
 hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t position) {
-    HR_TRY(check_owner(pipeline));
+    HR_TRY(hr_pipeline_check_owner(pipeline));
     if (position < 0 || position > INT64_MAX / 2 + 1) {
         return hr_fail(HR_INVALID, "a position must be from 0 to 2^62");
     }
@@ -186,13 +184,13 @@ hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t position) {
 }
 
 hr_status hr_pipeline_prefetch(hr_pipeline *pipeline) {
-    HR_TRY(check_owner(pipeline));
+    HR_TRY(hr_pipeline_check_owner(pipeline));
     hr_scheduler_prefetch(pipeline->scheduler);
     return HR_OK;
 }
 
 hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs) {
-    HR_TRY(check_owner(pipeline));
+    HR_TRY(hr_pipeline_check_owner(pipeline));
     HR_TRY(hr_scheduler_next(pipeline->scheduler, timeout_ms, outputs));
     int count = pipeline->program.output_count;
     hr_status status = HR_OK;
@@ -205,10 +203,14 @@ hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **out
     return status;
 }
 
+bool hr_pipeline_bad_sample(const hr_pipeline *pipeline, int64_t index, hr_bad_sample *bad) {
+    return hr_scheduler_bad_sample(pipeline->scheduler, index, bad);
+}
+
 const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index) {
     for (int i = 0; i < pipeline->program.step_count; i++) {
         const hr_step *step = &pipeline->program.steps[i];
-        if (step->op->reader && index-- == 0) {
+        if (step->op->reader && !step->branch && index-- == 0) {
             return step->node->name;
         }
     }
@@ -228,7 +230,7 @@ hr_status hr_pipeline_reader_meta(const hr_pipeline *pipeline, const char *name,
 }
 
 hr_status hr_pipeline_save_index(hr_pipeline *pipeline) {
-    HR_TRY(check_owner(pipeline));
+    HR_TRY(hr_pipeline_check_owner(pipeline));
     for (int i = 0; i < pipeline->program.step_count; i++) {
         const hr_step *step = &pipeline->program.steps[i];
         hr_status status = step->op->save_index ? step->op->save_index(step->state) : HR_OK;

@@ -27,12 +27,16 @@ static hr_fed_batch pop(hr_feed *feed) {
     return first;
 }
 
-void hr_feeds_free(hr_feeds *feeds) {
+void hr_feeds_clear(hr_feeds *feeds) {
     for (int i = 0; i < feeds->count; i++) {
         while (feeds->sources[i].first) {
             hr_batch_release(pop(&feeds->sources[i]).batch);
         }
     }
+}
+
+void hr_feeds_free(hr_feeds *feeds) {
+    hr_feeds_clear(feeds);
     free(feeds->sources);
 }
 
@@ -90,21 +94,34 @@ const hr_feed *hr_feeds_find_empty(const hr_feeds *feeds) {
     return NULL;
 }
 
-void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, int64_t position) {
-    int count = feeds->count > 0 ? hr_batch_size(feeds->sources->first->batch)
-                                 : iteration->resources->batch_size;
-    hr_iteration_begin(iteration, count, position);
+/* Not through the thread's message, which may hold the previous batch's failure. */
+static void refuse_size(const hr_feeds *feeds, hr_iteration *iteration, const hr_step *step,
+                        int size) {
+    if (iteration->resources->program->pace) {
+        snprintf(iteration->message, sizeof iteration->message,
+                 "external_source \"%s\" has %d samples, but the reader's batch has %d",
+                 step->node->name, size, iteration->count);
+    } else {
+        snprintf(iteration->message, sizeof iteration->message,
+                 "external_source \"%s\" has %d samples, but \"%s\" has %d", step->node->name, size,
+                 feeds->sources->step->node->name, iteration->count);
+    }
+    iteration->status = HR_INVALID;
+    iteration->failed_sample = 0;
+}
+
+void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, hr_mark mark) {
+    const hr_resources *resources = iteration->resources;
+    int count =
+        feeds->count > 0 ? hr_batch_size(feeds->sources->first->batch) : resources->batch_size;
+    hr_iteration_begin(iteration, hr_course_span(resources->program, mark, count));
     for (int i = 0; i < feeds->count; i++) {
         const hr_step *step = feeds->sources[i].step;
         hr_fed_batch fed = pop(&feeds->sources[i]);
+        iteration->columns[step->outputs->index].fed = hr_batch_retain(fed.batch);
         hr_given_set(iteration, step->outputs, fed.batch, fed.spec);
-        if (hr_batch_size(fed.batch) != count) {
-            /* Not through the thread's message, which may hold the previous batch's failure. */
-            snprintf(iteration->message, sizeof iteration->message,
-                     "external_source \"%s\" has %d samples, but \"%s\" has %d", step->node->name,
-                     hr_batch_size(fed.batch), feeds->sources->step->node->name, count);
-            iteration->status = HR_INVALID;
-            iteration->failed_sample = 0;
+        if (hr_batch_size(fed.batch) != iteration->count) {
+            refuse_size(feeds, iteration, step, hr_batch_size(fed.batch));
         }
     }
 }

@@ -23,6 +23,7 @@ typedef struct hr_feeds {
 } hr_feeds;
 
 hr_status hr_feeds_init(hr_feeds *feeds, const hr_program *program);
+void hr_feeds_clear(hr_feeds *feeds);
 void hr_feeds_free(hr_feeds *feeds);
 
 /* These two need no lock. The second checks a batch, and copies it if it is on another device. */
@@ -36,7 +37,8 @@ hr_status hr_feed_push(hr_feed *feed, hr_fed_batch *admitted);
 /* A source that has no batch waiting, or NULL. */
 const hr_feed *hr_feeds_find_empty(const hr_feeds *feeds);
 
-/* Begins an iteration with the first batch of each source. It fails if their sizes differ. */
-void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, int64_t position);
+/* Begins an iteration with the first batch of each source. It fails if a size is not the batch's.
+ */
+void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, hr_mark mark);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "device/event.h"
+#include "exec/bad_samples.h"
 
 /* Arenas take blocks of one size, so that the pool reuses them whatever a batch holds. */
 #define BLOCK_BYTES_PER_SAMPLE ((size_t)32 << 10)
@@ -19,7 +20,8 @@ static hr_status allocate_arrays(hr_iteration *iteration) {
     int batch_size = iteration->resources->batch_size;
     iteration->columns = calloc(program->value_count, sizeof *iteration->columns);
     iteration->works = calloc(program->step_count, sizeof *iteration->works);
-    bool complete = iteration->columns && iteration->works;
+    iteration->slots = calloc(batch_size, sizeof *iteration->slots);
+    bool complete = iteration->columns && iteration->works && iteration->slots;
     for (int i = 0; complete && i < program->value_count; i++) {
         hr_column *column = &iteration->columns[i];
         column->samples[HR_CPU] = calloc(batch_size, sizeof(hr_tensor));
@@ -65,9 +67,9 @@ static void release_columns(hr_iteration *iteration, bool keep_outputs) {
     }
 }
 
-void hr_iteration_end(hr_iteration *iteration) {
+static void release_work(hr_iteration *iteration, bool keep_outputs) {
     const hr_program *program = iteration->resources->program;
-    release_columns(iteration, iteration->status == HR_OK);
+    release_columns(iteration, keep_outputs);
     for (int i = 0; i < program->value_count; i++) {
         hr_batch_release(iteration->columns[i].given);
         iteration->columns[i].given = NULL;
@@ -76,11 +78,32 @@ void hr_iteration_end(hr_iteration *iteration) {
     hr_arena_release(&iteration->uploads);
 }
 
+void hr_iteration_end(hr_iteration *iteration) {
+    release_work(iteration, iteration->status == HR_OK);
+    for (int i = 0; i < iteration->resources->program->value_count; i++) {
+        hr_batch_release(iteration->columns[i].fed);
+        iteration->columns[i].fed = NULL;
+    }
+}
+
+void hr_iteration_rewind(hr_iteration *iteration) {
+    release_work(iteration, false);
+    iteration->stage = 0;
+    iteration->repeating = false;
+    iteration->must_restart = false;
+    iteration->restarts++;
+}
+
+void hr_iteration_discard(hr_iteration *iteration) {
+    release_columns(iteration, false);
+    hr_findings_clear(&iteration->findings);
+}
+
 void hr_iteration_free(hr_iteration *iteration) {
     if (iteration->columns && iteration->works) {
         const hr_program *program = iteration->resources->program;
         hr_iteration_end(iteration);
-        release_columns(iteration, false);
+        hr_iteration_discard(iteration);
         for (int i = 0; i < program->value_count; i++) {
             free(iteration->columns[i].samples[HR_CPU]);
             free(iteration->columns[i].samples[HR_GPU]);
@@ -93,11 +116,18 @@ void hr_iteration_free(hr_iteration *iteration) {
     }
     free(iteration->columns);
     free(iteration->works);
+    free(iteration->slots);
 }
 
-void hr_iteration_begin(hr_iteration *iteration, int count, int64_t position) {
-    iteration->count = count;
-    iteration->position = position;
+void hr_iteration_begin(hr_iteration *iteration, hr_span span) {
+    iteration->count = span.count;
+    iteration->span = span;
+    for (int i = 0; i < span.count; i++) {
+        iteration->slots[i] = (hr_slot){.source = i};
+    }
+    iteration->cancelled = false;
+    iteration->must_restart = false;
+    iteration->restarts = 0;
     iteration->stage = 0;
     iteration->repeating = false;
     iteration->status = HR_OK;
@@ -186,7 +216,19 @@ static bool is_absent(const hr_iteration *iteration, const hr_step_operand *oper
     return hr_tensor_is_absent(&hr_iteration_samples(iteration, operand->value)[sample]);
 }
 
+bool hr_iteration_read_position(const hr_iteration *iteration, const hr_step *reader, int sample,
+                                int64_t *position) {
+    *position = hr_iteration_position(iteration, iteration->slots[sample].source);
+    const hr_step *mixer = reader->branch ? reader->branch->mixer : NULL;
+    return !mixer ||
+           mixer->op->reader->deal(mixer->state, *position, position) == reader->branch->member;
+}
+
 bool hr_iteration_reaches(const hr_iteration *iteration, const hr_step *step, int sample) {
+    if (step->op->reader) {
+        int64_t position = 0;
+        return hr_iteration_read_position(iteration, step, sample, &position);
+    }
     int absent = 0;
     for (int i = 0; i < step->operand_count; i++) {
         absent += is_absent(iteration, &step->operands[i], sample) ? 1 : 0;

@@ -4,7 +4,8 @@
 
 #include <pthread.h>
 
-#include "graph/program.h"
+#include "base/array.h"
+#include "exec/course.h"
 
 /* The sizes of a host output's latest batch. The next is written in place, as if it were alike. */
 typedef struct hr_output_guess {
@@ -16,6 +17,8 @@ typedef struct hr_output_guess {
 typedef struct hr_resources {
     const hr_program *program;
     int batch_size;
+    hr_on_error on_error;
+    int64_t max_bad_samples;
     hr_gpu *gpu; /* NULL where the program uses none */
     hr_pool *pageable_pool;
     hr_pool *host_pool;   /* for what outlasts one sample's turn; pinned where there is a GPU */
@@ -33,6 +36,7 @@ typedef struct hr_column {
     size_t slot_bytes; /* for each sample in turn; 0 where they lie in the order of their making */
     hr_batch *given;   /* by a feed, or by `process` */
     hr_spec given_spec;
+    hr_batch *fed; /* as it came, before any replacement */
 } hr_column;
 
 /* Whether the given batch itself serves as the output on that device. */
@@ -60,6 +64,13 @@ typedef struct hr_step_work {
     void *report;
 } hr_step_work;
 
+/* Which sample fills one place of the batch. See exec/replacement.h. */
+typedef struct hr_slot {
+    int attempt;
+    int source;  /* the place whose data it takes: its own, unless that was fed and is bad */
+    bool is_bad; /* what was fed for this place */
+} hr_slot;
+
 typedef struct hr_iteration {
     const hr_resources *resources;
     hr_column *columns;  /* by value */
@@ -67,11 +78,17 @@ typedef struct hr_iteration {
     void *gpu_done;      /* an event */
 
     int count;
-    int64_t position; /* of the first sample */
+    hr_span span;
+    hr_slot *slots;
     int stage;
     bool repeating; /* the stage's kernels declined samples, so only prepare runs again */
 
-    pthread_mutex_t lock; /* guards the arenas, the slots and the failure while workers run */
+    atomic_bool cancelled; /* nobody will take the batch */
+    int restarts;
+
+    pthread_mutex_t lock; /* guards the rest, and the outputs' memory, while workers run */
+    hr_array findings;    /* of hr_finding */
+    bool must_restart;
     hr_arena kept;
     hr_arena uploads; /* its blocks are copied to the GPU whole */
 
@@ -85,13 +102,19 @@ typedef struct hr_iteration {
 hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resources);
 void hr_iteration_free(hr_iteration *iteration);
 
-void hr_iteration_begin(hr_iteration *iteration, int count, int64_t position);
+void hr_iteration_begin(hr_iteration *iteration, hr_span span);
+
+/* Releases what its stages have made, so that they can run again. */
+void hr_iteration_rewind(hr_iteration *iteration);
 
 /* Releases all but the outputs, and those too if the iteration has failed. */
 void hr_iteration_end(hr_iteration *iteration);
 
 /* Hands the outputs over, or reports the failure. */
 hr_status hr_iteration_deliver(hr_iteration *iteration, hr_batch **outputs);
+
+/* Releases the outputs of an iteration that has ended, and its findings. */
+void hr_iteration_discard(hr_iteration *iteration);
 
 /* Records this thread's message. A failure of the whole batch is given as sample 0's. */
 void hr_iteration_fail(hr_iteration *iteration, int sample, hr_status status);
@@ -110,6 +133,14 @@ static inline hr_pool *hr_pool_for(const hr_resources *resources, const hr_value
     }
     return value->output_on[HR_CPU] ? resources->pageable_pool : resources->host_pool;
 }
+
+static inline int64_t hr_iteration_position(const hr_iteration *iteration, int sample) {
+    return iteration->span.first + sample * iteration->span.stride;
+}
+
+/* Where a reader reads for that sample. False if it is in a mixture, and another set's turn. */
+bool hr_iteration_read_position(const hr_iteration *iteration, const hr_step *reader, int sample,
+                                int64_t *position);
 
 /* A value's samples where they are made. */
 static inline hr_tensor *hr_iteration_samples(const hr_iteration *iteration,

@@ -2,6 +2,7 @@
 
 #include "exec/frames.h"
 #include "exec/given.h"
+#include "exec/replacement.h"
 
 /* Writes only what differs, as neighbouring samples are on other cores. */
 static void set_share(const hr_turn *turn, const hr_step *step, int count) {
@@ -132,17 +133,27 @@ static hr_status process_step(const hr_turn *turn, const hr_step *step) {
     return step->follower ? HR_OK : run_chain(turn, step);
 }
 
-void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspace) {
-    const hr_program *program = iteration->resources->program;
-    hr_turn turn = {iteration, index, workspace};
+static hr_status process_stage(const hr_turn *turn) {
+    const hr_program *program = turn->iteration->resources->program;
     hr_status status = HR_OK;
     for (int i = 0; i < program->step_count && status == HR_OK; i++) {
-        if (program->steps[i].stage == iteration->stage) {
-            status = process_step(&turn, &program->steps[i]);
+        if (program->steps[i].stage == turn->iteration->stage) {
+            status = process_step(turn, &program->steps[i]);
         }
     }
-    if (status != HR_OK) {
+    hr_arena_reset(&turn->workspace->scratch);
+    return status;
+}
+
+void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspace) {
+    hr_turn turn = {iteration, index, workspace};
+    hr_bad_sample bad = {workspace->source, workspace->reason};
+    hr_status status = process_stage(&turn);
+    while (status == HR_BAD_SAMPLE && hr_replace_sample(iteration, index, bad) &&
+           !iteration->cancelled) {
+        status = process_stage(&turn);
+    }
+    if (status != HR_OK && status != HR_BAD_SAMPLE) {
         hr_iteration_fail(iteration, index, status);
     }
-    hr_arena_reset(&workspace->scratch);
 }

@@ -1,12 +1,9 @@
-#include <errno.h>
+/* Starts and stops the scheduler's threads. */
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/thread.h"
 #include "exec/scheduler_state.h"
-
-#define NANOSECONDS_PER_SECOND 1000000000L
-#define NANOSECONDS_PER_MILLISECOND 1000000L
 
 static hr_status create_flights(hr_scheduler *scheduler, int count) {
     scheduler->flights = calloc(count, sizeof *scheduler->flights);
@@ -98,12 +95,23 @@ hr_status hr_scheduler_create(const hr_resources *resources, int threads, int pr
     return HR_OK;
 }
 
+static void interrupt_steps(const hr_program *program) {
+    for (int i = 0; i < program->step_count; i++) {
+        const hr_step *step = &program->steps[i];
+        if (step->op->interrupt) {
+            step->op->interrupt(step->state);
+        }
+    }
+}
+
 static void stop_threads(hr_scheduler *scheduler) {
     pthread_mutex_lock(&scheduler->lock);
     scheduler->stopping = true;
+    hr_cancel_flights(scheduler);
     pthread_cond_broadcast(&scheduler->samples_ready);
     pthread_cond_signal(&scheduler->calls_ready);
     pthread_mutex_unlock(&scheduler->lock);
+    interrupt_steps(scheduler->resources->program);
     if (scheduler->has_caller) {
         pthread_join(scheduler->caller_thread, NULL);
     }
@@ -135,91 +143,8 @@ void hr_scheduler_destroy(hr_scheduler *scheduler) {
     }
     hr_caller_free(&scheduler->caller);
     hr_feeds_free(&scheduler->feeds);
+    hr_bad_samples_free(&scheduler->bad_samples);
     free(scheduler->workers);
     free(scheduler->flights);
     free(scheduler);
-}
-
-/* Begins as many iterations as there is room and data for. The lock is held. */
-static void begin_iterations(hr_scheduler *scheduler) {
-    while (scheduler->prefetching &&
-           scheduler->begun - scheduler->delivered < scheduler->flight_count &&
-           !hr_feeds_find_empty(&scheduler->feeds)) {
-        hr_flight *flight = hr_flight_of(scheduler, scheduler->begun++);
-        hr_feeds_begin(&scheduler->feeds, &flight->iteration, scheduler->position);
-        scheduler->position += flight->iteration.count;
-        hr_flight_enter(scheduler, flight, hr_first_phase(&flight->iteration));
-    }
-}
-
-hr_status hr_scheduler_feed(hr_scheduler *scheduler, const char *name, hr_batch *batch) {
-    hr_feed *feed = NULL;
-    HR_TRY(hr_feeds_find(&scheduler->feeds, name, &feed));
-    hr_fed_batch *admitted = NULL;
-    hr_status status = hr_feed_admit(feed, scheduler->resources, batch, &admitted);
-    if (status == HR_OK) {
-        pthread_mutex_lock(&scheduler->lock);
-        status = hr_feed_push(feed, admitted);
-        begin_iterations(scheduler);
-        pthread_mutex_unlock(&scheduler->lock);
-    }
-    if (status == HR_OK) {
-        return HR_OK;
-    }
-    return hr_node_locate(feed->step->node, hr_annotate(status, "external_source \"%s\"", name));
-}
-
-void hr_scheduler_set_position(hr_scheduler *scheduler, int64_t position) {
-    pthread_mutex_lock(&scheduler->lock);
-    scheduler->position = position;
-    pthread_mutex_unlock(&scheduler->lock);
-}
-
-void hr_scheduler_prefetch(hr_scheduler *scheduler) {
-    pthread_mutex_lock(&scheduler->lock);
-    scheduler->prefetching = true;
-    begin_iterations(scheduler);
-    pthread_mutex_unlock(&scheduler->lock);
-}
-
-static struct timespec deadline_after(int milliseconds) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    int64_t nanoseconds = deadline.tv_nsec + (int64_t)milliseconds * NANOSECONDS_PER_MILLISECOND;
-    deadline.tv_sec += nanoseconds / NANOSECONDS_PER_SECOND;
-    deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
-    return deadline;
-}
-
-/* The lock is held. */
-static hr_status wait_for_oldest(hr_scheduler *scheduler, int timeout_ms) {
-    struct timespec deadline = deadline_after(HR_MAX(timeout_ms, 0));
-    for (;;) {
-        if (scheduler->delivered == scheduler->begun) {
-            return hr_fail(HR_NOT_FED, "external_source \"%s\" has no data for the next batch",
-                           hr_feeds_find_empty(&scheduler->feeds)->step->node->name);
-        }
-        if (hr_flight_of(scheduler, scheduler->delivered)->phase == HR_PHASE_DONE) {
-            return HR_OK;
-        }
-        if (timeout_ms < 0) {
-            pthread_cond_wait(&scheduler->batch_done, &scheduler->lock);
-        } else if (pthread_cond_timedwait(&scheduler->batch_done, &scheduler->lock, &deadline) ==
-                   ETIMEDOUT) {
-            return hr_fail(HR_TIMEOUT, "the next batch is not ready yet");
-        }
-    }
-}
-
-hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **outputs) {
-    hr_scheduler_prefetch(scheduler);
-    pthread_mutex_lock(&scheduler->lock);
-    hr_status status = wait_for_oldest(scheduler, timeout_ms);
-    if (status == HR_OK) {
-        hr_flight *flight = hr_flight_of(scheduler, scheduler->delivered++);
-        status = hr_iteration_deliver(&flight->iteration, outputs);
-        begin_iterations(scheduler);
-    }
-    pthread_mutex_unlock(&scheduler->lock);
-    return status;
 }

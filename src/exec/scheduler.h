@@ -19,5 +19,13 @@ hr_status hr_scheduler_feed(hr_scheduler *scheduler, const char *name, hr_batch 
 void hr_scheduler_set_position(hr_scheduler *scheduler, int64_t position);
 void hr_scheduler_prefetch(hr_scheduler *scheduler);
 hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **outputs);
+bool hr_scheduler_bad_sample(hr_scheduler *scheduler, int64_t index, hr_bad_sample *bad);
+
+/* The place after the last batch that was delivered. */
+hr_mark hr_scheduler_mark(hr_scheduler *scheduler);
+
+/* Drops what is under way or fed, and goes on from `mark`. Nothing runs until the next prefetch.
+ * `saved` is as for hr_course_move(). */
+hr_status hr_scheduler_move(hr_scheduler *scheduler, hr_mark mark, const hr_bytes *saved);
 
 #endif

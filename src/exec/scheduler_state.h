@@ -2,6 +2,7 @@
 #ifndef HR_EXEC_SCHEDULER_STATE_H
 #define HR_EXEC_SCHEDULER_STATE_H
 
+#include "exec/bad_samples.h"
 #include "exec/calls.h"
 #include "exec/feeds.h"
 #include "exec/sample.h"
@@ -26,6 +27,7 @@ typedef struct hr_flight {
     int busy_workers;
     int64_t launch_number; /* orders the flights that are on the GPU */
     int called_stages;     /* no stage below this has calls that are yet to be made */
+    int restarts;          /* of its iteration, as last seen */
 } hr_flight;
 
 typedef struct hr_lane {
@@ -58,7 +60,9 @@ struct hr_scheduler {
     hr_flight *flights; /* iteration n is in flight n % flight_count */
     int flight_count;
     int64_t begun, delivered, launches;
-    int64_t position;
+    hr_mark begun_to, delivered_to;
+    bool must_retry; /* what has been begun follows a batch that is to be tried again */
+    hr_bad_samples bad_samples;
     bool prefetching;
     atomic_bool stopping;
     bool workers_stopped;
@@ -73,6 +77,9 @@ hr_phase hr_first_phase(const hr_iteration *iteration);
 
 /* Changes a flight's phase and wakes whoever waits for that. The lock is held. */
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase);
+
+/* Stops prefetching, and has all iterations end as soon as they can. The lock is held. */
+void hr_cancel_flights(hr_scheduler *scheduler);
 
 /* The threads' bodies: the first takes an hr_worker, and the others the scheduler. */
 void *hr_worker_main(void *worker);

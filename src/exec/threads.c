@@ -4,6 +4,7 @@
 #include "device/event.h"
 #include "exec/gather.h"
 #include "exec/launch.h"
+#include "exec/replacement.h"
 #include "exec/scheduler_state.h"
 #include "exec/whole_batch.h"
 
@@ -17,6 +18,10 @@ hr_phase hr_first_phase(const hr_iteration *iteration) {
 
 void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase) {
     flight->phase = phase;
+    if (flight->restarts != flight->iteration.restarts) {
+        flight->restarts = flight->iteration.restarts;
+        flight->called_stages = 0;
+    }
     if (phase == HR_PHASE_CALLS) {
         pthread_cond_signal(&scheduler->calls_ready);
     } else if (phase == HR_PHASE_SUMMARY) {
@@ -55,8 +60,15 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
     return HR_PHASE_DONE;
 }
 
+static bool has_failed(hr_iteration *iteration) {
+    if (iteration->cancelled) {
+        hr_iteration_fail(iteration, 0, hr_fail(HR_INVALID, "the batch was dropped"));
+    }
+    return iteration->status != HR_OK;
+}
+
 static hr_phase summarize(hr_iteration *iteration) {
-    if (iteration->status != HR_OK) {
+    if (has_failed(iteration)) {
         return end_stage(iteration, HR_OK);
     }
     hr_status status = hr_summarize_stage(iteration);
@@ -64,8 +76,12 @@ static hr_phase summarize(hr_iteration *iteration) {
 }
 
 static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) {
-    if (iteration->status != HR_OK) {
+    if (has_failed(iteration)) {
         return end_stage(iteration, HR_OK);
+    }
+    if (iteration->must_restart) {
+        hr_status status = hr_restart(iteration);
+        return status == HR_OK ? hr_first_phase(iteration) : end_stage(iteration, status);
     }
     hr_status status = iteration->repeating ? HR_OK : hr_gather_stage(iteration);
     if (status != HR_OK || !hr_stage_uses_gpu(iteration->resources->program, iteration->stage)) {
@@ -108,7 +124,7 @@ static void take_samples(hr_worker *worker, hr_flight *flight) {
         if (sample >= iteration->count) {
             return;
         }
-        if (sample < iteration->failed_sample) {
+        if (sample < iteration->failed_sample && !iteration->cancelled) {
             hr_process_sample(iteration, sample, &worker->workspace);
         }
     }

@@ -1,5 +1,7 @@
 #include "exec/turn.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "graph/inference.h"
@@ -49,14 +51,18 @@ hr_rng hr_sample_shared_rng(const hr_sample *sample) {
     return hr_rng_at(step_of(sample)->key, sample->position);
 }
 
-static void name_sample(hr_origin origin, int index) {
+static void write_source(const hr_turn *turn, hr_origin origin) {
+    char *source = turn->workspace->source;
+    size_t size = sizeof turn->workspace->source;
     if (!origin.name) {
-        hr_prefix_message("sample %d", index);
+        int place = turn->iteration->slots[turn->index].source;
+        snprintf(source, size, "sample %d of batch %" PRId64, place,
+                 turn->iteration->span.end.step - 1);
     } else if (!origin.folder || !origin.folder[0] || origin.name[0] == '/') {
-        hr_prefix_message("%s", origin.name);
+        snprintf(source, size, "%s", origin.name);
     } else {
         const char *separator = origin.folder[strlen(origin.folder) - 1] == '/' ? "" : "/";
-        hr_prefix_message("%s%s%s", origin.folder, separator, origin.name);
+        snprintf(source, size, "%s%s%s", origin.folder, separator, origin.name);
     }
 }
 
@@ -67,7 +73,16 @@ hr_status hr_turn_blame(const hr_turn *turn, const hr_step *step, hr_status stat
     /* An operator that reads from storage names its own samples. */
     bool inherits_name = step->node->input_count > 0 && !step->op->interrupt;
     const hr_value *value = inherits_name ? step->operands[0].value : step->outputs;
-    name_sample(hr_turn_tensor(turn, value)->origin, turn->index);
+    hr_origin origin = hr_turn_tensor(turn, value)->origin;
+    hr_workspace *workspace = turn->workspace;
+    write_source(turn, origin);
+    snprintf(workspace->reason, sizeof workspace->reason, "%s: %s", step->op->info.name,
+             hr_last_error());
+    if (origin.name) {
+        hr_prefix_message("%s", workspace->source);
+    } else {
+        hr_prefix_message("sample %d", turn->index);
+    }
     return hr_node_blame(step->node, status);
 }
 
@@ -85,7 +100,11 @@ hr_sample *hr_turn_open(const hr_turn *turn, const hr_step *step) {
     sample->batch = work->whole_batch;
     sample->index = work->whole_batch ? work->ranks[turn->index] : turn->index;
     sample->count = work->whole_batch ? work->whole_batch->count : iteration->count;
-    sample->position = iteration->position + turn->index;
+    sample->position = hr_iteration_position(iteration, turn->index);
+    sample->attempt = iteration->slots[turn->index].attempt;
+    if (step->op->reader) {
+        hr_iteration_read_position(iteration, step, turn->index, &sample->position);
+    }
     sample->rng = hr_rng_at(step->key, sample->position);
     sample->scratch = &turn->workspace->scratch;
     sample->memory = turn;

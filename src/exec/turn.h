@@ -10,6 +10,8 @@ typedef struct hr_workspace {
     hr_arena scratch;
     hr_sample *samples;
     hr_progress *progress;
+    /* Of the latest failure. */
+    char source[HR_MESSAGE_SIZE], reason[HR_MESSAGE_SIZE];
 } hr_workspace;
 
 /* hr_workspace_free() follows, even on failure. */

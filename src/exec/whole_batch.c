@@ -47,7 +47,7 @@ static hr_status summarize_step(hr_iteration *iteration, const hr_step *step) {
         .state = step->state,
         .input_count = step->node->input_count,
         .device = step->device,
-        .rng = hr_rng_at(step->key, iteration->position),
+        .rng = hr_rng_at(step->key, iteration->span.first),
         .memory = &iteration->kept,
     };
     work->whole_batch = batch;

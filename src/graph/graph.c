@@ -69,6 +69,10 @@ static hr_status parse_call(const hr_call *call, hr_node *node) {
     if (op->optional_inputs_add_outputs) {
         node->output_count += call->input_count - op->info.min_inputs;
     }
+    if (op->count_from_inputs) {
+        return op->count_from_inputs(node->arguments.values, call->input_count,
+                                     &node->output_count);
+    }
     return HR_OK;
 }
 

@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "graph/branches.h"
+#include "graph/facts.h"
 #include "graph/fusion.h"
 #include "graph/inference.h"
+#include "graph/pacing.h"
 #include "graph/placement.h"
 #include "graph/rewrites.h"
 
@@ -45,7 +48,7 @@ static hr_value *value_at(const hr_program *program, hr_edge edge) {
     return &program->steps[edge.node].outputs[edge.output];
 }
 
-static hr_step *add_step(hr_program *program, hr_node *node) {
+static void add_step(hr_program *program, hr_node *node) {
     const hr_operator *op = node->op;
     hr_step *step = &program->steps[program->step_count];
     *step = (hr_step){
@@ -64,7 +67,6 @@ static hr_step *add_step(hr_program *program, hr_node *node) {
             .outline.dtype = HR_NO_TYPE,
         };
     }
-    return step;
 }
 
 static bool can_use_gpu(const hr_step *step) {
@@ -179,11 +181,25 @@ static void note_reads(const hr_step *step) {
     }
 }
 
+static hr_status list_members(const hr_program *program, const hr_step *mixer, hr_array *members) {
+    for (int i = 0; i < mixer->index; i++) {
+        const hr_step *step = &program->steps[i];
+        if (step->op->reader && step->branch && step->branch->mixer == mixer) {
+            hr_member member = {step->branch->member, step->op->reader, step->state};
+            HR_TRY(hr_array_append(members, &member, 1, sizeof member));
+        }
+    }
+    return HR_OK;
+}
+
 static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_options *options) {
     step->state = calloc(1, HR_MAX(step->op->state_size, 1));
     if (!step->state) {
         return hr_fail_no_memory();
     }
+    hr_array members = {0};
+    hr_status status =
+        step->op->branching == HR_MIXES ? list_members(program, step, &members) : HR_OK;
     program->warnings.operator_name = step->op->info.name;
     hr_setup setup = {
         .op = step->op,
@@ -194,8 +210,14 @@ static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_op
         .threads = options->threads,
         .arguments = &step->node->arguments,
         .warnings = &program->warnings,
+        .members = members.items,
+        .member_count = (int)members.count,
     };
-    return step->op->setup ? step->op->setup(&setup) : HR_OK;
+    if (status == HR_OK && step->op->setup) {
+        status = step->op->setup(&setup);
+    }
+    free(members.items);
+    return status;
 }
 
 static hr_status compile_step(hr_program *program, hr_step *step,
@@ -213,8 +235,8 @@ static hr_status compile_step(hr_program *program, hr_step *step,
 static hr_status add_output(hr_program *program, hr_graph_output output) {
     hr_value *value = value_at(program, output.edge);
     if (value->branch) {
-        hr_set_message("its result exists only in one branch of a conditional, so it cannot be "
-                       "output %d of the pipeline",
+        hr_set_message("its result exists only in one branch of a conditional or a mixture, so "
+                       "it cannot be output %d of the pipeline",
                        program->output_count);
         return hr_node_blame(value->producer->node, HR_INVALID);
     }
@@ -223,21 +245,53 @@ static hr_status add_output(hr_program *program, hr_graph_output output) {
     return HR_OK;
 }
 
+void hr_program_derive_keys(const hr_program *program, int64_t seed, uint64_t *keys) {
+    uint64_t random_steps = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        const hr_step *step = &program->steps[i];
+        int64_t own_seed = step->node->arguments.seed;
+        keys[i] = 0;
+        if (hr_step_has(step, HR_OP_RANDOM)) {
+            keys[i] =
+                own_seed >= 0 ? hr_mix(own_seed, OWN_SEED_IDENTITY) : hr_mix(seed, random_steps);
+            random_steps++;
+        }
+    }
+}
+
+void hr_program_set_keys(hr_program *program, int64_t seed, const uint64_t *keys) {
+    program->seed = seed;
+    for (int i = 0; i < program->step_count; i++) {
+        program->steps[i].key = keys[i];
+    }
+}
+
+static hr_status sow(hr_program *program, int64_t seed) {
+    uint64_t *keys = calloc(HR_MAX(program->step_count, 1), sizeof *keys);
+    if (!keys) {
+        return hr_fail_no_memory();
+    }
+    hr_program_derive_keys(program, seed, keys);
+    hr_program_set_keys(program, seed, keys);
+    free(keys);
+    return HR_OK;
+}
+
 hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *options,
                              hr_program *program) {
     *program = (hr_program){0};
     HR_TRY(allocate(graph, program));
-    uint64_t random_steps = 0;
     for (int i = 0; i < graph->node_count; i++) {
-        hr_step *step = add_step(program, graph->nodes[i]);
-        if (hr_step_has(step, HR_OP_RANDOM)) {
-            int64_t own_seed = step->node->arguments.seed;
-            step->key = own_seed >= 0 ? hr_mix(own_seed, OWN_SEED_IDENTITY)
-                                      : hr_mix(options->seed, random_steps);
-            random_steps++;
-        }
+        add_step(program, graph->nodes[i]);
+    }
+    HR_TRY(sow(program, options->seed));
+    HR_TRY(hr_graph_facts(graph, &program->facts));
+    HR_TRY(hr_pacing_find_members(program));
+    for (int i = 0; i < program->step_count; i++) {
+        hr_step *step = &program->steps[i];
         HR_TRY(hr_node_blame(step->node, compile_step(program, step, options)));
     }
+    HR_TRY(hr_pacing_choose(program));
     for (int i = 0; i < graph->output_count; i++) {
         HR_TRY(add_output(program, graph->outputs[i]));
     }
@@ -263,5 +317,6 @@ void hr_program_free(hr_program *program) {
     free(program->values);
     free(program->branches);
     free(program->outputs);
+    free(program->facts);
     hr_warnings_free(&program->warnings);
 }

@@ -8,6 +8,7 @@
 #define HR_GRAPH_PROGRAM_H
 
 #include "graph/graph.h"
+#include "operator/reader_hooks.h"
 #include "operator/warnings.h"
 
 #define HR_DEVICE_KINDS 2
@@ -16,11 +17,14 @@
 typedef struct hr_step hr_step;
 typedef struct hr_value hr_value;
 
-/* The samples of `parent` for which the predicate is true, or false. NULL is the whole batch. */
+/* The samples of `parent` for which the predicate is true, or false; or else those that a mixer
+ * deals to one of its sets. NULL is the whole batch. */
 typedef struct hr_branch {
     const struct hr_branch *parent;
     const hr_value *predicate;
     bool side;
+    const hr_step *mixer;
+    int member;
 } hr_branch;
 
 /* One output of one step. Arrays are indexed by hr_device. */
@@ -90,6 +94,10 @@ typedef struct hr_program {
     int output_count;
     int stage_count;
     hr_warnings warnings;
+    int64_t seed;
+    const hr_pace *pace; /* or NULL */
+    bool is_fed;
+    char *facts; /* of its graph */
 } hr_program;
 
 /* Names what makes the graph need a GPU, or gives NULL where nothing does. */
@@ -99,6 +107,12 @@ const char *hr_graph_gpu_user(const hr_graph *graph);
 hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *options,
                              hr_program *program);
 void hr_program_free(hr_program *program);
+
+/* Gives the key that each step has under that pipeline's seed. */
+void hr_program_derive_keys(const hr_program *program, int64_t seed, uint64_t *keys);
+
+/* No sample may be running. */
+void hr_program_set_keys(hr_program *program, int64_t seed, const uint64_t *keys);
 
 static inline bool hr_step_has(const hr_step *step, unsigned operator_flag) {
     return (step->op->info.flags & operator_flag) != 0;

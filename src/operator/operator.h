@@ -39,6 +39,8 @@ typedef struct hr_setup {
     int threads;
     const struct hr_arguments *arguments;
     struct hr_warnings *warnings;
+    const struct hr_member *members; /* with HR_MIXES; they last for this call */
+    int member_count;
 } hr_setup;
 
 /* Whether the user gave the argument, as a constant or for each sample. */
@@ -70,7 +72,7 @@ typedef struct hr_sample {
      * the branch's samples counted. */
     int index, count;
     const struct hr_whole_batch *batch; /* where the operator takes_whole_batch */
-    int64_t position;  /* in the pipeline's stream; see operator/pace.h */
+    int64_t position;                   /* in the pipeline's stream; see operator/pace.h */
     int attempt;       /* for a reader: how many samples have been bad at this position */
     hr_rng rng;        /* a function of the operator's key, the position and the frame */
     hr_arena *scratch; /* host memory that lasts until the worker is done with this sample */
@@ -138,6 +140,7 @@ typedef enum hr_branching {
     HR_STRAIGHT,
     HR_SPLITS, /* each sample reaches one of its two outputs, and is absent from the other */
     HR_MERGES, /* each sample comes from one of its two inputs */
+    HR_MIXES,  /* no view, but a reader whose inputs are the outputs of one set after another */
 } hr_branching;
 
 struct hr_formula;
@@ -160,6 +163,7 @@ typedef struct hr_operator {
     /* Optional, where arguments change info.outputs. */
     int (*count_outputs)(const void *args);
     bool optional_inputs_add_outputs; /* one each, for inputs past info.min_inputs */
+    hr_status (*count_from_inputs)(const void *args, int input_count, int *output_count);
 
     /* Optional. teardown also follows a setup that failed. */
     hr_status (*setup)(const hr_setup *setup);

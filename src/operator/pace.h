@@ -24,6 +24,10 @@ typedef struct hr_pace {
     int64_t ranks, rank;
     int batch_size;
     hr_last_batch last_batch;
+    /* With buckets, ranks take whole batches in turn. Each has batch_size slots, of which it uses
+     * as many as this function says of its first position. */
+    const void *buckets;
+    int (*count_in_bucket)(const void *buckets, int64_t position);
 } hr_pace;
 
 static inline int64_t hr_position_at(int64_t epoch, int64_t slot) {
@@ -44,8 +48,10 @@ int64_t hr_pace_steps_left(const hr_pace *pace, int64_t cursor);
 /* The cursor itself, or the start of the next epoch if it leaves this rank no step. */
 int64_t hr_pace_settle(const hr_pace *pace, int64_t cursor);
 
-/* The batch at a settled cursor has this many samples. Sample i is at cursor + rank + i * ranks. */
+/* The batch at a settled cursor has this many samples. Sample i is at first + i * stride. */
 int hr_pace_count(const hr_pace *pace, int64_t cursor);
+int64_t hr_pace_first(const hr_pace *pace, int64_t cursor);
+int64_t hr_pace_stride(const hr_pace *pace);
 
 /* The settled cursor that follows. */
 int64_t hr_pace_advance(const hr_pace *pace, int64_t cursor);

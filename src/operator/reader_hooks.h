@@ -20,6 +20,9 @@ typedef struct hr_reader_hooks {
      * as "1000 samples". Users see the line that differs. No path and no secret belongs in one. */
     void (*identify)(const void *state, FILE *facts);
 
+    /* Mixtures alone: which set serves this position, and at which position of its own? */
+    int (*deal)(const void *state, int64_t position, int64_t *own_position);
+
     /* The rest is optional, for a reader that cannot go straight to a position. */
 
     /* No position before the cursor will be read again, short of a move. It must not wait. */
@@ -32,5 +35,12 @@ typedef struct hr_reader_hooks {
      * A failure leaves the reader as it was. */
     hr_status (*move)(const void *state, int64_t cursor, hr_bytes saved);
 } hr_reader_hooks;
+
+/* A reader that a mixture reads. It has been set up. */
+typedef struct hr_member {
+    int set;
+    const hr_reader_hooks *hooks;
+    void *state;
+} hr_member;
 
 #endif

@@ -19,7 +19,7 @@ const hr_arg_info hr_decode_rows[] = {
      .help = "The most bytes of host memory for the entry-point index, which makes a JPEG file "
              "quicker to decode from its second time on. It takes at most 4% of each file's size, "
              "and never changes a pixel. 0 switches it off."},
-    {HR_FIELD(hr_decode_args, index_path, HR_ARG_STRING),
+    {HR_FIELD(hr_decode_args, index_path, HR_ARG_STRING), .flags = HR_ARG_UNRECORDED,
      .help = "A file for the entry-point index, which ranks and runs may share. It is loaded when "
              "the pipeline is built, if it exists, and written by the pipeline's save_index()."},
     {HR_HINT("jpeg_fancy_upsampling", HR_ARG_BOOL), HR_DEFAULT(false),

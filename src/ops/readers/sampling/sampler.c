@@ -21,8 +21,7 @@ const hr_arg_info hr_sampler_rows[] = {
              "permutation each epoch, drawn by sample_weights, or with all labels equally often."},
     {ROW(sampling_seed, HR_ARG_INT), HR_DEFAULT(0),
      .help = "Decides the order that sampling gives. Give all ranks the same."},
-    {ROW(last_batch, HR_ARG_CHOICE),
-     HR_CHOICES("even", "fill", "drop", "exact"),
+    {ROW(last_batch, HR_ARG_CHOICE), HR_CHOICES("even", "fill", "drop", "exact"),
      .help = "With sampling, how an epoch ends. \"even\": a short batch, of one size on all "
              "ranks. \"fill\": a full batch. Both repeat samples where they must. \"drop\": no "
              "such batch. \"exact\": each sample once, so some ranks may have a step less."},
@@ -150,8 +149,14 @@ hr_status hr_sampler_init(hr_sampler *sampler, const hr_sampler_args *args, int6
     *sampler = (hr_sampler){
         .args = *args,
         .size = size,
-        .pace = {args->epoch_size > 0 ? args->epoch_size : size, args->num_shards, args->shard_id,
-                 batch_size, (hr_last_batch)args->last_batch},
+        .pace =
+            {
+                .epoch_size = args->epoch_size > 0 ? args->epoch_size : size,
+                .ranks = args->num_shards,
+                .rank = args->shard_id,
+                .batch_size = batch_size,
+                .last_batch = (hr_last_batch)args->last_batch,
+            },
     };
     sampler->args.stick_to_shard |= args->shuffle_after_epoch;
     HR_TRY(check_size(sampler));
