@@ -8,8 +8,9 @@
 HR_API hr_status hr_graph_serialize(const hr_graph *graph, const hr_pipeline_options *options,
                                     void *buffer, size_t capacity, size_t *size);
 
-/* Gives a new graph, and overwrites `options`, which start from HR_PIPELINE_DEFAULTS. Bytes that
- * are damaged, or of a later version of the format, are HR_INVALID. */
+/* Gives a new graph, and overwrites `options`, which start from HR_PIPELINE_DEFAULTS. The bytes
+ * may also be DALI's. Those that are damaged, or of a later version of our format, are HR_INVALID.
+ */
 HR_API hr_status hr_graph_deserialize(const void *bytes, size_t size, hr_graph **graph,
                                       hr_pipeline_options *options);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "codecs/digest.h"
+#include "graph/dali/import.h"
 #include "graph/format.h"
 #include "graph/graph.h"
 
@@ -208,31 +209,38 @@ static hr_status get_options(reader *in, hr_pipeline_options *options) {
     return HR_OK;
 }
 
-static hr_status get_body(reader *in, hr_graph *graph, hr_pipeline_options *options) {
-    HR_TRY(get_options(in, options));
-    HR_TRY(add_each(in, graph, add_node));
-    HR_TRY(add_each(in, graph, add_output));
-    return in->left == 0 ? HR_OK : malformed("bytes follow its last output");
+static hr_status get_on_error(reader *in, int64_t version, hr_pipeline_options *options) {
+    bool is_stored = version >= HR_FORMAT_ON_ERROR_VERSION;
+    if (!hr_format_has_on_error(options)) {
+        return is_stored ? hr_fail(HR_INVALID, "the serialized pipeline sets on_error: compile "
+                                               "this program again, with newer Headrace headers")
+                         : HR_OK;
+    }
+    int on_error = HR_ON_ERROR_RAISE;
+    options->max_bad_samples = -1;
+    if (is_stored) {
+        HR_TRY(get_bounded(in, HR_ON_ERROR_RAISE, HR_ON_ERROR_REPLACE, &on_error));
+        HR_TRY(get_word(in, &options->max_bad_samples));
+    }
+    options->on_error = (hr_on_error)on_error;
+    return HR_OK;
 }
 
-/* Checks the magic, the version and the checksum, and gives what lies between the last two. */
-static hr_status open_body(const char *bytes, size_t size, reader *body) {
-    if (size < HR_FORMAT_MAGIC_BYTES ||
-        memcmp(bytes, HR_FORMAT_MAGIC, HR_FORMAT_MAGIC_BYTES) != 0) {
-        return hr_fail(HR_INVALID, "this is not a pipeline that Headrace serialized; "
-                                   "one from DALI must be serialized again from its Python source");
-    }
+/* Checks the version and the checksum, and gives what lies between them. */
+static hr_status open_body(const char *bytes, size_t size, int64_t *version, reader *body) {
     *body = (reader){bytes + HR_FORMAT_MAGIC_BYTES, size - HR_FORMAT_MAGIC_BYTES};
-    int64_t version = 0;
-    HR_TRY(get_word(body, &version));
-    if (version > HR_FORMAT_VERSION) {
+    HR_TRY(get_word(body, version));
+    if (*version > HR_FORMAT_VERSION) {
         return hr_fail(HR_INVALID,
                        "the serialized pipeline is of format version %" PRId64
                        ", from a newer Headrace: this one reads up to version %d",
-                       version, HR_FORMAT_VERSION);
+                       *version, HR_FORMAT_VERSION);
     }
-    if (version < 1 || body->left < HR_FORMAT_WORD_BYTES) {
-        return malformed(version < 1 ? "it has no version" : "it ends early");
+    if (*version < HR_FORMAT_FIRST_VERSION) {
+        return malformed("it has no version");
+    }
+    if (body->left < HR_FORMAT_WORD_BYTES) {
+        return malformed("it ends early");
     }
     body->left -= HR_FORMAT_WORD_BYTES;
     int64_t checksum = 0;
@@ -243,14 +251,27 @@ static hr_status open_body(const char *bytes, size_t size, reader *body) {
     return HR_OK;
 }
 
+static hr_status read_ours(const char *bytes, size_t size, hr_graph *graph,
+                           hr_pipeline_options *options) {
+    reader in;
+    int64_t version = 0;
+    HR_TRY(open_body(bytes, size, &version, &in));
+    HR_TRY(get_options(&in, options));
+    HR_TRY(get_on_error(&in, version, options));
+    HR_TRY(add_each(&in, graph, add_node));
+    HR_TRY(add_each(&in, graph, add_output));
+    return in.left == 0 ? HR_OK : malformed("bytes follow its last output");
+}
+
 hr_status hr_graph_deserialize(const void *bytes, size_t size, hr_graph **graph,
                                hr_pipeline_options *options) {
     HR_TRY(hr_format_check_options(options));
-    reader body;
-    HR_TRY(open_body(bytes, size, &body));
     hr_graph *read = NULL;
     HR_TRY(hr_graph_create(&read));
-    hr_status status = get_body(&body, read, options);
+    bool is_ours =
+        size >= HR_FORMAT_MAGIC_BYTES && memcmp(bytes, HR_FORMAT_MAGIC, HR_FORMAT_MAGIC_BYTES) == 0;
+    hr_status status = is_ours ? read_ours(bytes, size, read, options)
+                               : hr_dali_import(bytes, size, read, options);
     if (status != HR_OK) {
         hr_graph_destroy(read);
         return status;

@@ -7,7 +7,9 @@
 
 #define HR_FORMAT_MAGIC "HEADRACE"
 #define HR_FORMAT_MAGIC_BYTES (sizeof HR_FORMAT_MAGIC - 1)
-#define HR_FORMAT_VERSION 1
+#define HR_FORMAT_FIRST_VERSION 1
+#define HR_FORMAT_ON_ERROR_VERSION 2 /* adds on_error and max_bad_samples */
+#define HR_FORMAT_VERSION HR_FORMAT_ON_ERROR_VERSION
 #define HR_FORMAT_WORD_BYTES sizeof(int64_t)
 #define HR_FORMAT_NO_TEXT (-1) /* in place of a length */
 
@@ -23,6 +25,11 @@ static inline hr_status hr_format_check_options(const hr_pipeline_options *optio
     return options->struct_size >= stored
                ? HR_OK
                : hr_fail(HR_INVALID, "the options do not start from HR_PIPELINE_DEFAULTS");
+}
+
+/* A program that was compiled against earlier headers has a shorter struct. */
+static inline bool hr_format_has_on_error(const hr_pipeline_options *options) {
+    return options->struct_size >= offsetof(hr_pipeline_options, on_error) + sizeof(hr_on_error);
 }
 
 #endif

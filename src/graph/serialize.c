@@ -86,19 +86,26 @@ static void put_output(writer *out, const hr_graph_output *output) {
     put_text(out, output->expected.layout);
 }
 
-static void put_options(writer *out, const hr_pipeline_options *options) {
+/* The earliest version that can hold the options is written, so that more libraries can read it. */
+static void put_version_and_options(writer *out, const hr_pipeline_options *options) {
+    bool sets_on_error = hr_format_has_on_error(options) &&
+                         (options->on_error != HR_ON_ERROR_RAISE || options->max_bad_samples >= 0);
+    put_word(out, sets_on_error ? HR_FORMAT_ON_ERROR_VERSION : HR_FORMAT_FIRST_VERSION);
     put_word(out, options->batch_size);
     put_word(out, options->threads);
     put_word(out, options->gpu_id);
     put_word(out, options->prefetch_depth);
     put_word(out, options->seed);
     put_word(out, options->disabled_rewrites);
+    if (sets_on_error) {
+        put_word(out, options->on_error);
+        put_word(out, options->max_bad_samples);
+    }
 }
 
 static void put_pipeline(writer *out, const hr_graph *graph, const hr_pipeline_options *options) {
     put_bytes(out, HR_FORMAT_MAGIC, HR_FORMAT_MAGIC_BYTES);
-    put_word(out, HR_FORMAT_VERSION);
-    put_options(out, options);
+    put_version_and_options(out, options);
     put_word(out, graph->node_count);
     for (int i = 0; i < graph->node_count; i++) {
         put_call(out, graph->calls[i]);

@@ -108,11 +108,11 @@ def test_serialize_takes_a_graph_function_but_no_file_name_in_its_place():
     ("serialized", "message"),
     [
         (b"", "not a pipeline"),
-        (b"\x08\x04\x10\x20 protocol buffer", "one from DALI"),
+        (b"\x08\x04\x10\x20 protocol buffer", "not a whole pipeline that Headrace or DALI"),
         (VERSION_1[:12], "ends early"),
         (VERSION_1[:-1], "checksum"),
         (VERSION_1.replace(b"flip", b"flop"), "checksum"),
-        (b"HEADRACE" + word(2) + VERSION_1[16:], "version 2, from a newer Headrace"),
+        (b"HEADRACE" + word(3) + VERSION_1[16:], "version 3, from a newer Headrace"),
     ],
 )
 def test_bad_bytes_are_refused(serialized, message):
