@@ -49,9 +49,7 @@ if(HEADRACE_COCO)
   target_link_libraries(headrace_objects PUBLIC ${JSON_C_LIBRARY})
 endif()
 
-add_library(headrace SHARED)
-target_link_libraries(headrace PRIVATE headrace_objects)
-target_include_directories(headrace PUBLIC include)
+include(cmake/Library.cmake)
 
 if(HEADRACE_PYTHON)
   add_subdirectory(python)

@@ -11,4 +11,11 @@ endforeach()
 # The executor's tests bring operators of their own.
 target_link_options(test_pipeline PRIVATE -Wl,--wrap=hr_operator_find)
 
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME test_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
+  set(environment "CMAKE=${CMAKE_COMMAND}" "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}"
+                  "CXXFLAGS=${CMAKE_C_FLAGS}")
+  set_tests_properties(test_install PROPERTIES ENVIRONMENT "${environment}")
+endif()
+
 add_subdirectory(emulator)

@@ -41,6 +41,13 @@ HR_API hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int c
                                const void *const *samples, const int64_t *shapes,
                                const int64_t *strides, hr_place place, hr_batch **batch);
 
+/* As hr_batch_make() for row-major samples, with a text for each, such as a file's name or a
+ * request's number. Messages name it, and outputs that are made from the sample keep it. */
+HR_API hr_status hr_batch_make_with_sources(hr_batch_maker *maker, const hr_spec *spec, int count,
+                                            const void *const *samples, const int64_t *shapes,
+                                            const char *const *sources, hr_place place,
+                                            hr_batch **batch);
+
 /* A batch for hr_pipeline_feed() that points to the caller's row-major samples in host memory, and
  * never counts as uniform. They must stay as they are until the pipeline has given the outputs
  * that they go into, or is destroyed. */
@@ -62,6 +69,7 @@ HR_API void hr_batch_release(hr_batch *batch);
 
 HR_API const hr_spec *hr_batch_spec(const hr_batch *batch);
 HR_API int hr_batch_size(const hr_batch *batch);
+HR_API size_t hr_batch_bytes(const hr_batch *batch); /* of all samples together */
 HR_API hr_device hr_batch_device(const hr_batch *batch);
 HR_API int hr_batch_gpu_id(const hr_batch *batch);
 

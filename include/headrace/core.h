@@ -23,8 +23,8 @@ typedef enum hr_status {
     HR_NO_MEMORY = 5,
     HR_UNAVAILABLE = 6, /* this machine or build lacks a GPU or a library */
     HR_GPU_ERROR = 7,
-    HR_TIMEOUT = 8, /* the batch is not ready yet; call again */
-    HR_NOT_FED = 9, /* an external_source has no data for the next batch */
+    HR_TIMEOUT = 8,      /* the batch is not ready yet; call again */
+    HR_NOT_FED = 9,      /* an external_source has no data for the next batch */
     HR_BROKEN_DATA = 10, /* there are too many bad samples to go on replacing them */
 } hr_status;
 
@@ -77,6 +77,9 @@ HR_API const char *hr_version(void);
 
 /* The message of this thread's latest failed call. File names in it keep their own bytes. */
 HR_API const char *hr_last_error(void);
+
+/* Such as "HR_INVALID", or "unknown" for a number that is no status. */
+HR_API const char *hr_status_name(hr_status status);
 
 /* Bytes in one element, or 0 for a number that is no type. */
 HR_API size_t hr_dtype_size(hr_dtype dtype);

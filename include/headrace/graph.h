@@ -71,4 +71,20 @@ typedef struct hr_graph_output {
 HR_API const hr_call *hr_graph_call_at(const hr_graph *graph, int index);
 HR_API const hr_graph_output *hr_graph_output_at(const hr_graph *graph, int index);
 
+/* An external_source, as it was declared. */
+typedef struct hr_graph_input {
+    const char *name; /* for hr_pipeline_feed(); it lasts as long as the graph */
+    hr_device device;
+    hr_spec expected; /* HR_NO_TYPE, a negative ndim and an empty layout each allow any */
+    bool blocking;
+    bool repeat_last;
+} hr_graph_input;
+
+/* Describes the index-th input, or gives false past the last. */
+HR_API bool hr_graph_input_at(const hr_graph *graph, int index, hr_graph_input *input);
+
+/* An output has its node's name, followed by "[k]" if that node has several. As snprintf() does,
+ * this writes at most `capacity` bytes and gives the whole name's length; or -1 past the last. */
+HR_API int hr_graph_output_name(const hr_graph *graph, int index, char *name, size_t capacity);
+
 #endif

@@ -70,6 +70,9 @@ typedef struct hr_plugin {
 /* Each adds all of a plugin's operators for the life of the process, or none. A second time does
  * nothing. With `global_symbols`, libraries that are loaded later see this one's symbols. */
 HR_API hr_status hr_load_plugin(const char *path, bool global_symbols);
+
+/* Loads each libheadrace_*.so and libdali_*.so in a folder and the folders below it. */
+HR_API hr_status hr_load_plugin_folder(const char *folder, bool global_symbols);
 HR_API hr_status hr_add_plugin(const hr_plugin *plugin);
 
 /* `return hr_task_fail(task, "...")` gives the cause; the pipeline adds the operator and file. */

@@ -32,3 +32,24 @@ void hr_prefix_message(const char *format, ...) {
     va_end(values);
     hr_set_message("%s: %s", prefix, message);
 }
+
+#define NAME_CASE(status)                                                                          \
+    case status:                                                                                   \
+        return #status
+
+const char *hr_status_name(hr_status status) {
+    switch (status) {
+        NAME_CASE(HR_OK);
+        NAME_CASE(HR_INVALID);
+        NAME_CASE(HR_UNKNOWN_NAME);
+        NAME_CASE(HR_BAD_SAMPLE);
+        NAME_CASE(HR_IO_ERROR);
+        NAME_CASE(HR_NO_MEMORY);
+        NAME_CASE(HR_UNAVAILABLE);
+        NAME_CASE(HR_GPU_ERROR);
+        NAME_CASE(HR_TIMEOUT);
+        NAME_CASE(HR_NOT_FED);
+        NAME_CASE(HR_BROKEN_DATA);
+    }
+    return "unknown";
+}

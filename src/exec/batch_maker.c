@@ -175,6 +175,19 @@ hr_status hr_batch_make(hr_batch_maker *maker, const hr_spec *spec, int count,
     return status;
 }
 
+hr_status hr_batch_make_with_sources(hr_batch_maker *maker, const hr_spec *spec, int count,
+                                     const void *const *samples, const int64_t *shapes,
+                                     const char *const *sources, hr_place place, hr_batch **batch) {
+    hr_tensor *tensors = NULL;
+    HR_TRY(hr_batch_describe(spec, count, samples, shapes, &tensors));
+    for (int i = 0; i < count; i++) {
+        tensors[i].origin.name = sources[i];
+    }
+    hr_status status = hr_batch_make_from(maker, tensors, count, NULL, place, batch);
+    free(tensors);
+    return status;
+}
+
 /* Kernels read up to HR_MEMORY_SLACK bytes past a sample. That is harmless within the sample's last
  * page, or where the next sample takes over. */
 static bool can_be_borrowed(const hr_tensor *samples, int count, int index) {

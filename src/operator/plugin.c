@@ -245,8 +245,15 @@ static bool misses_dali(const char *reason) {
            strstr(reason, "4dali");
 }
 
+/* A plugin that was linked against the wheel asks for this library by its name with no version.
+ * Finding the link that is installed beside us teaches the loader that name. */
+static void answer_to_plain_name(void) {
+    dlopen("libheadrace.so", RTLD_LAZY | RTLD_NOLOAD);
+}
+
 /* A library stays loaded even if it is refused, as its constructors have run. */
 static hr_status load(const char *path, bool global_symbols) {
+    answer_to_plain_name();
     void *library = dlopen(path, RTLD_NOW | (global_symbols ? RTLD_GLOBAL : RTLD_LOCAL));
     if (!library) {
         const char *reason = dlerror();

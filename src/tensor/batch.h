@@ -29,8 +29,6 @@ bool hr_batch_claim(hr_batch *batch);
 hr_status hr_batch_describe(const hr_spec *spec, int count, const void *const *samples,
                             const int64_t *shapes, hr_tensor **tensors);
 
-size_t hr_batch_bytes(const hr_batch *batch);
-
 /* A view, which lasts as long as the batch. */
 hr_tensor hr_batch_sample(const hr_batch *batch, int sample);
 
