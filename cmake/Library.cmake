@@ -27,6 +27,10 @@ set_target_properties(headrace_versioned PROPERTIES
   INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS headrace_versioned EXPORT headrace INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/headrace TYPE INCLUDE)
+foreach(module IN LISTS ffmpeg_modules)
+  set_target_properties(${module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endforeach()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/headrace)
 install(EXPORT headrace NAMESPACE headrace:: FILE headrace-config.cmake DESTINATION ${package_dir})

@@ -108,7 +108,7 @@ def test_serialize_takes_a_graph_function_but_no_file_name_in_its_place():
     ("serialized", "message"),
     [
         (b"", "not a pipeline"),
-        (b"\x08\x04\x10\x20 protocol buffer", "not a whole pipeline that Headrace or DALI"),
+        (b"\x08\x04\x10\x20 protocol buffer", "not a pipeline as Headrace or DALI"),
         (VERSION_1[:12], "ends early"),
         (VERSION_1[:-1], "checksum"),
         (VERSION_1.replace(b"flip", b"flop"), "checksum"),

@@ -170,7 +170,7 @@ static void fill_options(const hr_dali_pipeline *pipeline, hr_pipeline_options *
 static hr_status import(importer *state, hr_proto bytes, hr_pipeline_options *options) {
     hr_status status = hr_dali_parse(bytes, &state->memory, &state->pipeline);
     if (status == HR_INVALID) {
-        return hr_annotate(status, "this is not a whole pipeline that Headrace or DALI serialized");
+        return hr_annotate(status, "this is not a pipeline as Headrace or DALI serializes one");
     }
     HR_TRY(status);
     fill_options(&state->pipeline, options);
