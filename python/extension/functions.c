@@ -70,7 +70,7 @@ static hr_status process(hr_task *task, hr_batch *const *inputs, hr_batch **outp
 static const hr_plugin_arg args[] = {
     {.name = "function_id",
      .type = HR_ARG_INT,
-     .flags = HR_ARG_REQUIRED,
+     .flags = HR_ARG_REQUIRED | HR_ARG_UNRECORDED,
      .help = "What the runner knows the function by."},
     {.name = "num_outputs", .type = HR_ARG_INT, .help = "How many batches the function gives."},
     {0},

@@ -160,11 +160,14 @@ hr_graph *native_graph_and_options(PyObject *args, hr_pipeline_options *options)
     PyObject *calls;
     PyObject *outputs;
     long long seed;
-    if (!PyArg_ParseTuple(args, "O!O!(iiiiLI)", &PyList_Type, &calls, &PyList_Type, &outputs,
+    long long max_bad_samples;
+    if (!PyArg_ParseTuple(args, "O!O!(iiiiLILi)", &PyList_Type, &calls, &PyList_Type, &outputs,
                           &options->batch_size, &options->threads, &options->gpu_id,
-                          &options->prefetch_depth, &seed, &options->disabled_rewrites)) {
+                          &options->prefetch_depth, &seed, &options->disabled_rewrites,
+                          &max_bad_samples, &options->on_error)) {
         return NULL;
     }
     options->seed = seed;
+    options->max_bad_samples = max_bad_samples;
     return read_graph(calls, outputs);
 }

@@ -65,6 +65,7 @@ static PyMethodDef functions[] = {
     {"gpu_count", gpu_count, METH_NOARGS, NULL},
     {"current_gpu", current_gpu, METH_NOARGS, NULL},
     {"serialize", native_serialize, METH_VARARGS, NULL},
+    {"checkpoint_notes", native_checkpoint_notes, METH_O, NULL},
     {"deserialize", native_deserialize, METH_O, NULL},
     {"operators", native_operators, METH_NOARGS, NULL},
     {"load_plugin", load_plugin, METH_VARARGS, NULL},

@@ -29,6 +29,7 @@ hr_graph *native_graph_and_options(PyObject *args, hr_pipeline_options *options)
 
 /* serialize.c */
 PyObject *native_serialize(PyObject *module, PyObject *args);
+PyObject *native_checkpoint_notes(PyObject *module, PyObject *object);
 PyObject *native_deserialize(PyObject *module, PyObject *bytes);
 
 /* batch.c */

@@ -130,16 +130,106 @@ static PyObject *pipeline_feed(PyObject *self, PyObject *args) {
     return none_if_ok(status);
 }
 
-static PyObject *pipeline_set_position(PyObject *self, PyObject *args) {
-    long long position;
-    hr_pipeline *pipeline = PyArg_ParseTuple(args, "L", &position) ? usable_pipeline(self) : NULL;
+static PyObject *move(PyObject *self, PyObject *args,
+                      hr_status (*function)(hr_pipeline *, int64_t)) {
+    long long target;
+    hr_pipeline *pipeline = PyArg_ParseTuple(args, "L", &target) ? usable_pipeline(self) : NULL;
     if (!pipeline) {
         return NULL;
     }
     PyThreadState *thread = begin_call(self);
-    hr_status status = hr_pipeline_set_position(pipeline, position);
+    hr_status status = function(pipeline, target);
     end_call(self, thread, status);
     return none_if_ok(status);
+}
+
+static PyObject *pipeline_set_position(PyObject *self, PyObject *args) {
+    return move(self, args, hr_pipeline_set_position);
+}
+
+static PyObject *pipeline_seek(PyObject *self, PyObject *args) {
+    return move(self, args, hr_pipeline_seek);
+}
+
+static PyObject *pipeline_seek_epoch(PyObject *self, PyObject *args) {
+    return move(self, args, hr_pipeline_seek_epoch);
+}
+
+static PyObject *pipeline_progress(PyObject *self, PyObject *Py_UNUSED(args)) {
+    const hr_pipeline *pipeline = usable_pipeline(self);
+    if (!pipeline) {
+        return NULL;
+    }
+    hr_run_progress progress;
+    hr_pipeline_progress(pipeline, &progress);
+    return Py_BuildValue("(LLLL)", (long long)progress.step, (long long)progress.epoch,
+                         (long long)progress.steps_in_epoch, (long long)progress.steps_left);
+}
+
+/* A converter for "O&". The bytes last as long as the object. */
+static int read_bytes(PyObject *object, hr_bytes *bytes) {
+    char *data = NULL;
+    Py_ssize_t size = 0;
+    int failed = PyBytes_AsStringAndSize(object, &data, &size);
+    *bytes = (hr_bytes){data, (size_t)size};
+    return !failed;
+}
+
+static PyObject *bytes_object(hr_bytes bytes) {
+    return PyBytes_FromStringAndSize(bytes.data, (Py_ssize_t)bytes.size);
+}
+
+static PyObject *pipeline_checkpoint(PyObject *self, PyObject *object) {
+    hr_bytes notes;
+    hr_pipeline *pipeline = read_bytes(object, &notes) ? usable_pipeline(self) : NULL;
+    if (!pipeline) {
+        return NULL;
+    }
+    hr_bytes checkpoint;
+    PyThreadState *thread = begin_call(self);
+    hr_status status = hr_pipeline_checkpoint(pipeline, notes, &checkpoint);
+    end_call(self, thread, status);
+    /* Closing the pipeline in the meantime has freed the bytes. */
+    return status == HR_OK && usable_pipeline(self) ? bytes_object(checkpoint) : NULL;
+}
+
+PyObject *native_checkpoint_notes(PyObject *Py_UNUSED(module), PyObject *object) {
+    hr_bytes checkpoint;
+    if (!read_bytes(object, &checkpoint)) {
+        return NULL;
+    }
+    hr_bytes notes;
+    hr_status status = hr_checkpoint_notes(checkpoint, &notes);
+    return status == HR_OK ? bytes_object(notes) : native_raise(status);
+}
+
+static PyObject *pipeline_restore(PyObject *self, PyObject *args) {
+    hr_bytes checkpoint;
+    int strict;
+    bool parsed = PyArg_ParseTuple(args, "O&p", read_bytes, &checkpoint, &strict);
+    hr_pipeline *pipeline = parsed ? usable_pipeline(self) : NULL;
+    if (!pipeline) {
+        return NULL;
+    }
+    PyThreadState *thread = begin_call(self);
+    hr_status status = hr_pipeline_restore(pipeline, checkpoint, strict ? 0 : HR_RESTORE_ANY_GRAPH);
+    end_call(self, thread, status);
+    return none_if_ok(status);
+}
+
+static PyObject *pipeline_bad_samples(PyObject *self, PyObject *args) {
+    long long first = 0;
+    hr_pipeline *pipeline = PyArg_ParseTuple(args, "L", &first) ? usable_pipeline(self) : NULL;
+    PyObject *list = pipeline ? PyList_New(0) : NULL;
+    hr_bad_sample bad;
+    for (int64_t i = first; list && hr_pipeline_bad_sample(pipeline, i, &bad); i++) {
+        PyObject *pair = Py_BuildValue("(O&O&)", PyUnicode_DecodeFSDefault, bad.source,
+                                       PyUnicode_DecodeFSDefault, bad.reason);
+        if (!native_append(list, pair)) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
 }
 
 /* Takes over all the batches, even when it fails. */
@@ -219,6 +309,12 @@ static PyMethodDef methods[] = {
     {"save_index", pipeline_save_index, METH_NOARGS, NULL},
     {"feed", pipeline_feed, METH_VARARGS, NULL},
     {"set_position", pipeline_set_position, METH_VARARGS, NULL},
+    {"seek", pipeline_seek, METH_VARARGS, NULL},
+    {"seek_epoch", pipeline_seek_epoch, METH_VARARGS, NULL},
+    {"progress", pipeline_progress, METH_NOARGS, NULL},
+    {"checkpoint", pipeline_checkpoint, METH_O, NULL},
+    {"restore", pipeline_restore, METH_VARARGS, NULL},
+    {"bad_samples", pipeline_bad_samples, METH_VARARGS, NULL},
     {"poll", pipeline_poll, METH_O, NULL},
     {"readers", pipeline_readers, METH_NOARGS, NULL},
     {"warnings", pipeline_warnings, METH_NOARGS, NULL},

@@ -82,9 +82,10 @@ static PyObject *describe_graph(const hr_graph *graph, const hr_pipeline_options
     }
     PyObject *calls = list_of(graph, call_count, describe_call);
     PyObject *outputs = calls ? list_of(graph, output_count, describe_output) : NULL;
-    return Py_BuildValue("(NN(iiiiLI))", calls, outputs, options->batch_size, options->threads,
+    return Py_BuildValue("(NN(iiiiLILi))", calls, outputs, options->batch_size, options->threads,
                          options->gpu_id, options->prefetch_depth, (long long)options->seed,
-                         options->disabled_rewrites);
+                         options->disabled_rewrites, (long long)options->max_bad_samples,
+                         options->on_error);
 }
 
 PyObject *native_deserialize(PyObject *Py_UNUSED(module), PyObject *bytes) {

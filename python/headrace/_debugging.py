@@ -69,6 +69,8 @@ class DebugPipeline(Pipeline):
 
     def __init__(self, function: Callable[[], Any], **settings: Any) -> None:
         super().__init__(**settings)
+        if self._checkpoint is not None or self.on_error != "raise":
+            raise NotImplementedError("debug mode can neither resume nor replace bad samples")
         self._function = function
         self._stage_settings = {
             "batch_size": self.max_batch_size,
@@ -146,6 +148,7 @@ class DebugPipeline(Pipeline):
         raise NotImplementedError("a pipeline in debug mode has only run, feed_input and reset")
 
     _use_api = _whole_graph = reader_meta = save_index = _refuse
+    checkpoint = restore = progress = seek = seek_epoch = _refuse
 
 
 def _source_or_node(call: _Call) -> object:

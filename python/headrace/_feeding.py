@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native, types
 from ._arrays import stream_handle
@@ -110,6 +110,12 @@ class _Inlet:
         return batch, lender
 
 
+class _Scheduled(NamedTuple):
+    iteration: int
+    epoch: int
+    failure: Exception | None  # what a source raised
+
+
 class Scheduler:
     """Asks the sources for batches ahead of the consumer, and hands out the results in order."""
 
@@ -140,8 +146,7 @@ class Scheduler:
         self._epoch = 0
         self.iteration = 0
         self.exhausted = False
-        # One entry for each scheduled batch: None, or what its source raised.
-        self.pending: deque[Exception | None] = deque()
+        self.pending: deque[_Scheduled] = deque()
         # What owns the memory that each batch has borrowed, by the batch's number.
         self.lenders: dict[int, list[object]] = {}
 
@@ -207,7 +212,7 @@ class Scheduler:
         if isinstance(failure, StopIteration):
             self.exhausted = True
         else:
-            self.pending.append(failure)
+            self.pending.append(_Scheduled(self.iteration, self._epoch, failure))
             self.iteration += 1
 
     def _await_data(self, inlet: _Inlet) -> None:
@@ -226,7 +231,7 @@ class Scheduler:
 
     def _repeat_ahead(self) -> None:
         """Starts the scheduled batches that lack only repeated data. The lock is held."""
-        end = self._taken + self.pending.count(None)
+        end = self._taken + sum(batch.failure is None for batch in self.pending)
         for inlet in self._manual:
             if not inlet.is_repeating:
                 end = min(end, inlet.fed)
@@ -249,7 +254,7 @@ class Scheduler:
         """Waits for the oldest scheduled batch. An interrupted wait loses nothing."""
         if not self.pending:
             raise StopIteration
-        if (failure := self.pending[0]) is not None:
+        if (failure := self.pending[0].failure) is not None:
             self.pending.popleft()
             raise failure
         with self._lock:
@@ -275,3 +280,34 @@ class Scheduler:
             self.exhausted = False
             self.iteration = 0
             self._epoch += 1
+
+    @property
+    def is_fed(self) -> bool:
+        return bool(self._inlets)
+
+    def why_not_resumable(self) -> str | None:
+        """Only a callback that is told its position can go straight to another."""
+        for name, inlet in self._inlets.items():
+            source = inlet.feed.source
+            if source is not None and not source.takes_position:
+                kind = "an iterable" if source.is_iterable else "a callback with no argument"
+                return (
+                    f"external_source {name!r} cannot resume, as its source is {kind}: give a "
+                    f"callback that takes the iteration, a BatchInfo or a SampleInfo"
+                    f"{at(inlet.feed.location)}"
+                )
+        return None
+
+    def position(self) -> tuple[int, int]:
+        """The iteration and the epoch of the batch that the consumer gets next."""
+        return self.pending[0][:2] if self.pending else (self.iteration, self._epoch)
+
+    def restart(self, iteration: int, epoch: int) -> None:
+        """Follows a move of the pipeline, which has dropped all that was fed or prefetched."""
+        with self._lock:
+            for inlet in self._inlets.values():
+                inlet.fed, inlet.is_repeating = 0, False
+            self.lenders.clear()
+            self.pending.clear()
+            self._arrived, self._taken = [], 0
+            self.iteration, self._epoch, self.exhausted = iteration, epoch, False

@@ -8,12 +8,13 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from . import _native, types
+from . import _checkpoints, _native, types
 from ._names import suggestion
 from ._notices import warn
 
 _REWRITES = {"regions": 1 << 0, "stores": 1 << 1, "expressions": 1 << 2}
-# The library's values for no seed or no GPU, and for the GPU that is current.
+_ON_ERROR = ("raise", "replace")  # in the order of hr_on_error
+# The library's values for no seed, limit or GPU, and for the GPU that is current.
 _ABSENT = -1
 _CURRENT_GPU = -2
 
@@ -36,10 +37,13 @@ class OperatorConcurrency(enum.Enum):
     FULL = 3
 
 
-def refuse(**features: Any) -> None:
-    for argument, value in features.items():
-        if value:
-            raise NotImplementedError(f"Headrace does not support {argument} yet")
+def _check_on_error(on_error: str | None, max_bad_samples: int | None) -> None:
+    if on_error is not None and on_error not in _ON_ERROR:
+        raise ValueError(f"on_error must be 'raise' or 'replace', not {on_error!r}")
+    if max_bad_samples is not None and on_error != "replace":
+        raise ValueError("max_bad_samples needs on_error='replace'")
+    if max_bad_samples is not None and max_bad_samples < 0:
+        raise ValueError(f"max_bad_samples cannot be negative, but is {max_bad_samples}")
 
 
 def _rewrite_mask(names: Iterable[str]) -> int:
@@ -51,7 +55,7 @@ def _rewrite_mask(names: Iterable[str]) -> int:
 
 def settings_from(options: _native._Options) -> dict[str, Any]:
     """The arguments of Pipeline that give these options."""
-    batch_size, threads, gpu_id, depth, seed, rewrites = options
+    batch_size, threads, gpu_id, depth, seed, rewrites, max_bad_samples, on_error = options
     return {
         "batch_size": batch_size,
         "num_threads": threads or None,
@@ -59,6 +63,8 @@ def settings_from(options: _native._Options) -> dict[str, Any]:
         "prefetch_queue_depth": depth,
         "seed": None if seed < 0 else seed,
         "disabled_rewrites": [name for name, flag in _REWRITES.items() if rewrites & flag],
+        "on_error": _ON_ERROR[on_error],
+        "max_bad_samples": max_bad_samples if on_error and max_bad_samples >= 0 else None,
     }
 
 
@@ -121,8 +127,14 @@ class Settings:
         stream_policy: Any = None,
         concurrency: Any = None,
         disabled_rewrites: Iterable[str] = (),
+        on_error: str | None = None,
+        max_bad_samples: int | None = None,
     ) -> None:
-        refuse(enable_checkpointing=enable_checkpointing, checkpoint=checkpoint is not None)
+        self._max_bad_samples = _optional_integer("max_bad_samples", max_bad_samples, bits=64)
+        _check_on_error(on_error, self._max_bad_samples)
+        self._on_error = on_error
+        self._enable_checkpointing = enable_checkpointing
+        self._checkpoint = None if checkpoint is None else _checkpoints.as_bytes(checkpoint)
         if enable_memory_stats:
             warn("Headrace keeps no memory statistics: executor_statistics() will be empty")
         _check_expectation("output_dtype", output_dtype, types.DALIDataType)
@@ -163,6 +175,8 @@ class Settings:
             self._batches_ahead,
             seed,
             self._disabled_rewrites,
+            _ABSENT if self._max_bad_samples is None else self._max_bad_samples,
+            _ON_ERROR.index(self.on_error),
         )
 
     def _fill_in(self, stored: dict[str, Any]) -> None:
@@ -175,6 +189,8 @@ class Settings:
             self._device_id = stored["device_id"]
         if self._seed in (None, -1):
             self._seed = stored["seed"]
+        if self._on_error is None:
+            self._on_error, self._max_bad_samples = stored["on_error"], stored["max_bad_samples"]
 
     @property
     def max_batch_size(self) -> int | None:
@@ -260,6 +276,9 @@ class Settings:
         return self._concurrency
 
     @property
-    def is_restored_from_checkpoint(self) -> bool:
-        """Always False, as the constructor refuses a checkpoint."""
-        return False
+    def on_error(self) -> str:
+        return self._on_error or "raise"
+
+    @property
+    def max_bad_samples(self) -> int | None:
+        return self._max_bad_samples

@@ -12,7 +12,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Union, overload
 
-from . import _description, _feeding, _graph, _native, tensors, types
+from . import _bad_samples, _checkpoints, _description, _feeding, _graph, _native, tensors, types
+from ._bad_samples import BadSample
+from ._checkpoints import Notes, Progress
 from ._conditionals import convert, do_not_convert
 from ._feeding import Scheduler
 from ._notices import located, warn
@@ -27,9 +29,11 @@ from .data_node import DataNode
 from .types import PipelineAPIType
 
 __all__ = [
+    "BadSample",
     "DataNode",
     "OperatorConcurrency",
     "Pipeline",
+    "Progress",
     "StreamPolicy",
     "do_not_convert",
     "pipeline_def",
@@ -86,17 +90,26 @@ class Pipeline(Settings):
         What every output must have, or a list with an item for each.
     disabled_rewrites : iterable of "regions", "stores" and "expressions"
         Switches off savings of work, none of which changes a result.
+    on_error : "raise" or "replace"
+        By default a bad sample costs its batch. With "replace", another takes its slot.
+    max_bad_samples : int
+        Replacing stops past this many distinct ones. By default, when most recent samples are bad.
+    checkpoint : bytes
+        What ``checkpoint()`` gave. The first batch is the one that would have come next.
 
-    Checkpoints are refused. The other arguments tune DALI's executor, and have no effect.
+    Checkpoints need no ``enable_checkpointing``. The other arguments tune DALI's executor, and
+    have no effect.
     """
 
     _graph_outputs: list[DataNode] | None = None
     _driving_api: PipelineAPIType | None = None
     _checks_api = True
     _built = False
+    _restored: Notes | None = None
     # Set by build.
     _engine: _native.Pipeline
     _scheduler: Scheduler
+    _warner: _bad_samples.Warner
     _parallel: _feeding.ParallelSources | None = None
 
     @functools.cached_property
@@ -220,7 +233,10 @@ class Pipeline(Settings):
         serialized = serialized_pipeline or (Path(filename).read_bytes() if filename else b"")
         graph, options = _description.deserialize(serialized)
         given = {name: value for name, value in kwargs.items() if value is not None}
-        pipeline = cls(**{**settings_from(options), **given})
+        stored = settings_from(options)
+        if given.get("on_error") == "raise":
+            del stored["max_bad_samples"]
+        pipeline = cls(**{**stored, **given})
         pipeline._build_stored(graph)
         return pipeline
 
@@ -271,6 +287,9 @@ class Pipeline(Settings):
         self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
         # This also runs at exit, so the threads end before the CUDA driver does.
         weakref.finalize(self, _feeding.close, self._engine, self._scheduler.lenders)
+        self._warner = _bad_samples.Warner(self._engine)
+        if self._checkpoint is not None:
+            self._restore(self._checkpoint, strict=True)
         self._built = True
         for message in self._engine.warnings():
             warn(message)
@@ -361,7 +380,10 @@ class Pipeline(Settings):
             scheduler.schedule(self.iter_setup)
 
     def _take_outputs(self) -> tuple[Any, ...]:
-        return tuple(map(tensors._wrap, self._scheduler.take()))
+        outputs = tuple(map(tensors._wrap, self._scheduler.take()))
+        if self._on_error == "replace":
+            self._warner.look()
+        return outputs
 
     def feed_input(
         self,
@@ -414,6 +436,72 @@ class Pipeline(Settings):
         """Starts the next epoch if an external source has ended, and does nothing otherwise."""
         if self._built:
             self._scheduler.reset()
+
+    def bad_samples(self) -> list[BadSample]:
+        """The distinct bad samples of the batches so far, each with a source and a reason."""
+        return _bad_samples.listed(self._engine) if self._built else []
+
+    # Resuming. All of it speaks of the batches that were given, whatever is prefetched.
+
+    def progress(self) -> Progress:
+        """The step and the epoch of the next batch."""
+        self.build()
+        step, *of_epoch = self._engine.progress()
+        return Progress(step, *(None if number < 0 else number for number in of_epoch))
+
+    def checkpoint(self, filename: _Path | None = None) -> bytes:
+        """Gives what a new pipeline needs to go on from here; also writes it if a file is named."""
+        checkpoint = self._get_checkpoint()
+        if filename is not None:
+            _checkpoints.write_atomically(filename, checkpoint)
+        return checkpoint
+
+    def restore(self, checkpoint: bytes, strict: bool = True) -> None:
+        """Goes on from a checkpoint, with its seed. What was fed or prefetched is dropped.
+
+        One from other data or another graph is refused. Without ``strict``, only the readers must
+        be the same, so the augmentation may have changed.
+        """
+        self.build()
+        self._restore(_checkpoints.as_bytes(checkpoint), strict)
+
+    def seek(self, step: int) -> None:
+        """Makes the next batch the one that comes after ``step`` others, with no replay.
+
+        The callback of an external source gets ``step`` as its iteration, in epoch 0.
+        """
+        self.build()
+        self._check_resumable()
+        self._engine.seek(step)
+        self._scheduler.restart(step, 0)
+
+    def seek_epoch(self, epoch: int) -> None:
+        """Makes the next batch the first of an epoch. It needs a reader that has ``sampling``."""
+        self.build()
+        self._check_resumable()
+        self._engine.seek_epoch(epoch)
+        self._scheduler.restart(self.progress().step, 0)
+
+    @property
+    def is_restored_from_checkpoint(self) -> bool:
+        return self._restored is not None
+
+    def _check_resumable(self) -> None:
+        if obstacle := self._scheduler.why_not_resumable():
+            raise RuntimeError(obstacle)
+
+    def _get_checkpoint(self, iterator_data: Any = None) -> bytes:
+        self.build()
+        self._check_resumable()
+        sources = self._scheduler.position() if self._scheduler.is_fed else None
+        return self._engine.checkpoint(Notes(sources, iterator_data).encode())
+
+    def _restore(self, checkpoint: bytes, strict: bool) -> None:
+        self._check_resumable()
+        notes = Notes.of(checkpoint)
+        self._engine.restore(checkpoint, strict)
+        self._scheduler.restart(*notes.sources or (self._engine.progress()[0], 0))
+        self._restored = notes
 
     # Iterators that were copied from early versions of DALI call these.
     _run = _run_once = _prefetch = schedule_run

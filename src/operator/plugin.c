@@ -13,7 +13,7 @@
 #define FIRST_ARG_SIZE (offsetof(hr_plugin_arg, max) + sizeof(double))
 
 #define OPERATOR_FLAGS (HR_OP_RANDOM | HR_OP_INTERNAL)
-#define ARG_FLAGS (HR_ARG_REQUIRED | HR_ARG_PER_SAMPLE)
+#define ARG_FLAGS (HR_ARG_REQUIRED | HR_ARG_UNRECORDED)
 
 /* The list only grows, so readers need no lock. */
 static hr_adapter *_Atomic added;
@@ -85,7 +85,7 @@ static hr_status check_arg(const hr_plugin_arg *arg, const hr_plugin_operator *o
     bool counts_outputs = strcmp(arg->name, HR_OUTPUT_COUNT_ARG) == 0;
     bool may_vary = op->run && arg->type != HR_ARG_STRING && !counts_outputs;
     if (!has_type || (counts_outputs && arg->type != HR_ARG_INT) ||
-        arg->flags & ~(unsigned)(may_vary ? ARG_FLAGS : HR_ARG_REQUIRED)) {
+        arg->flags & ~(unsigned)(ARG_FLAGS | (may_vary ? HR_ARG_PER_SAMPLE : 0))) {
         return hr_fail(HR_INVALID, "the argument \"%s\" cannot have that type or those flags",
                        arg->name);
     }

@@ -106,7 +106,7 @@ def test_names_of_our_own_are_deliberate():
 # What docs/dali.md gives as absent.
 ABSENT_TYPES = "DATA_TYPE FEATURE IMAGE_TYPE INTERP_TYPE PYTHON_OBJECT STRING TENSOR_LAYOUT"
 CLASSES = {
-    "Pipeline": "checkpoint",
+    "Pipeline": "",
     "data_node.DataNode": "",
     "tensors.TensorCPU": "",
     "tensors.TensorGPU": "",

@@ -227,12 +227,6 @@ def test_promises_about_outputs_are_checked(promise):
         make_pipeline(counting, **promise).run()
 
 
-@pytest.mark.parametrize("feature", ["enable_checkpointing", "checkpoint"])
-def test_missing_features_are_refused(feature):
-    with pytest.raises(NotImplementedError, match=feature):
-        make_pipeline(counting, **{feature: True})
-
-
 @pytest.mark.parametrize(
     ("settings", "error", "message"),
     [

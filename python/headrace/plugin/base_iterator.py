@@ -18,6 +18,8 @@ __all__ = ["LastBatchPolicy"]
 
 _IteratorT = TypeVar("_IteratorT", bound="_DaliBaseIterator")
 _Outputs = list[tuple[Any, ...]]  # the tensor lists of each pipeline
+# What a checkpoint keeps of an iterator that counts samples.
+_COUNTS = ("_counter", "_size", "_counter_per_gpu", "_shard_sizes_per_gpu", "_shards_id")
 
 
 class LastBatchPolicy(enum.Enum):
@@ -62,14 +64,13 @@ def _check_size(size: int, reader_name: str | None, padded: bool, pipeline_count
         raise ValueError("size must not be 0")
     if reader_name and (size > 0 or padded):
         raise ValueError("reader_name takes the place of size and last_batch_padded")
-    if not reader_name and size < 0 and pipeline_count > 1:
-        raise ValueError("several pipelines need a reader_name or a size")
 
 
 class _DaliBaseIterator:
     """An epoch ends when ``_counter`` reaches ``_size``, or when an external source ends.
 
-    With a reader's name, both count the samples of one pipeline; otherwise, those of all.
+    With a reader's name, both count the samples of one pipeline; otherwise, those of all. A reader
+    that has ``sampling`` knows its own epochs: ``_epoch`` is then the one that is being given.
     Private names follow DALI's, because the subclasses in its programs use them.
     """
 
@@ -105,10 +106,17 @@ class _DaliBaseIterator:
         for pipe in self._pipes:
             pipe._use_api(PipelineAPIType.ITERATOR)
         self._step: int = self.batch_size * (1 if reader_name else self._num_gpus)
-        if reader_name:
+        self._epoch = self._pipes[0].progress().epoch if size < 0 else None
+        if self._epoch is not None:
+            self._follow_reader()
+        elif reader_name:
             self._read_shards(reader_name)
+        elif size < 0 and self._num_gpus > 1:
+            raise ValueError("several pipelines need a reader_name or a size")
         elif size < 0:
             self._last_batch_policy = LastBatchPolicy.FILL
+        self._resume()
+        self._initial_checkpoints = self._checkpoints_now() if self._can_resume() else []
         # A subclass written for DALI's base has no _convert, and takes its own first batch.
         if prepare_first_batch and type(self)._convert is not _DaliBaseIterator._convert:
             self._prepare_first()
@@ -118,6 +126,21 @@ class _DaliBaseIterator:
         raise NotImplementedError
 
     # The length of an epoch
+
+    def _follow_reader(self) -> None:
+        if self._last_batch_policy is not LastBatchPolicy.FILL or self._last_batch_padded:
+            raise ValueError(
+                "a reader that has sampling ends its own epochs: give it last_batch, in place of "
+                "last_batch_policy and last_batch_padded"
+            )
+        if self._reader_name:
+            self._pipes[0].reader_meta(self._reader_name)  # refuses a wrong name
+        progress = [pipe.progress() for pipe in self._pipes]
+        steps = _common("steps in an epoch", [each.steps_in_epoch for each in progress])
+        self._size = steps * self._step
+        self._counter = (
+            steps - _common("step", [each.steps_left for each in progress])
+        ) * self._step
 
     def _read_shards(self, reader_name: str) -> None:
         readers = [pipe.reader_meta(reader_name) for pipe in self._pipes]
@@ -159,6 +182,8 @@ class _DaliBaseIterator:
         return max(_divide_up(self._size, self._step), 0)
 
     def _counted_out(self) -> bool:
+        if self._epoch is not None:
+            return self._pipes[0].progress().epoch != self._epoch
         if self._size < 0:
             return False
         if self._last_batch_policy is LastBatchPolicy.DROP:
@@ -175,6 +200,7 @@ class _DaliBaseIterator:
     def _take_outputs(self) -> _Outputs:
         """Takes a batch from every pipeline even if one fails. A failed batch is counted here."""
         outputs = []
+        step = self._pipes[0].progress().step
         failure: Exception | None = None
         for pipe in self._pipes:
             try:
@@ -184,7 +210,9 @@ class _DaliBaseIterator:
             pipe._schedule_ahead()
         if failure is None:
             return outputs
-        if not isinstance(failure, StopIteration):
+        first = self._pipes[0]
+        comes_again = not first._scheduler.is_fed and first.progress().step == step  # an outage
+        if not isinstance(failure, StopIteration) and not comes_again:
             self._counter += self._step
         raise failure
 
@@ -217,7 +245,7 @@ class _DaliBaseIterator:
             self._end_iteration()
         self._first_outputs = []
         outputs = self._take_outputs()
-        if self._size > 0:
+        if self._size > 0 and self._epoch is None:
             self._check_full(outputs)
         return outputs
 
@@ -255,6 +283,8 @@ class _DaliBaseIterator:
 
     def _prepare_first(self) -> None:
         self._schedule_runs()
+        if self._finished() and self._counter > 0:  # resumed at the end of an epoch
+            return
         if self._finished():
             self._report_no_data_in_pipeline()
         self._first_outputs = self._advance()
@@ -280,6 +310,45 @@ class _DaliBaseIterator:
         if self._finished():
             self.reset()
         return self
+
+    # Resuming
+
+    def checkpoints(self) -> list[bytes]:
+        """A checkpoint for each pipeline. An iterator over new ones goes on with the next batch."""
+        if self._first_batch is not None and self._initial_checkpoints:
+            return list(self._initial_checkpoints)  # that batch was fetched, but not given
+        return self._checkpoints_now()
+
+    def _can_resume(self) -> bool:
+        return not any(pipe._scheduler.why_not_resumable() for pipe in self._pipes)
+
+    def _checkpoints_now(self) -> list[bytes]:
+        state: dict[str, Any] = {"epoch": self._epoch}
+        if self._epoch is None:
+            kept = (name for name in _COUNTS if hasattr(self, name))
+            state = {name: np.asarray(getattr(self, name)).tolist() for name in kept}
+        return [pipe._get_checkpoint(state) for pipe in self._pipes]
+
+    def _resume(self) -> None:
+        states = [pipe._restored and pipe._restored.iterator for pipe in self._pipes]
+        if any(state != states[0] for state in states):
+            raise ValueError("the pipelines must all resume from one call of checkpoints()")
+        state = states[0]
+        if state is None:
+            if self._epoch is None and self._size > 0 and self._pipes[0].progress().step > 0:
+                warn("the checkpoint is not an iterator's, so this epoch is counted from here")
+            return
+        if self._epoch is None:
+            self._restore_counts(state)
+        elif state.get("epoch", self._epoch) != self._epoch:
+            self._epoch, self._counter = state["epoch"], self._size
+        self._schedule_runs()
+
+    def _restore_counts(self, state: dict[str, Any]) -> None:
+        if state.keys() != {name for name in _COUNTS if hasattr(self, name)}:
+            raise ValueError("the checkpoint is from an iterator with another size or reader_name")
+        for name, value in state.items():
+            setattr(self, name, np.array(value) if isinstance(value, list) else value)
 
     # The next epoch
 
@@ -314,6 +383,15 @@ class _DaliBaseIterator:
             if self._size > 0 and self._counter >= self._step:
                 warn("an iterator cannot be reset in the middle of an epoch, and will go on")
             return
+        if self._epoch is None:
+            self._count_next_epoch()
+        else:
+            self._epoch, self._counter = self._pipes[0].progress().epoch, 0
+        for pipe in self._pipes:
+            pipe.reset()
+        self._schedule_runs()
+
+    def _count_next_epoch(self) -> None:
         if self._last_batch_policy is LastBatchPolicy.DROP:
             self._discard_rest()
         runs_on = self._last_batch_policy is LastBatchPolicy.FILL and not self._last_batch_padded
@@ -325,6 +403,3 @@ class _DaliBaseIterator:
             self._counter = 0
         if self._reader_name and not self._is_stick_to_shard:
             self._shards_id = (self._shards_id + 1) % self._shards_num
-        for pipe in self._pipes:
-            pipe.reset()
-        self._schedule_runs()
