@@ -19,7 +19,8 @@ const hr_arg_info hr_file_source_rows[] = {
              "relative names start from the list's own folder."},
     {HR_FIELD(hr_file_source_args, files, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "The names of the files to read. Excludes file_list."},
-    {HR_FIELD(hr_file_source_args, labels, HR_ARG_INTS), .flags = HR_ARG_UNRECORDED, HR_RANGE(INT32_MIN, INT32_MAX),
+    {HR_FIELD(hr_file_source_args, labels, HR_ARG_INTS), .flags = HR_ARG_UNRECORDED,
+     HR_RANGE(INT32_MIN, INT32_MAX),
      .help = "A label for each name in files. By default, its index there."},
     {HR_FIELD(hr_file_source_args, file_filters, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "Shell patterns that choose files when file_root is listed. By default, the usual "
@@ -27,8 +28,8 @@ const hr_arg_info hr_file_source_rows[] = {
     {HR_FIELD(hr_file_source_args, dir_filters, HR_ARG_STRINGS), .flags = HR_ARG_UNRECORDED,
      .help = "Shell patterns that choose class folders when file_root is listed. Other folders "
              "take no label."},
-    {HR_FIELD(hr_file_source_args, case_sensitive_filter, HR_ARG_BOOL), .flags = HR_ARG_UNRECORDED, HR_DEFAULT(false),
-     .help = "Whether file_filters and dir_filters tell upper case from lower."},
+    {HR_FIELD(hr_file_source_args, case_sensitive_filter, HR_ARG_BOOL), .flags = HR_ARG_UNRECORDED,
+     HR_DEFAULT(false), .help = "Whether file_filters and dir_filters tell upper case from lower."},
     {0},
 };
 
@@ -179,7 +180,8 @@ static hr_status add_files(hr_file_source *source, const hr_file_source_args *ar
 }
 
 static hr_extent locate(const void *state, int64_t index) {
-    return (hr_extent){((const hr_file_source *)state)->files.entries[index].name, 0, HR_WHOLE_FILE};
+    return (hr_extent){((const hr_file_source *)state)->files.entries[index].name, 0,
+                       HR_WHOLE_FILE};
 }
 
 static int64_t label(const void *state, int64_t index) {
@@ -210,7 +212,12 @@ hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args 
     HR_TRY(name_root(source, args));
     HR_TRY(add_files(source, args, setup));
     HR_TRY(hr_reader_open(&source->reader, reader_args, root_in_use(source)));
-    hr_dataset dataset = {source->files.count, fingerprint(&source->files), locate, label};
+    hr_dataset dataset = {
+        .count = source->files.count,
+        .fingerprint = fingerprint(&source->files),
+        .locate = locate,
+        .label = label,
+    };
     return hr_reader_start(&source->reader, reader_args, dataset, setup);
 }
 

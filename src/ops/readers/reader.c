@@ -17,14 +17,7 @@ hr_status hr_reader_start(hr_reader *reader, const hr_reader_args *args, hr_data
     }
     reader->dataset = dataset;
     HR_TRY(hr_sampler_init(&reader->sampler, &args->sampler, dataset.count, setup->batch_size));
-    if (args->sampler.sampling != HR_SAMPLING_BALANCED) {
-        return HR_OK;
-    }
-    if (!dataset.label) {
-        return hr_fail(HR_INVALID, "sampling=\"balanced\" needs labels that are known before the "
-                                   "samples are read: give sample_weights instead");
-    }
-    return hr_classes_init(&reader->sampler.classes, dataset.count, dataset.label, reader);
+    return hr_sampler_group(&reader->sampler, dataset.label, dataset.length, reader);
 }
 
 void hr_reader_close(hr_reader *reader) {
@@ -32,18 +25,22 @@ void hr_reader_close(hr_reader *reader) {
     hr_storage_close(reader->storage);
 }
 
+void hr_reader_expect(const hr_reader *reader, hr_draw draw) {
+    int64_t index = hr_sampler_index(&reader->sampler, draw);
+    hr_storage_expect(reader->storage, reader->dataset.locate(reader, index));
+}
+
 static void read_ahead(const hr_reader *reader, hr_draw draw) {
     int distance = hr_storage_lookahead(reader->storage);
     if (distance > 0) {
         draw.position = hr_sampler_position_after(&reader->sampler, draw.position, distance);
-        int64_t index = hr_sampler_index(&reader->sampler, draw);
-        hr_storage_expect(reader->storage, reader->dataset.locate(reader, index));
+        hr_reader_expect(reader, draw);
     }
 }
 
 int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample) {
     hr_draw draw = {sample->position, sample->attempt, sample->rng.key};
-    if (reader->dataset.locate && draw.attempt == 0) {
+    if (reader->dataset.locate && !reader->is_mixed && draw.attempt == 0) {
         read_ahead(reader, draw);
     }
     int64_t index = hr_sampler_index(&reader->sampler, draw);

@@ -29,13 +29,16 @@ typedef struct hr_dataset {
     /* Of the samples' names, labels or sizes in order, but not of the folder that holds them. */
     uint64_t fingerprint;
     hr_extent (*locate)(const void *state, int64_t index); /* for reading ahead */
-    hr_label_function *label;    /* for balanced sampling */
+    hr_label_function *label;                              /* for balanced sampling */
+    hr_length_function *length;                            /* for buckets */
 } hr_dataset;
 
 typedef struct hr_reader {
     hr_storage *storage;
     hr_dataset dataset;
     hr_sampler sampler;
+    bool is_stream; /* it cannot go straight to a position */
+    bool is_mixed;  /* its mixture reads ahead for it */
 } hr_reader;
 
 /* Checks the arguments and opens the storage. All zeros may be closed. */
@@ -46,6 +49,9 @@ void hr_reader_close(hr_reader *reader);
 
 /* The index of the sample to read. It goes into the origin of all outputs. */
 int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample);
+
+/* Tells the storage of a sample that will be read soon. It needs `locate`. */
+void hr_reader_expect(const hr_reader *reader, hr_draw draw);
 
 /* These name all outputs; call one before anything can fail. The strings of the first, and the
  * folder, outlast the pipeline's run. A name is the same whenever that sample is read. */

@@ -40,17 +40,32 @@ void hr_classes_free(hr_classes *classes) {
     free(classes->starts.items);
 }
 
+int64_t hr_classes_count(const hr_classes *classes) {
+    return classes->starts.count - 1;
+}
+
+static int64_t start_of(const hr_classes *classes, int64_t group) {
+    return ((const int64_t *)classes->starts.items)[group];
+}
+
+int64_t hr_classes_size(const hr_classes *classes, int64_t group) {
+    return start_of(classes, group + 1) - start_of(classes, group);
+}
+
+int64_t hr_classes_member(const hr_classes *classes, int64_t group, int64_t offset) {
+    return classes->members[start_of(classes, group) + offset].index;
+}
+
 int64_t hr_classes_draw(const hr_classes *classes, uint64_t key, int64_t turn, int attempt) {
-    const int64_t *starts = classes->starts.items;
-    int64_t class_count = classes->starts.count - 1;
-    int64_t round = turn / class_count;
-    int64_t chosen = hr_permute(hr_mix(key, round), class_count, turn % class_count);
-    int64_t size = starts[chosen + 1] - starts[chosen];
+    int64_t count = hr_classes_count(classes);
+    int64_t round = turn / count;
+    int64_t group = hr_permute(hr_mix(key, round), count, turn % count);
+    int64_t size = hr_classes_size(classes, group);
     hr_draw draw = {.position = turn, .attempt = attempt};
     if (attempt >= size) {
-        return classes->members[hr_substitute(draw, starts[class_count], starts[chosen])].index;
+        return hr_substitute(draw, start_of(classes, count), 0); /* its whole class is bad */
     }
-    uint64_t lap_key = hr_mix(hr_mix(~key, chosen), round / size);
+    uint64_t lap_key = hr_mix(hr_mix(~key, group), round / size);
     int64_t offset = hr_permute(lap_key, size, hr_substitute(draw, size, round % size));
-    return classes->members[starts[chosen] + offset].index;
+    return hr_classes_member(classes, group, offset);
 }

@@ -7,9 +7,12 @@
 
 #include "operator/operator.h"
 #include "operator/pace.h"
+#include "ops/readers/sampling/buckets.h"
 #include "ops/readers/sampling/classes.h"
 #include "ops/readers/sampling/permutation.h"
 #include "ops/readers/sampling/weights.h"
+
+#define HR_MAX_SAMPLES ((int64_t)1 << 38)
 
 typedef enum hr_sampling {
     HR_SAMPLING_SHARDS,
@@ -18,6 +21,8 @@ typedef enum hr_sampling {
     HR_SAMPLING_WEIGHTED,
     HR_SAMPLING_BALANCED,
 } hr_sampling;
+
+const char *hr_sampling_name(int sampling);
 
 /* A count that was not given is 0. */
 typedef struct hr_sampler_args {
@@ -38,19 +43,21 @@ typedef struct hr_sampler_args {
     int64_t epoch_size;
     hr_floats sample_weights;
     int64_t shuffle_block, shuffle_buffer;
+    hr_bucket_args buckets;
 } hr_sampler_args;
 
 /* The arguments and hints that all readers share. A checkpoint records them through
  * hr_sampler_identify(), and not as it does other arguments. */
 extern const hr_arg_info hr_sampler_rows[];
 
-/* All zeros may be freed. */
+/* All zeros may be freed. It may not be copied. */
 typedef struct hr_sampler {
     hr_sampler_args args;
     int64_t size;
     hr_pace pace;
     hr_weights weights;
-    hr_classes classes; /* for HR_SAMPLING_BALANCED, the owner fills it after hr_sampler_init() */
+    hr_classes classes;
+    hr_buckets buckets;
 } hr_sampler;
 
 /* Refuses arguments that contradict each other; call it before the slow work of listing. */
@@ -58,6 +65,11 @@ hr_status hr_sampler_check(const hr_sampler_args *args);
 
 hr_status hr_sampler_init(hr_sampler *sampler, const hr_sampler_args *args, int64_t size,
                           int batch_size);
+
+/* Follows hr_sampler_init(), unless balanced sampling and buckets have been refused. The functions
+ * may be NULL, and are given `state`. */
+hr_status hr_sampler_group(hr_sampler *sampler, hr_label_function *label,
+                           hr_length_function *length, const void *state);
 void hr_sampler_free(hr_sampler *sampler);
 
 /* NULL for HR_SAMPLING_SHARDS. */
@@ -65,6 +77,9 @@ const hr_pace *hr_sampler_pace(const hr_sampler *sampler);
 
 /* With a pace: the slots before this one, in all epochs. Padding counts as the slot it repeats. */
 int64_t hr_sampler_turn(const hr_sampler *sampler, int64_t position);
+
+/* The inverse, for a sampler of one rank, with a pace or without. */
+int64_t hr_sampler_position_of(const hr_sampler *sampler, int64_t turn);
 
 /* Which of the `size` samples is drawn. */
 int64_t hr_sampler_index(const hr_sampler *sampler, hr_draw draw);
