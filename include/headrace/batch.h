@@ -78,7 +78,8 @@ HR_API const int64_t *hr_batch_shape(const hr_batch *batch, int sample);
 HR_API void *hr_batch_data(const hr_batch *batch, int sample);
 HR_API const char *hr_batch_source(const hr_batch *batch, int sample);
 
-/* Whether all shapes are equal. The samples are then one dense array, starting at sample 0. */
+/* Whether all shapes are equal. The samples are then one dense array, starting at sample 0.
+ * Otherwise they may lie apart, and in any order. */
 HR_API bool hr_batch_is_uniform(const hr_batch *batch);
 
 /* Declares that work on `stream` uses a GPU batch. Its memory is reused only after the work

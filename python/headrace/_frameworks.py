@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 import threading
 from collections.abc import Iterator
@@ -30,17 +29,24 @@ class _Current(threading.local):
 current = _Current()
 
 
+def _elements(batch: _native.Batch, address: int, count: int) -> Any:
+    whole = TensorCPU._view(batch, address, (count,), "")
+    return np.asarray(whole, types.to_numpy_type(whole.dtype))
+
+
 def numpy_arrays(batch: _native.Batch) -> list[Any]:
-    """Views of the samples of a batch on the host. They lie end to end."""
-    shapes = batch.shapes()
-    ends = list(itertools.accumulate(map(math.prod, shapes)))
-    whole = TensorCPU._view(batch, batch.sample(0)[0], (ends[-1],), "")
-    elements = np.asarray(whole, types.to_numpy_type(whole.dtype))
-    if batch.is_uniform() and shapes[0]:
-        return list(elements.reshape(len(shapes), *shapes[0]))
-    return [
-        elements[begin:end].reshape(shape) for begin, end, shape in zip([0, *ends], ends, shapes)
-    ]
+    """Views of the samples of a batch on the host. They lie in one block, but in any order."""
+    first, shape = batch.sample(0)
+    if batch.is_uniform() and shape:
+        elements = _elements(batch, first, len(batch) * math.prod(shape))
+        return list(elements.reshape(len(batch), *shape))
+    addresses, shapes = zip(*map(batch.sample, range(len(batch))))
+    lowest = min(addresses)
+    item_size = _elements(batch, lowest, 0).itemsize
+    begins = [(address - lowest) // item_size for address in addresses]
+    ends = [begin + math.prod(shape) for begin, shape in zip(begins, shapes)]
+    elements = _elements(batch, lowest, max(ends))
+    return [elements[begin:end].reshape(shape) for begin, end, shape in zip(begins, ends, shapes)]
 
 
 def cuda_arrays(batch: _native.Batch) -> list[Any]:

@@ -1,4 +1,4 @@
-/* How batches are made. The samples of a batch lie end to end in one block. */
+/* How batches are made. Unless it points to them, its samples lie end to end in one block. */
 #ifndef HR_TENSOR_BATCH_H
 #define HR_TENSOR_BATCH_H
 

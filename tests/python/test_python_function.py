@@ -304,3 +304,14 @@ def test_cupy(real_gpu):
         lambda: fn.python_function(fn.external_source([RAGGED]).gpu(), function=lambda x: (x + x).T)
     )
     assert_equal(to_arrays(pipeline.run()[0]), [(sample + sample).T for sample in RAGGED])
+
+
+def test_samples_of_many_sizes_keep_their_data_from_batch_to_batch():
+    """From the second batch on, they are written apart from each other, as they come."""
+    samples = [np.full((100 + 7 * index, 3), index, np.int16) for index in range(12)]
+    with Pipeline(12, 3, None) as pipeline:
+        doubled = fn.external_source(lambda: samples) * np.int16(2)
+        pipeline.set_outputs(fn.python_function(doubled, function=lambda array: array + 1))
+    for _ in range(4):
+        for result, sample in zip(pipeline.run()[0], samples):
+            np.testing.assert_array_equal(np.array(result), sample * 2 + 1)
