@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support.reading import file_pipeline, next_samples, read_labels, write_numbered_files
 
 import headrace
 from headrace import fn
+from support.reading import file_pipeline, next_samples, read_labels, write_numbered_files
 
 
 def batches(pipeline, count):
