@@ -117,13 +117,37 @@ static hr_status parse(const char *path, char *text, hr_file_set *files) {
     return HR_OK;
 }
 
-hr_status hr_list_file_read(const char *path, hr_file_set *files) {
+/* A spreadsheet may add empty columns, and a title, which is no path. */
+static hr_status parse_names(const char *path, char *text, hr_file_set *files) {
+    (void)path;
+    for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
+        line += strspn(line, BLANKS);
+        trim_end(line, SEPARATORS);
+        bool is_title = files->count == 0 && !strpbrk(line, DIGITS "./") && strchr(text, '.');
+        if (*line && !is_title) {
+            HR_TRY(hr_file_set_add(files, "", unquote(line), 0));
+        }
+    }
+    return HR_OK;
+}
+
+typedef hr_status list_parser(const char *path, char *text, hr_file_set *files);
+
+static hr_status read_list(const char *path, list_parser *parser, hr_file_set *files) {
     char *text = NULL;
     hr_status status = hr_text_read(path, &text);
     if (status != HR_OK) {
         return hr_annotate(status, "file_list \"%s\"", path);
     }
-    status = parse(path, text, files);
+    status = parser(path, text, files);
     free(text);
     return status;
+}
+
+hr_status hr_list_file_read(const char *path, hr_file_set *files) {
+    return read_list(path, parse, files);
+}
+
+hr_status hr_name_list_read(const char *path, hr_file_set *files) {
+    return read_list(path, parse_names, files);
 }

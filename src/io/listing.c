@@ -205,6 +205,10 @@ static hr_status collect_below(const tree *walk, int64_t parent, hr_file_set *fi
 
 static hr_status collect(const tree *walk, hr_file_set *files) {
     folder *root = &walk->folders[ROOT];
+    if (walk->options->takes_root_files) {
+        HR_TRY(hr_file_set_take(files, &root->contents.files));
+        return collect_below(walk, ROOT, files);
+    }
     HR_TRY(collect_below(walk, ROOT, files));
     if (walk->options->classes.count > 0) {
         return HR_OK; /* the user has said which folders matter */

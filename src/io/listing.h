@@ -14,6 +14,7 @@ typedef struct hr_listing_options {
     const char *root_path;
     hr_name_filter files;
     hr_name_filter classes; /* with no patterns, every folder is a class */
+    bool takes_root_files;  /* before those of the classes, for data that has no labels */
 } hr_listing_options;
 
 /* What the listing met that a user may want to hear of. */

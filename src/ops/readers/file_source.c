@@ -99,8 +99,9 @@ static hr_status add_names(hr_file_source *source, const hr_file_source_args *ar
     return HR_OK;
 }
 
-static hr_status add_list(hr_file_source *source, const char *path) {
-    HR_TRY(hr_list_file_read(path, &source->files));
+static hr_status add_list(hr_file_source *source, const hr_file_source_args *args) {
+    const char *path = args->file_list;
+    HR_TRY((args->unlabelled ? hr_name_list_read : hr_list_file_read)(path, &source->files));
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "file_list \"%s\" names no files", path);
     }
@@ -155,6 +156,7 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
         .root_path = source->root_path,
         .files = {patterns.values, patterns.count, args->case_sensitive_filter},
         .classes = {args->dir_filters.values, args->dir_filters.count, args->case_sensitive_filter},
+        .takes_root_files = args->unlabelled,
     };
     hr_listing_notes notes;
     HR_TRY(hr_folder_open(source->root_path, &options.root));
@@ -163,8 +165,9 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
     HR_TRY(status);
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "no files found in \"%s\" that match %s%s", source->root_path,
-                       default_filters ? "the default file_filters (images and audio)"
-                                       : "file_filters",
+                       default_filters    ? "the default file_filters (images and audio)"
+                       : args->unlabelled ? patterns.values[0]
+                                          : "file_filters",
                        args->dir_filters.count > 0 ? " and dir_filters" : "");
     }
     return warn_of_layout(source, &notes, default_filters, setup);
@@ -175,8 +178,7 @@ static hr_status add_files(hr_file_source *source, const hr_file_source_args *ar
     if (args->files.count > 0) {
         return add_names(source, args);
     }
-    return is_given(args->file_list) ? add_list(source, args->file_list)
-                                     : add_classes(source, args, setup);
+    return is_given(args->file_list) ? add_list(source, args) : add_classes(source, args, setup);
 }
 
 static hr_extent locate(const void *state, int64_t index) {
@@ -206,18 +208,26 @@ static uint64_t fingerprint(const hr_file_set *files) {
     return sum;
 }
 
-hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
-                              const hr_reader_args *reader_args, const hr_setup *setup) {
+hr_status hr_file_source_find(hr_file_source *source, const hr_file_source_args *args,
+                              const hr_reader_args *reader_args, const hr_setup *setup,
+                              hr_dataset *dataset) {
     HR_TRY(hr_sampler_check(&reader_args->sampler));
     HR_TRY(name_root(source, args));
     HR_TRY(add_files(source, args, setup));
     HR_TRY(hr_reader_open(&source->reader, reader_args, root_in_use(source)));
-    hr_dataset dataset = {
+    *dataset = (hr_dataset){
         .count = source->files.count,
         .fingerprint = fingerprint(&source->files),
         .locate = locate,
-        .label = label,
+        .label = args->unlabelled ? NULL : label,
     };
+    return HR_OK;
+}
+
+hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
+                              const hr_reader_args *reader_args, const hr_setup *setup) {
+    hr_dataset dataset;
+    HR_TRY(hr_file_source_find(source, args, reader_args, setup, &dataset));
     return hr_reader_start(&source->reader, reader_args, dataset, setup);
 }
 

@@ -13,6 +13,7 @@ typedef struct hr_file_source_args {
     hr_strings file_filters;
     hr_strings dir_filters;
     bool case_sensitive_filter;
+    bool unlabelled; /* no argument: a list has names alone, and the root's own files count too */
 } hr_file_source_args;
 
 extern const hr_arg_info hr_file_source_rows[];
@@ -30,6 +31,12 @@ hr_status hr_file_source_check(const hr_file_source_args *args, const hr_setup *
 /* Finds at least one file, warns where DALI would find others, and starts the reader. */
 hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args *args,
                               const hr_reader_args *reader_args, const hr_setup *setup);
+
+/* The same in two steps, for a reader with a data set of its own: the first opens the storage and
+ * gives the files as a data set, and the second is hr_reader_start(). */
+hr_status hr_file_source_find(hr_file_source *source, const hr_file_source_args *args,
+                              const hr_reader_args *reader_args, const hr_setup *setup,
+                              hr_dataset *dataset);
 void hr_file_source_close(hr_file_source *source);
 
 /* Picks a file, names the sample after it, and gives its index. */
