@@ -85,6 +85,10 @@ hr_status hr_local_read_whole(hr_local *local, const char *path, hr_allocate_fun
     return status;
 }
 
+hr_status hr_local_open_file(hr_local *local, const char *path, hr_file *file) {
+    return blame(local, path, hr_file_open_container(local->root, path, file));
+}
+
 int hr_local_lookahead(hr_local *local) {
     static _Thread_local uint64_t samples;
     int left = local->intervals_left;

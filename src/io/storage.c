@@ -51,6 +51,10 @@ hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
     return hr_local_read_whole(storage->local, path, allocate, context);
 }
 
+hr_status hr_storage_open_local(hr_storage *storage, const char *path, struct hr_file *file) {
+    return hr_local_open_file(storage->local, path, file);
+}
+
 int hr_storage_lookahead(hr_storage *storage) {
     return hr_local_lookahead(storage->local);
 }

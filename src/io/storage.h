@@ -43,6 +43,10 @@ typedef hr_status hr_allocate_function(void *context, int64_t size, void **data)
 hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
                                 hr_allocate_function *allocate, void *context);
 
+/* Opens a local file, for a few reads that do not earn it a place among the containers. */
+struct hr_file;
+hr_status hr_storage_open_local(hr_storage *storage, const char *path, struct hr_file *file);
+
 /* Reading ahead. A reader calls the first for each sample. Unless that gives 0, it then tells the
  * second what it will read that many samples later. Reads of an expected extent, or of parts of
  * it, find their bytes waiting. Neither call waits for the network, or fails. */
