@@ -7,6 +7,7 @@ from . import (
     backend_impl,
     external_source,
     fn,
+    loader,
     math,
     ops,
     pickling,
@@ -18,9 +19,11 @@ from . import (
 )
 from ._switch import install_as_dali
 from .data_node import newaxis
+from .loader import Loader
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
 __all__ = [
+    "Loader",
     "OperatorConcurrency",
     "Pipeline",
     "StreamPolicy",
@@ -29,6 +32,7 @@ __all__ = [
     "external_source",
     "fn",
     "install_as_dali",
+    "loader",
     "math",
     "newaxis",
     "ops",

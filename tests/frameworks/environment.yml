@@ -6,6 +6,7 @@ dependencies:
   - python=3.12
   - pytorch
   - torchvision
+  - datasets
   - numba
   - pillow
   - psutil

@@ -1,0 +1,134 @@
+"""The part of a graph that reads records, and gives a verdict on each."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .._graph import call_operator
+from .._python_function import python_function
+from .._schema import OPERATORS
+from ..data_node import DataNode
+from .fields import Field, as_tensor
+
+# For each input, the record or the exception that reading it raised.
+Fetch = Callable[[list[Any]], Iterable[Any]]
+
+_MOST_TENSORS = 31  # and the verdict: the outputs that one node may have
+_BAD_SAMPLE, _OUTAGE = b"B", b"O"  # as records.check reads them
+_OUTAGE_NUMBERS = {
+    errno.EHOSTDOWN,
+    errno.EHOSTUNREACH,
+    errno.EIO,
+    errno.EMFILE,
+    errno.ENETDOWN,
+    errno.ENETUNREACH,
+    errno.ENFILE,
+    errno.ENOMEM,
+    errno.ENOSPC,
+    errno.ENOTCONN,
+    errno.ESTALE,
+}
+# Libraries such as requests and botocore have their own classes, with the same names.
+_OUTAGE_ENDINGS = ("ConnectionError", "TimeoutError", "Timeout", "timeout", "gaierror")
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether storage failed, through no fault of the sample."""
+    reason = getattr(error, "reason", None)  # of a URLError
+    for each in (error, error.__cause__, reason):
+        if isinstance(each, OSError) and each.errno in _OUTAGE_NUMBERS:
+            return True
+        if any(kind.__name__.endswith(_OUTAGE_ENDINGS) for kind in type(each).__mro__):
+            return True
+    return isinstance(error, MemoryError)
+
+
+def _verdict(error: Exception, subject: str = "") -> Any:
+    cause = f"{subject}{type(error).__name__}: {error}".encode(errors="backslashreplace")
+    return as_tensor((_OUTAGE if is_outage(error) else _BAD_SAMPLE) + cause)
+
+
+class _Reading(NamedTuple):
+    fetch: Fetch
+    fields: Mapping[Any, Field]
+
+    def _row(self, record: Any) -> list[Any]:
+        if isinstance(record, Exception):
+            return self._failed(_verdict(record))
+        row = [as_tensor(b"")]
+        for key, field in self.fields.items():
+            try:
+                row += field.tensors(record[key])
+            except Exception as error:
+                return self._failed(_verdict(error, f"field {key!r}: "))
+        return row
+
+    def _failed(self, verdict: Any) -> list[Any]:
+        return [verdict, *(tensor for field in self.fields.values() for tensor in field.blank())]
+
+    def batch(self, inputs: list[Any]) -> tuple[Any, ...]:
+        return tuple(zip(*map(self._row, self.fetch(inputs))))
+
+
+def fetched(
+    node: DataNode, fetch: Fetch, fields: Mapping[Any, Field], **storage: Any
+) -> dict[Any, DataNode]:
+    """The fields of the record that ``fetch`` gives for each sample of ``node``."""
+    counts = [len(field.blank()) for field in fields.values()]
+    if not 0 < sum(counts) <= _MOST_TENSORS:
+        raise ValueError(
+            f"a record may have from 1 to {_MOST_TENSORS} fields, of which a file counts twice, "
+            f"but has {sum(counts)}: choose among {list(fields)}"
+        )
+    verdicts, *tensors = python_function(
+        node,
+        function=_Reading(fetch, fields).batch,
+        num_outputs=1 + sum(counts),
+        batch_processing=True,
+    )
+    tensors = [call_operator("records.check", tensor, verdicts) for tensor in tensors]
+    ends = itertools.accumulate(counts)
+    return {
+        key: field.node(tensors[end - count : end], storage)
+        for (key, field), count, end in zip(fields.items(), counts, ends)
+    }
+
+
+def attempt(function: Callable[[Any], Any], argument: Any) -> Any:
+    """The result, or the exception."""
+    try:
+        return function(argument)
+    except Exception as error:
+        return error
+
+
+class Table(NamedTuple):
+    """Records that can be read by their index."""
+
+    parts: Sequence[tuple[str, int]]  # the name of what holds them, and their count
+    unit: str
+    fields: Mapping[Any, Field]
+    fetch: Callable[[list[int]], Iterable[Any]]
+    identity: object  # its repr tells this data from other data
+    labels: Any = None
+
+    def read(self, **arguments: Any) -> dict[Any, DataNode]:
+        """Takes the arguments that all readers share."""
+        digest = hashlib.blake2b(ascii(self.identity).encode(), digest_size=8).digest()
+        indices = call_operator(
+            "readers.indices",
+            parts=[name for name, _ in self.parts],
+            part_ends=list(itertools.accumulate(count for _, count in self.parts)),
+            unit=self.unit,
+            labels=self.labels,
+            fingerprint=int.from_bytes(digest, "little", signed=True),
+            **arguments,
+        )
+        of_storage = arguments.keys() & OPERATORS["records.file"].arguments.keys() - {"seed"}
+        storage = {name: arguments[name] for name in of_storage}
+        fetch = self.fetch
+        return fetched(indices, lambda batch: fetch(list(map(int, batch))), self.fields, **storage)

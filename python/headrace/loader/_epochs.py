@@ -1,0 +1,99 @@
+"""Which epoch a loop over a loader gives. The order within it is the sampler's."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from .._bad_samples import BadSample
+from ..pipeline import Pipeline
+
+_STATE_VERSION = 1
+
+
+def checked_state(state: Any) -> Mapping[str, Any]:
+    if not isinstance(state, Mapping) or not {"version", "epoch", "checkpoint"} <= state.keys():
+        raise ValueError("load_state_dict takes what a loader's state_dict() gave")
+    if state["version"] > _STATE_VERSION:
+        raise ValueError(
+            f"the state is from a later Headrace: it has version {state['version']}, "
+            f"and this release reads {_STATE_VERSION}"
+        )
+    return state
+
+
+class Epochs:
+    """A loader's running pipeline. An ``idle`` one gives no batches: its rank has no samples."""
+
+    def __init__(
+        self, pipeline: Pipeline, collate: Callable[[Sequence[Any]], Any], idle: bool
+    ) -> None:
+        self._pipeline = pipeline
+        self._collate = collate
+        self._idle = idle
+        self._is_begun = False  # so the next loop starts the next epoch
+        self._turn = object()  # only the loop that holds it may go on
+        self.epoch = 0
+
+    def __len__(self) -> int:
+        return 0 if self._idle else self._pipeline.progress().steps_in_epoch or 0
+
+    def bad_samples(self) -> list[BadSample]:
+        return self._pipeline.bad_samples()
+
+    def _stand_at(self, epoch: int) -> None:
+        self.epoch, self._is_begun, self._turn = epoch, False, object()
+
+    def go_to(self, epoch: int) -> None:
+        """Keeps what is prefetched where it can, and a place in the epoch that was just loaded."""
+        if epoch == self.epoch and not self._is_begun:
+            return
+        if not epoch == self.epoch + 1 == self._pipeline.progress().epoch:
+            self._pipeline.seek_epoch(epoch)
+        self._stand_at(epoch)
+
+    def begin_loop(self) -> object:
+        self.go_to(self.epoch + self._is_begun)
+        self._turn = object()
+        return self._turn
+
+    def take(self, turn: object) -> Any:
+        if turn is not self._turn:
+            raise RuntimeError(
+                "this loop cannot go on: a newer loop, set_epoch or load_state_dict has moved its "
+                "loader. Loops that run side by side need a loader each"
+            )
+        if self._idle or self._pipeline.progress().epoch != self.epoch:
+            self.go_to(self.epoch + 1)
+            raise StopIteration
+        self._is_begun = True
+        return self._collate(self._pipeline.run())
+
+    def save(self) -> dict[str, Any]:
+        checkpoint = base64.b64encode(self._pipeline.checkpoint()).decode()
+        return {"version": _STATE_VERSION, "epoch": self.epoch, "checkpoint": checkpoint}
+
+    def load(self, state: Mapping[str, Any], strict: bool) -> None:
+        self._pipeline.restore(base64.b64decode(state["checkpoint"]), strict)
+        self._stand_at(int(state["epoch"]))
+
+
+class Loop:
+    """One pass over an epoch. Unlike a generator, it goes on after a batch that has failed."""
+
+    def __init__(self, epochs: Epochs) -> None:
+        self._epochs: Epochs | None = epochs
+        self._turn = epochs.begin_loop()
+
+    def __iter__(self) -> Loop:
+        return self
+
+    def __next__(self) -> Any:
+        if self._epochs is None:
+            raise StopIteration
+        try:
+            return self._epochs.take(self._turn)
+        except StopIteration:
+            self._epochs = None
+            raise

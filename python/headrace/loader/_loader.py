@@ -1,0 +1,224 @@
+"""The loader: its arguments, and the pipeline that they describe."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from .. import types
+from .._bad_samples import BadSample
+from ..data_node import DataNode
+from ..pipeline import Pipeline
+from . import _cluster, _frameworks, _presets, _sources
+from ._batches import Collator, fields_of, in_form
+from ._cluster import Ranks
+from ._epochs import Epochs, Loop, checked_state
+
+
+def _order(
+    train: bool, sampling: str | None, weights: Any, drop_last: bool, seed: int
+) -> dict[str, Any]:
+    if drop_last and not train:
+        raise ValueError("drop_last is for training: in validation, every sample comes once")
+    if sampling == "shards":
+        raise ValueError("sampling must be 'sequential', 'shuffled', 'weighted' or 'balanced'")
+    usual = "shuffled" if train else "sequential"
+    return {
+        "sampling": sampling or (usual if weights is None else "weighted"),
+        "sample_weights": weights,
+        "sampling_seed": seed,
+        "last_batch": "drop" if drop_last else "even" if train else "exact",
+    }
+
+
+class Loader:
+    """Gives a data set's batches as a framework's tensors, an epoch for each ``for`` loop.
+
+    >>> for images, labels in Loader("imagenet/train", batch_size=256, preset="train"):
+    ...     loss = criterion(model(images), labels)
+
+    A batch has the form of a sample: a tuple or a dict. Numbers and arrays become tensors on the
+    loader's device, and text and other objects lists. Nothing is opened before the first use.
+
+    Parameters
+    ----------
+    source
+        A folder of classes; a list of files, or a file that holds one; a pattern of tar, TFRecord
+        or Parquet shards; a data set with ``len`` and ``[]`` that gives paths or encoded bytes; a
+        function that passes its keywords to a reader; or a Records, Parquet, WebDataset or Mixture.
+    batch_size : int
+        On each rank.
+    preset : "train", "eval", TrainPreset or EvalPreset
+        A standard ``transform``, which also decides ``train``.
+    transform : callable
+        Takes a sample's first file as a decoded RGB image, and calls ``fn`` operators on it.
+    process : callable
+        Takes the whole sample, after any ``transform``, and gives the sample of the batches.
+    ragged : list of names or places
+        Fields that come as a list with a tensor for each sample.
+    train : bool
+        By default True: shuffled, with equally many batches on all ranks. With False, in order,
+        and each sample comes once on one of the ranks.
+    sampling : "sequential", "shuffled", "weighted" or "balanced"
+    sample_weights : list of float
+        How likely each sample is to be drawn.
+    epoch_size : int
+        Samples in an epoch, on all ranks together. By default, as many as there are.
+    drop_last : bool
+        Leaves out a last batch that is short.
+    seed : int
+        Decides the order and the augmentations. Give all ranks the same.
+    on_error, max_bad_samples, num_threads, prefetch_queue_depth
+        As for Pipeline.
+    device : "cpu", "cuda", "cuda:1" or a torch.device
+        By default, the current GPU if there is one.
+    framework : "torch" or "numpy"
+        By default, PyTorch if it is installed.
+    group, or rank and world_size
+        The ranks that share the data. By default, all those of ``torch.distributed``.
+    reader_options : dict
+        Further arguments for the source's reader.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        batch_size: int,
+        *,
+        preset: Any = None,
+        transform: Callable[[DataNode], DataNode] | None = None,
+        process: Callable[[Any], Any] | None = None,
+        ragged: Collection[Any] = (),
+        train: bool | None = None,
+        sampling: str | None = None,
+        sample_weights: Any = None,
+        epoch_size: int | None = None,
+        drop_last: bool = False,
+        seed: int = 0,
+        on_error: str = "raise",
+        max_bad_samples: int | None = None,
+        device: Any = None,
+        framework: str | None = None,
+        group: Any = None,
+        rank: int | None = None,
+        world_size: int | None = None,
+        num_threads: int | None = None,
+        prefetch_queue_depth: int = 2,
+        reader_options: Mapping[str, Any] | None = None,
+    ) -> None:
+        if preset is not None and transform is not None:
+            raise ValueError("a preset is a transform: give one of them, and add to it in process")
+        if preset is not None:
+            transform = preset = _presets.chosen(preset)
+        if train is None:
+            train = preset is None or preset.trains
+        if operator.index(seed) < 0:
+            raise ValueError(f"seed cannot be negative, but is {seed}")
+        _cluster.check_ranks(rank, world_size, group)
+        self._source = _sources.chosen(source)
+        self._transform, self._process = transform, process
+        self._ragged = [ragged] if isinstance(ragged, (str, int)) else list(ragged)
+        self._reader_arguments = {
+            **_order(train, sampling, sample_weights, drop_last, seed),
+            "epoch_size": epoch_size,
+            **(reader_options or {}),
+        }
+        self._settings: dict[str, Any] = {
+            "batch_size": batch_size,
+            "num_threads": num_threads,
+            "prefetch_queue_depth": prefetch_queue_depth,
+            "seed": seed,
+            "on_error": on_error,
+            "max_bad_samples": max_bad_samples,
+        }
+        Pipeline(**self._settings)._native_options()  # refuses wrong settings at the user's line
+        self._device = device
+        self._framework = _frameworks.chosen(framework)
+        self._given_ranks = (rank, world_size, group)
+        self._running: Epochs | None = None
+        self._carried_state: Mapping[str, Any] | None = None  # through pickling
+
+    @property
+    def batch_size(self) -> int:
+        return int(self._settings["batch_size"])
+
+    @property
+    def epoch(self) -> int:
+        """The epoch that a loop is giving, or that the next one gives."""
+        return self._epochs().epoch
+
+    def __len__(self) -> int:
+        """The batches in a whole epoch, on this rank."""
+        return len(self._epochs())
+
+    def __iter__(self) -> Iterator[Any]:
+        """Starts the next epoch, even after a ``break``; or goes on from a loaded state."""
+        return Loop(self._epochs())
+
+    def set_epoch(self, epoch: int) -> None:
+        """Chooses the next loop's epoch. A state just loaded from within it keeps its place."""
+        self._epochs().go_to(operator.index(epoch))
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the last batch, as plain values. One rank's state serves all ranks."""
+        return self._epochs().save()
+
+    def load_state_dict(self, state: Mapping[str, Any], strict: bool = True) -> None:
+        """Makes the next loop give the rest of the state's epoch, on any number of ranks.
+
+        A state from other data is refused; with ``strict``, so is one from another transform.
+        """
+        self._epochs().load(checked_state(state), strict)
+
+    def bad_samples(self) -> list[BadSample]:
+        """Those that this rank has met, each with a ``source`` and a ``reason``."""
+        return [] if self._running is None else self._running.bad_samples()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy builds a pipeline of its own, and goes on from the same place."""
+        state = self._carried_state if self._running is None else self._running.save()
+        return {**vars(self), "_running": None, "_carried_state": state}
+
+    def _epochs(self) -> Epochs:
+        if self._running is None:
+            epochs = self._start(_cluster.find_ranks(*self._given_ranks))
+            if self._carried_state is not None:
+                epochs.load(self._carried_state, strict=True)
+            self._running = epochs
+        return self._running
+
+    def _start(self, ranks: Ranks) -> Epochs:
+        try:
+            return Epochs(*self._build(ranks), idle=False)
+        except RuntimeError:
+            if ranks.world_size == 1 or self._reader_arguments["last_batch"] != "exact":
+                raise
+            # A reader refuses more ranks than it has samples. The spare ranks then stay idle.
+            size = max(self._build(Ranks(0, 1))[0].epoch_size().values())
+            if size >= ranks.world_size:
+                raise
+        return Epochs(*self._build(Ranks(ranks.rank % size, size)), idle=ranks.rank >= size)
+
+    def _build(self, ranks: Ranks) -> tuple[Pipeline, Collator]:
+        framework = self._framework()
+        gpu = _cluster.find_gpu(self._device, framework)
+        device_id = types.CPU_ONLY_DEVICE_ID if gpu is None else gpu
+        with Pipeline(device_id=device_id, **self._settings) as pipeline:
+            collator = Collator(self._fields(ranks), self._ragged, framework)
+            pipeline.set_outputs(*collator.outputs(on_gpu=gpu is not None))
+        if pipeline.progress().epoch is None:
+            raise ValueError("a source function must pass its keywords on to a reader")
+        return pipeline, collator
+
+    def _fields(self, ranks: Ranks) -> dict[Any, DataNode]:
+        given = {key: value for key, value in self._reader_arguments.items() if value is not None}
+        fields = self._source.read(**given, shard_id=ranks.rank, num_shards=ranks.world_size)
+        if self._transform is not None:
+            key = self._source.image_key(fields)
+            fields[key] = self._transform(_presets.decode_image(fields[key]))
+            if not isinstance(fields[key], DataNode):
+                raise TypeError(f"transform must give one DataNode, not {fields[key]!r}")
+        if self._process is None:
+            return fields
+        return fields_of(self._process(in_form(fields)), "process")

@@ -1,0 +1,292 @@
+"""What a loader reads. Each source calls a reader, and gives a sample's fields."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import numbers
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .. import fn, tfrecord, types
+from .._graph import call_operator
+from .._records import patterns
+from .._records.fields import FileNode, Object, ObjectNode, RaggedNode, marked
+from .._records.indexable import Indexable
+from .._records.parquet import ParquetFiles, as_names
+from .._records.reading import attempt, fetched
+from ..data_node import DataNode
+from ._batches import fields_of
+
+Fields = dict[Any, DataNode]
+
+_IMAGE_MEMBERS = "jpg;jpeg;png;webp;JPG;JPEG;PNG"
+_LABEL_MEMBERS = ("cls", "class", "label", "index")
+_OF_THE_MIXTURE = ("shard_id", "num_shards", "last_batch", "epoch_size")
+_ENTRIES_LOOKED_AT = 100
+
+
+class Source:
+    def read(self, **arguments: Any) -> Fields:
+        """Takes the arguments that all readers share."""
+        raise NotImplementedError
+
+    def image_key(self, fields: Fields) -> Any:
+        """Of the field that a transform is for."""
+        for key, node in fields.items():
+            if isinstance(node, FileNode):
+                return key
+        raise ValueError(
+            f"a transform needs an image, but none of the fields {list(fields)} is a file: "
+            f"name it, as in Records(dataset, files=[...]) or Parquet(paths, files=[...])"
+        )
+
+
+def _labelled(files: DataNode, labels: DataNode) -> Fields:
+    """Labels become what a loss takes: one int64 for each sample."""
+    return {0: marked(files, FileNode), 1: fn.cast(labels[0], dtype=types.INT64)}
+
+
+@dataclass(frozen=True)
+class _Files(Source):
+    where: Mapping[str, Any]
+
+    def read(self, **arguments: Any) -> Fields:
+        return _labelled(*fn.readers.file(**self.where, **arguments))
+
+
+@dataclass(frozen=True)
+class _Function(Source):
+    function: Callable[..., Any]
+
+    def read(self, **arguments: Any) -> Fields:
+        return fields_of(self.function(**arguments), "a source function")
+
+    def image_key(self, fields: Fields) -> Any:
+        files = (key for key, node in fields.items() if isinstance(node, FileNode))
+        return next(files, next(iter(fields)))
+
+
+@dataclass(frozen=True)
+class Records(Source):
+    """A data set with ``len`` and ``[]``, where the loader needs to be told more about it.
+
+    Parameters
+    ----------
+    dataset
+        Each item is a tuple or a dict.
+    files : list of names or places
+        The fields that hold a path or a file's bytes. By default, those of bytes or of ``Path``;
+        or else the first whose text is the name of an image, a sound or a video.
+    labels : list of int
+        For ``sampling="balanced"``. By default, its ``targets``, ``labels`` or "label" column.
+    fingerprint : str
+        Tells this data from other data in a state. By default, the files of a few items do.
+    """
+
+    dataset: Any
+    files: Collection[Any] | None = None
+    labels: Any = None
+    fingerprint: str | None = None
+
+    def read(self, **arguments: Any) -> Fields:
+        files = [self.files] if isinstance(self.files, (str, int)) else self.files
+        is_balanced = arguments.get("sampling") == "balanced"
+        table = Indexable(self.dataset).table(files, self.labels, self.fingerprint, is_balanced)
+        return table.read(**arguments)
+
+
+@dataclass(frozen=True)
+class Parquet(Source):
+    """Parquet files, each row a dict. It takes the arguments of ``fn.readers.parquet``."""
+
+    paths: patterns.Paths
+    columns: Sequence[str] | None = None
+    files: Sequence[str] | None = None
+    label_column: str = "label"
+
+    def read(self, **arguments: Any) -> Fields:
+        found = ParquetFiles(self.paths, as_names(self.columns), as_names(self.files), Object())
+        return found.read(self.label_column, **arguments)
+
+
+def _parsed(node: DataNode, parse: Callable[[bytes], Any]) -> DataNode:
+    def record(member: Any) -> tuple[Any]:
+        return (parse(member.tobytes()),)
+
+    return fetched(node, lambda batch: [attempt(record, each) for each in batch], {0: Object()})[0]
+
+
+def _member(node: DataNode, endings: str) -> DataNode:
+    ending = endings.partition(";")[0].rpartition(".")[2].lower()
+    if ending in _LABEL_MEMBERS:
+        return call_operator("records.label", node)
+    if ending in ("txt", "text"):
+        return _parsed(node, lambda text: text.decode("utf-8-sig"))
+    return _parsed(node, json.loads) if ending == "json" else marked(node, FileNode)
+
+
+@dataclass(frozen=True)
+class WebDataset(Source):
+    """Tar shards, in which a sample's members differ only in their endings.
+
+    ``members`` is a tuple or a dict of endings, such as ``{"image": "jpg;png", "text": "txt"}``,
+    and a sample has the same form. "cls" gives a number, "txt" text and "json" its value. Any other
+    gives a file.
+    """
+
+    paths: patterns.Paths
+    members: Sequence[str] | Mapping[str, str] = (_IMAGE_MEMBERS, "cls")
+
+    def read(self, **arguments: Any) -> Fields:
+        members = [self.members] if isinstance(self.members, str) else self.members
+        endings = dict(members.items() if isinstance(members, Mapping) else enumerate(members))
+        nodes = fn.readers.webdataset(
+            paths=patterns.expand_globs(self.paths, ".tar"),
+            ext=list(endings.values()),
+            **{"missing_component_behavior": "error", **arguments},
+        )
+        read = fields_of(nodes, "the reader").values()
+        return {key: _member(node, endings[key]) for key, node in zip(endings, read)}
+
+
+@dataclass(frozen=True)
+class _TFRecords(Source):
+    """With the features of TensorFlow's own ImageNet files."""
+
+    paths: patterns.Paths
+
+    def read(self, **arguments: Any) -> Fields:
+        features = {
+            "image/encoded": tfrecord.FixedLenFeature((), tfrecord.string, ""),
+            "image/class/label": tfrecord.FixedLenFeature([1], tfrecord.int64, -1),
+        }
+        paths = patterns.expand_globs(self.paths, ".tfrecord*")
+        found = fn.readers.tfrecord(path=paths, features=features, **arguments)
+        return _labelled(*(found[name] for name in features))
+
+
+def _in_order_of(first: Fields, fields: Fields) -> list[DataNode]:
+    """A tuple goes with a dict by place, and two dicts go together by name."""
+    if fields.keys() == first.keys():
+        return [fields[key] for key in first]
+    if len(fields) == len(first) and (0 in first or 0 in fields):
+        return list(fields.values())
+    raise ValueError(f"a mixture's sets have different fields: {list(first)} and {list(fields)}")
+
+
+def _marked_like(node: DataNode, key: Any, parts: Sequence[DataNode]) -> DataNode:
+    kinds = set(map(type, parts))
+    if ObjectNode in kinds and len(kinds) > 1:
+        raise ValueError(f"field {key!r} is text or an object in only some of a mixture's sets")
+    shared = (kind for kind in (ObjectNode, FileNode, RaggedNode) if kind in kinds)
+    return marked(node, next(shared, DataNode))
+
+
+@dataclass(frozen=True)
+class Mixture(Source):
+    """Takes each sample from one of several sources, whose samples have the same fields.
+
+    ``weights`` gives each one's share of an epoch, whatever its size.
+    """
+
+    sources: Sequence[Any]
+    weights: Sequence[float]
+
+    def read(self, **arguments: Any) -> Fields:
+        if not self.sources or len(self.sources) != len(self.weights):
+            raise ValueError("a mixture needs some sources, and one weight for each")
+        if arguments["last_batch"] == "exact" or "sample_weights" in arguments:
+            raise ValueError("a mixture goes with neither train=False nor sample_weights")
+        own = {name: arguments.pop(name) for name in _OF_THE_MIXTURE if name in arguments}
+        seed = arguments.pop("sampling_seed")
+        sets = [
+            chosen(source).read(sampling_seed=seed + number, **arguments)
+            for number, source in enumerate(self.sources)
+        ]
+        aligned = [_in_order_of(sets[0], fields) for fields in sets]
+        turns = "sequential" if arguments["sampling"] == "sequential" else "shuffled"
+        mixed = fn.readers.mix(
+            *itertools.chain(*aligned),
+            weights=self.weights,
+            sampling=turns,
+            sampling_seed=seed,
+            **own,
+        )
+        outputs = fields_of(mixed, "the mixture").values()
+        return dict(zip(sets[0], map(_marked_like, outputs, sets[0], zip(*aligned))))
+
+
+def _kind_of_shard(name: str) -> Callable[[Any], Source] | None:
+    name = os.path.basename(name.partition("?")[0] if patterns.is_remote(name) else name).lower()
+    if name.endswith(".parquet"):
+        return Parquet
+    if name.endswith((".tar", ".tar.gz", ".tgz")):  # the reader says how to unpack the last two
+        return WebDataset
+    return _TFRecords if ".tfrecord" in name and not name.endswith(".idx") else None
+
+
+def _kind_of_shards_in(folder: str) -> Callable[[Any], Source] | None:
+    """A folder that has class folders is one of images, whatever archives were left in it."""
+    with os.scandir(folder) as found:
+        shown = (entry for entry in found if not entry.name.startswith("."))
+        entries = list(itertools.islice(shown, _ENTRIES_LOOKED_AT))
+    if any(entry.is_dir() for entry in entries):
+        return None
+    kinds = [kind for entry in entries if (kind := _kind_of_shard(entry.name))]
+    return kinds[0] if 4 * len(kinds) > len(entries) else None  # beside indexes and notes
+
+
+def _from_path(path: str) -> Source:
+    if os.path.isdir(path):
+        kind = _kind_of_shards_in(path)
+        return kind(path) if kind else _Files({"file_root": path})
+    if kind := _kind_of_shard(path):
+        return kind(path)
+    if patterns.is_remote(path):
+        is_list = path.lower().endswith((".txt", ".csv", ".tsv", ".lst"))
+        return _Files({"file_list" if is_list else "file_root": path})
+    if os.path.isfile(path):
+        return _Files({"file_list": path})
+    return _Files({"files": patterns.expand(path, "")})
+
+
+def _is_path(item: Any) -> bool:
+    return isinstance(item, (str, os.PathLike))
+
+
+def _is_labelled_path(item: Any) -> bool:
+    is_pair = isinstance(item, (tuple, list)) and len(item) == 2 and _is_path(item[0])
+    return is_pair and isinstance(item[1], numbers.Integral) and abs(int(item[1])) < 2**31
+
+
+def _from_list(items: Sequence[Any]) -> Source:
+    if not items:
+        raise ValueError("the source is an empty list")
+    if all(map(_is_path, items)):
+        kind = _kind_of_shard(os.fspath(items[0]))
+        return kind(items) if kind else _Files({"files": items})
+    if all(map(_is_labelled_path, items)):
+        return _Files(dict(zip(("files", "labels"), zip(*items))))
+    return Records(items)
+
+
+def chosen(source: Any) -> Source:
+    if isinstance(source, Source):
+        return source
+    if _is_path(source):
+        return _from_path(os.path.expanduser(source))
+    if isinstance(source, (list, tuple)):
+        return _from_list(source)
+    if isinstance(source, Mapping) and 0 not in source:
+        raise TypeError(f"the source is a dict: choose one of its parts, {list(source)[:8]}")
+    if hasattr(source, "__getitem__") and hasattr(source, "__len__"):
+        return Records(source)
+    if callable(source):
+        return _Function(source)
+    raise TypeError(
+        f"the source must be a path, a list, a data set with len and [], or a function that calls "
+        f"a reader, not {type(source).__name__}"
+    )
