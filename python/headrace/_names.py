@@ -69,7 +69,6 @@ MISSING_OPERATORS = (
     "mel_filter_bank",
     "mfcc",
     "nonsilent_region",
-    "optical_flow",
     "power_spectrum",
     "preemphasis_filter",
     "readers.caffe",
