@@ -1,12 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS VERSION HEADRACE_VERSION)
-project(headrace VERSION ${HEADRACE_VERSION} LANGUAGES C)
+project(headrace VERSION ${HEADRACE_VERSION} LANGUAGES C CXX)
 
 set(HEADRACE_CUDA AUTO CACHE STRING "Build the GPU kernels: ON, OFF, or AUTO where nvcc is found")
 set(HEADRACE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
     "Compute capabilities to compile for; the lowest also gives the PTX")
-option(HEADRACE_COCO "Build the COCO reader, which needs json-c" ON)
 option(HEADRACE_PYTHON "Build the Python extension" OFF)
 option(HEADRACE_TESTS "Build the C tests, the examples and the GPU emulator" OFF)
 option(HEADRACE_WERROR "Treat warnings as errors" OFF)
@@ -26,9 +25,6 @@ add_compile_options(-ffp-contract=off -fno-trapping-math -Wall -Wextra -Wshadow 
                     $<$<BOOL:${HEADRACE_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-if(NOT HEADRACE_COCO)
-  list(FILTER sources EXCLUDE REGEX "/src/(ops/readers/coco/|io/json\\.c$)")
-endif()
 include(cmake/FFmpeg.cmake)
 include(cmake/Simd.cmake)
 include(cmake/Registry.cmake)
@@ -41,13 +37,7 @@ target_compile_definitions(headrace_objects PUBLIC _GNU_SOURCE HR_VERSION="${PRO
 find_package(Threads REQUIRED)
 target_link_libraries(headrace_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 include(cmake/Codecs.cmake)
-
-if(HEADRACE_COCO)
-  find_path(JSON_C_INCLUDE_DIR json-c/json.h REQUIRED)
-  find_library(JSON_C_LIBRARY json-c REQUIRED)
-  target_include_directories(headrace_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR})
-  target_link_libraries(headrace_objects PUBLIC ${JSON_C_LIBRARY})
-endif()
+include(cmake/Records.cmake)
 
 include(cmake/Library.cmake)
 

@@ -11,15 +11,16 @@ dependencies:
   - python=3.9
 
   - giflib
-  - json-c
   - lerc=4.0.0=h27087fc_0 # for libtiff; later builds need a newer libstdc++ than glibc 2.28 has
   - libdeflate
   - libjpeg-turbo>=3
   - libpng
   - libtiff>=4.5
   - libwebp-base
+  - lmdb
   - lz4-c
   - openjpeg>=2.5
+  - rapidjson
   - xxhash
   - zlib
 

@@ -10,11 +10,14 @@
 
 struct hr_json {
     const char *cursor;
-    json_tokener *tokener;
 };
 
+static bool is_blank(char letter) {
+    return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r';
+}
+
 static void skip_blanks(hr_json *json) {
-    while (*json->cursor && strchr(BLANKS, *json->cursor)) {
+    while (is_blank(*json->cursor)) {
         json->cursor++;
     }
 }
@@ -66,21 +69,9 @@ static hr_status skip_value(hr_json *json) {
     return HR_OK;
 }
 
-hr_status hr_json_parse(hr_json *json, json_object **value) {
-    const char *start = json->cursor;
-    *value = NULL;
-    HR_TRY(skip_value(json));
-    /* One more character tells the parser that a number has ended. */
-    int length = (int)HR_MIN(json->cursor - start + 1, INT32_MAX);
-    json_tokener_reset(json->tokener);
-    *value = json_tokener_parse_ex(json->tokener, start, length);
-    enum json_tokener_error error = json_tokener_get_error(json->tokener);
-    const char *end = start + json_tokener_get_parse_end(json->tokener);
-    json->cursor = HR_MIN(json->cursor, end);
-    if (error != json_tokener_success) {
-        return hr_fail(HR_INVALID, "not valid JSON (%s)", json_tokener_error_desc(error));
-    }
-    return HR_OK;
+hr_status hr_json_parse(hr_json *json, hr_json_document *document) {
+    skip_blanks(json);
+    return hr_json_document_parse(document, &json->cursor);
 }
 
 hr_status hr_json_each_element(hr_json *json, hr_json_visitor *visit, void *context) {
@@ -136,12 +127,8 @@ static hr_status locate(hr_status status, const char *text, const char *cursor) 
 }
 
 static hr_status walk(const char *text, hr_json_visitor *visit, void *context) {
-    hr_json json = {text, json_tokener_new()};
-    if (!json.tokener) {
-        return hr_fail_no_memory();
-    }
+    hr_json json = {text};
     hr_status status = visit(&json, context);
-    json_tokener_free(json.tokener);
     skip_blanks(&json);
     if (status == HR_OK && *json.cursor) {
         status = hr_fail(HR_INVALID, "more follows the file's one value");

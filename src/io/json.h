@@ -1,12 +1,9 @@
-/* Walks a JSON file that is too large to hold as a tree. json-c parses the values that are asked
- * for; the others are passed over by their brackets and quotes alone. */
+/* Walks a JSON file that is too large to hold as a tree. The values that are asked for are
+ * parsed; the others are passed over by their brackets and quotes alone. */
 #ifndef HR_IO_JSON_H
 #define HR_IO_JSON_H
 
-#include <json-c/json.h>
-
-#include "base/common.h"
-#include "base/status.h"
+#include "io/json_value.h"
 
 typedef struct hr_json hr_json;
 
@@ -23,7 +20,7 @@ hr_status hr_json_each_element(hr_json *json, hr_json_visitor *visit, void *cont
 hr_status hr_json_each_member(hr_json *json, const char *const *names,
                               hr_json_member_visitor *visit, void *context);
 
-/* The caller releases the value with json_object_put(). JSON's null is NULL. */
-hr_status hr_json_parse(hr_json *json, json_object **value);
+/* Puts the value in the document, in place of what that held. */
+hr_status hr_json_parse(hr_json *json, hr_json_document *document);
 
 #endif

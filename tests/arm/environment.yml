@@ -9,6 +9,7 @@ dependencies:
   - libpng
   - libtiff>=4.5
   - libwebp-base
+  - lmdb
   - lz4-c
   - openjpeg>=2.5
   - zlib

@@ -7,4 +7,5 @@ dependencies:
   - nvidia-dali-python=1.53
   - numpy
   - pillow
+  - python-lmdb
   - pytest

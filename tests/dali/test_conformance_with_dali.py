@@ -36,6 +36,7 @@ TESTED_OTHERWISE = {
     "experimental.peek_image_shape",
     "experimental.inflate",
     "dump_image",
+    "decoders.numpy",
     "get_property",
     "io.file.read",
 }

@@ -9,6 +9,7 @@
 #include "io/json.h"
 
 #define MAX_FIELDS 5
+#define VERTICES_AT_ONCE 64
 
 /* A double holds every whole number up to this one. */
 #define LARGEST_EXACT_DOUBLE 0x1p53
@@ -45,7 +46,7 @@ typedef struct parser parser;
 /* One of the file's lists of records. */
 typedef struct section {
     const char *fields[MAX_FIELDS + 1];
-    hr_status (*take)(parser *parser, json_object *const *fields);
+    hr_status (*take)(parser *parser, const hr_json_document *fields);
 } section;
 
 struct parser {
@@ -53,42 +54,38 @@ struct parser {
     hr_coco_dataset *set;
     hr_array *categories;
     section section;
-    int64_t place; /* of the record in its section */
+    int64_t place;                       /* of the record in its section */
+    hr_json_document fields[MAX_FIELDS]; /* of that record */
 };
 
-static bool is_number(const json_object *value) {
-    return json_object_is_type(value, json_type_int) ||
-           json_object_is_type(value, json_type_double);
-}
-
-static bool is_list(const json_object *value) {
-    return json_object_is_type(value, json_type_array);
-}
-
 /* 7, 7.0 and "7" are one id. */
-static hr_status read_id(json_object *value, const char *field, int64_t *id, int64_t *is_text) {
+static hr_status read_id(const hr_json_document *field, const char *name, int64_t *id,
+                         int64_t *is_text) {
+    const hr_json_value *value = hr_json_root(field);
     *is_text = false;
-    if (!is_number(value) && !json_object_is_type(value, json_type_string)) {
-        return hr_fail(HR_INVALID, "\"%s\" is missing, or is neither a number nor text", field);
+    if (!hr_json_is_number(value) && value->type != HR_JSON_TEXT) {
+        return hr_fail(HR_INVALID, "\"%s\" is missing, or is neither a number nor text", name);
     }
-    *id = json_object_get_int64(value);
-    double number = json_object_get_double(value);
-    if (is_number(value) && fabs(number) <= LARGEST_EXACT_DOUBLE && number == (double)*id) {
+    *id = hr_json_to_integer(value);
+    if (value->type == HR_JSON_INTEGER ||
+        (value->type == HR_JSON_REAL && fabs(value->real) <= LARGEST_EXACT_DOUBLE &&
+         value->real == (double)*id)) {
         return HR_OK;
     }
-    const char *text = json_object_get_string(value);
+    const char *text = value->type == HR_JSON_TEXT ? value->text : field->source;
+    size_t length = value->type == HR_JSON_TEXT ? strlen(text) : field->source_length;
     char *end = NULL;
     errno = 0;
     *id = strtoll(text, &end, 10);
-    if (errno != 0 || end == text || *end) {
-        *id = (int64_t)hr_digest(text, strlen(text), 0);
+    if (errno != 0 || end == text || end != text + length) {
+        *id = (int64_t)hr_digest(text, length, 0);
         *is_text = true;
     }
     return HR_OK;
 }
 
-static hr_status read_extent(json_object *value, const char *field, int32_t *extent) {
-    double number = json_object_get_double(value);
+static hr_status read_extent(const hr_json_value *value, const char *field, int32_t *extent) {
+    double number = hr_json_to_real(value);
     if (!(number >= 0 && number <= HR_COCO_MAX_EXTENT)) {
         return hr_fail(HR_INVALID, "\"%s\" is %g, outside 0 to %d", field, number,
                        HR_COCO_MAX_EXTENT);
@@ -97,48 +94,55 @@ static hr_status read_extent(json_object *value, const char *field, int32_t *ext
     return HR_OK;
 }
 
-static hr_status read_coordinate(const json_object *list, size_t index, float *coordinate) {
-    json_object *value = json_object_array_get_idx(list, index);
-    double number = json_object_get_double(value);
-    if (!is_number(value) || !(fabs(number) <= HR_COCO_MAX_EXTENT)) {
-        return hr_fail(HR_INVALID, "the coordinate %.40s is not a number within %d of zero",
-                       json_object_to_json_string(value), HR_COCO_MAX_EXTENT);
+static hr_status refuse_coordinate(const hr_json_value *value) {
+    return hr_fail(HR_INVALID, "the coordinate %s is not a number within %d of zero",
+                   hr_json_show(value).text, HR_COCO_MAX_EXTENT);
+}
+
+static hr_status read_coordinate(const hr_json_value *value, float *coordinate) {
+    double number = value->type == HR_JSON_INTEGER ? (double)value->integer : value->real;
+    if (!hr_json_is_number(value) || !(fabs(number) <= HR_COCO_MAX_EXTENT)) {
+        return refuse_coordinate(value);
     }
     *coordinate = (float)number;
     return HR_OK;
 }
 
-static hr_status take_image(parser *context, json_object *const *fields) {
+static hr_status take_image(parser *context, const hr_json_document *fields) {
     hr_coco_image image = {.name = context->set->tables[HR_COCO_NAMES].count};
-    HR_TRY(read_id(fields[IMAGE_ID], "id", &image.id, &image.id_is_text));
-    HR_TRY(read_extent(fields[IMAGE_WIDTH], "width", &image.width));
-    HR_TRY(read_extent(fields[IMAGE_HEIGHT], "height", &image.height));
-    if (json_object_get_string_len(fields[IMAGE_FILE_NAME]) == 0) {
+    HR_TRY(read_id(&fields[IMAGE_ID], "id", &image.id, &image.id_is_text));
+    HR_TRY(read_extent(hr_json_root(&fields[IMAGE_WIDTH]), "width", &image.width));
+    HR_TRY(read_extent(hr_json_root(&fields[IMAGE_HEIGHT]), "height", &image.height));
+    const hr_json_value *name = hr_json_root(&fields[IMAGE_FILE_NAME]);
+    if (name->type != HR_JSON_TEXT || name->count == 0) {
         return hr_fail(HR_INVALID, "\"file_name\" is missing, or is not text");
     }
-    const char *name = json_object_get_string(fields[IMAGE_FILE_NAME]);
-    HR_TRY(hr_coco_append(context->set, HR_COCO_NAMES, name, (int64_t)strlen(name) + 1));
+    HR_TRY(
+        hr_coco_append(context->set, HR_COCO_NAMES, name->text, (int64_t)strlen(name->text) + 1));
     return hr_coco_append(context->set, HR_COCO_IMAGES, &image, 1);
 }
 
-static hr_status take_category(parser *context, json_object *const *fields) {
+static hr_status take_category(parser *context, const hr_json_document *fields) {
     hr_coco_category category = {.label = context->place + 1};
     int64_t is_text = false;
-    HR_TRY(read_id(fields[0], "id", &category.id, &is_text));
+    HR_TRY(read_id(&fields[0], "id", &category.id, &is_text));
     return hr_array_append(context->categories, &category, 1, sizeof category);
 }
 
-static hr_status take_polygon(hr_coco_dataset *set, const json_object *list) {
-    if (!is_list(list) || json_object_array_length(list) % 2 != 0) {
+static hr_status take_polygon(hr_coco_dataset *set, const hr_json_value *list) {
+    if (list->type != HR_JSON_LIST || list->count % 2 != 0) {
         return hr_fail(HR_INVALID, "a polygon must be a list of x and y in turn");
     }
-    hr_coco_span polygon = {set->tables[HR_COCO_VERTICES].count,
-                            (int64_t)json_object_array_length(list) / 2};
-    for (int64_t i = 0; i < polygon.count; i++) {
-        hr_coco_vertex vertex;
-        HR_TRY(read_coordinate(list, 2 * i, &vertex.x));
-        HR_TRY(read_coordinate(list, 2 * i + 1, &vertex.y));
-        HR_TRY(hr_coco_append(set, HR_COCO_VERTICES, &vertex, 1));
+    hr_coco_span polygon = {set->tables[HR_COCO_VERTICES].count, list->count / 2};
+    const hr_json_value *number = hr_json_first(list);
+    for (int64_t done = 0; done < polygon.count; done += VERTICES_AT_ONCE) {
+        hr_coco_vertex vertices[VERTICES_AT_ONCE];
+        int64_t count = HR_MIN(polygon.count - done, VERTICES_AT_ONCE);
+        for (int64_t i = 0; i < count; i++) {
+            HR_TRY(read_coordinate(number++, &vertices[i].x));
+            HR_TRY(read_coordinate(number++, &vertices[i].y));
+        }
+        HR_TRY(hr_coco_append(set, HR_COCO_VERTICES, vertices, count));
     }
     return polygon.count > 0 ? hr_coco_append(set, HR_COCO_POLYGONS, &polygon, 1) : HR_OK;
 }
@@ -175,70 +179,73 @@ static hr_status take_compressed_runs(hr_coco_dataset *set, const char *text) {
     return HR_OK;
 }
 
-static hr_status take_runs(hr_coco_dataset *set, json_object *counts) {
-    if (json_object_is_type(counts, json_type_string)) {
-        return take_compressed_runs(set, json_object_get_string(counts));
+static hr_status take_runs(hr_coco_dataset *set, const hr_json_value *counts) {
+    if (counts->type == HR_JSON_TEXT) {
+        return take_compressed_runs(set, counts->text);
     }
-    for (size_t i = 0; is_list(counts) && i < json_object_array_length(counts); i++) {
-        HR_TRY(take_run(set, json_object_get_int64(json_object_array_get_idx(counts, i))));
+    if (counts->type != HR_JSON_LIST) {
+        return HR_OK;
+    }
+    HR_JSON_FOR_EACH(run, counts) {
+        HR_TRY(take_run(set, hr_json_to_integer(run)));
     }
     return HR_OK;
 }
 
-static hr_status take_polygons(hr_coco_dataset *set, const json_object *list) {
-    size_t count = json_object_array_length(list);
+static hr_status take_polygons(hr_coco_dataset *set, const hr_json_value *list) {
     /* Some tools write a lone polygon without the outer list. */
-    if (count > 0 && is_number(json_object_array_get_idx(list, 0))) {
+    if (list->count > 0 && hr_json_is_number(hr_json_first(list))) {
         return take_polygon(set, list);
     }
-    for (size_t i = 0; i < count; i++) {
-        HR_TRY(take_polygon(set, json_object_array_get_idx(list, i)));
+    HR_JSON_FOR_EACH(polygon, list) {
+        HR_TRY(take_polygon(set, polygon));
     }
     return HR_OK;
 }
 
-static hr_status take_mask(hr_coco_dataset *set, const json_object *mask, hr_coco_object *object) {
+static hr_status take_mask(hr_coco_dataset *set, const hr_json_value *mask,
+                           hr_coco_object *object) {
     object->polygons.first = set->tables[HR_COCO_POLYGONS].count;
     object->runs.first = set->tables[HR_COCO_RUNS].count;
-    HR_TRY(is_list(mask) ? take_polygons(set, mask)
-                         : take_runs(set, json_object_object_get(mask, "counts")));
+    HR_TRY(mask->type == HR_JSON_LIST ? take_polygons(set, mask)
+                                      : take_runs(set, hr_json_member(mask, "counts")));
     object->polygons.count = set->tables[HR_COCO_POLYGONS].count - object->polygons.first;
     object->runs.count = set->tables[HR_COCO_RUNS].count - object->runs.first;
     return HR_OK;
 }
 
 /* A box that is absent or empty stays zero. */
-static hr_status read_box(const json_object *list, float box[4]) {
-    if (!list || (is_list(list) && json_object_array_length(list) == 0)) {
+static hr_status read_box(const hr_json_value *list, float box[4]) {
+    if (list->type == HR_JSON_NULL || (list->type == HR_JSON_LIST && list->count == 0)) {
         return HR_OK;
     }
-    if (!is_list(list) || json_object_array_length(list) != 4) {
+    if (list->type != HR_JSON_LIST || list->count != 4) {
         return hr_fail(HR_INVALID, "\"bbox\" must be a list of four numbers");
     }
     for (int i = 0; i < 4; i++) {
-        HR_TRY(read_coordinate(list, i, &box[i]));
+        HR_TRY(read_coordinate(hr_json_first(list) + i, &box[i]));
     }
     return HR_OK;
 }
 
-static hr_status take_object(parser *context, json_object *const *fields) {
+static hr_status take_object(parser *context, const hr_json_document *fields) {
     const hr_coco_selection *selection = context->selection;
     hr_coco_object object = {.place = context->place};
-    HR_TRY(read_box(fields[OBJECT_BOX], object.box));
-    bool is_crowd = json_object_get_int(fields[OBJECT_IS_CROWD]) != 0;
+    HR_TRY(read_box(hr_json_root(&fields[OBJECT_BOX]), object.box));
+    bool is_crowd = hr_json_to_integer(hr_json_root(&fields[OBJECT_IS_CROWD])) != 0;
     if (HR_MIN(object.box[2], object.box[3]) < selection->size_threshold ||
         (is_crowd && !selection->include_iscrowd)) {
         return HR_OK;
     }
     int64_t is_text = false;
-    HR_TRY(read_id(fields[OBJECT_IMAGE], "image_id", &object.image_id, &is_text));
-    HR_TRY(read_id(fields[OBJECT_CATEGORY], "category_id", &object.category, &is_text));
+    HR_TRY(read_id(&fields[OBJECT_IMAGE], "image_id", &object.image_id, &is_text));
+    HR_TRY(read_id(&fields[OBJECT_CATEGORY], "category_id", &object.category, &is_text));
     if (selection->avoid_class_remapping &&
         (is_text || object.category != (int32_t)object.category)) {
-        return hr_fail(HR_INVALID, "`avoid_class_remapping` needs ids that fit in int32, not %.40s",
-                       json_object_to_json_string(fields[OBJECT_CATEGORY]));
+        return hr_fail(HR_INVALID, "`avoid_class_remapping` needs ids that fit in int32, not %s",
+                       hr_json_show(hr_json_root(&fields[OBJECT_CATEGORY])).text);
     }
-    HR_TRY(take_mask(context->set, fields[OBJECT_SEGMENTATION], &object));
+    HR_TRY(take_mask(context->set, hr_json_root(&fields[OBJECT_SEGMENTATION]), &object));
     return hr_coco_append(context->set, HR_COCO_OBJECTS, &object, 1);
 }
 
@@ -250,23 +257,18 @@ static const section sections[] = {
 };
 
 static hr_status visit_field(hr_json *json, int name, void *context) {
-    json_object **fields = context;
-    json_object_put(fields[name]);
-    return hr_json_parse(json, &fields[name]);
+    return hr_json_parse(json, &((parser *)context)->fields[name]);
 }
 
 static hr_status visit_record(hr_json *json, void *argument) {
     parser *context = argument;
-    json_object *fields[MAX_FIELDS] = {0};
-    hr_status status = hr_json_each_member(json, context->section.fields, visit_field, fields);
-    if (status == HR_OK) {
-        status = context->section.take(context, fields);
-    }
     for (int i = 0; i < MAX_FIELDS; i++) {
-        json_object_put(fields[i]);
+        hr_json_document_clear(&context->fields[i]);
     }
-    context->place += status == HR_OK;
-    return status;
+    HR_TRY(hr_json_each_member(json, context->section.fields, visit_field, context));
+    HR_TRY(context->section.take(context, context->fields));
+    context->place++;
+    return HR_OK;
 }
 
 static hr_status visit_section(hr_json *json, int name, void *argument) {
@@ -290,5 +292,9 @@ static hr_status visit_root(hr_json *json, void *context) {
 hr_status hr_coco_parse(const char *path, const hr_coco_selection *selection, hr_coco_dataset *set,
                         hr_array *categories) {
     parser context = {.selection = selection, .set = set, .categories = categories};
-    return hr_json_read(path, visit_root, &context);
+    hr_status status = hr_json_read(path, visit_root, &context);
+    for (int i = 0; i < MAX_FIELDS; i++) {
+        hr_json_document_free(&context.fields[i]);
+    }
+    return status;
 }
