@@ -13,5 +13,5 @@ endif()
 
 # Loops with sqrt are vectorised only if nothing reads errno. No result changes.
 set(sqrt_sources ${sources})
-list(FILTER sqrt_sources INCLUDE REGEX "/kernels/(draw|elementwise)(_avx2)?\\.c$")
+list(FILTER sqrt_sources INCLUDE REGEX "/kernels/(random/draw|math/elementwise|audio/routines)(_avx2)?\\.c$")
 set_property(SOURCE ${sqrt_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno)

@@ -52,7 +52,6 @@ EARLY_DECODER_HINTS = ("use_batched_decode",)
 
 # What DALI has and Headrace has not. docs/dali.md lists the same.
 MISSING_OPERATORS = (
-    "audio_resample",
     "clahe",
     "decoders.audio",
     "decoders.video",
@@ -64,19 +63,12 @@ MISSING_OPERATORS = (
     "experimental.readers.video",
     "experimental.resize",
     "experimental.warp_perspective",
-    "mel_filter_bank",
-    "mfcc",
-    "nonsilent_region",
-    "power_spectrum",
-    "preemphasis_filter",
     "readers.mxnet",
     "readers.nemo_asr",
     "readers.tfrecord",
     "readers.video",
     "readers.video_resize",
     "readers.webdataset",
-    "spectrogram",
-    "to_decibels",
 )
 MISSING_MODULES = (
     "experimental.eager",
