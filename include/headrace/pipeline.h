@@ -69,7 +69,8 @@ HR_API hr_status hr_pipeline_prefetch(hr_pipeline *pipeline);
 
 /* Gives one complete batch for each output; the caller releases them. A negative timeout waits
  * without limit. A batch that fails is skipped, and the next call gives the next one. But after
- * HR_IO_ERROR, a pipeline that is not fed tries the same batch again. */
+ * HR_IO_ERROR, a pipeline that is not fed tries the same batch again.
+ * With NULL for `outputs`, it waits for the batch and leaves it to the next call. */
 HR_API hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs);
 
 /* The strings last as long as the pipeline. */

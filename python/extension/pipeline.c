@@ -245,9 +245,8 @@ static bool append_batches(PyObject *list, hr_batch **batches, int count) {
     return ok;
 }
 
-/* Appends the outputs to `list` if they are ready within a short wait. A return value would be
- * lost to a KeyboardInterrupt that arrived during that wait. */
-static PyObject *pipeline_poll(PyObject *self, PyObject *list) {
+/* Appends the outputs to `list`. A return value would be lost to a KeyboardInterrupt. */
+static PyObject *take_batch(PyObject *self, PyObject *list) {
     hr_pipeline *pipeline = usable_pipeline(self);
     if (!pipeline) {
         return NULL;
@@ -258,7 +257,7 @@ static PyObject *pipeline_poll(PyObject *self, PyObject *list) {
         return PyErr_NoMemory();
     }
     PyThreadState *thread = begin_call(self);
-    hr_status status = hr_pipeline_next(pipeline, SIGNAL_CHECK_MS, batches);
+    hr_status status = hr_pipeline_next(pipeline, 0, batches);
     end_call(self, thread, status);
     bool ok = status == HR_OK ? append_batches(list, batches, count) : status == HR_TIMEOUT;
     PyMem_Free((void *)batches);
@@ -266,6 +265,22 @@ static PyObject *pipeline_poll(PyObject *self, PyObject *list) {
         return NULL;
     }
     Py_RETURN_NONE;
+}
+
+/* Takes a batch if it is ready within a short wait. Signal handlers run between the two, so one
+ * that makes a checkpoint finds the pipeline where the caller is. */
+static PyObject *pipeline_poll(PyObject *self, PyObject *list) {
+    hr_pipeline *pipeline = usable_pipeline(self);
+    if (!pipeline) {
+        return NULL;
+    }
+    PyThreadState *thread = begin_call(self);
+    hr_status status = hr_pipeline_next(pipeline, SIGNAL_CHECK_MS, NULL);
+    end_call(self, thread, status);
+    if (status == HR_TIMEOUT) {
+        Py_RETURN_NONE;
+    }
+    return status == HR_OK && PyErr_CheckSignals() == 0 ? take_batch(self, list) : NULL;
 }
 
 static PyObject *describe_reader(const hr_pipeline *pipeline, const char *name) {

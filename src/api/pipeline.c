@@ -192,7 +192,7 @@ hr_status hr_pipeline_prefetch(hr_pipeline *pipeline) {
 hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **outputs) {
     HR_TRY(hr_pipeline_check_owner(pipeline));
     HR_TRY(hr_scheduler_next(pipeline->scheduler, timeout_ms, outputs));
-    int count = pipeline->program.output_count;
+    int count = outputs ? pipeline->program.output_count : 0;
     hr_status status = HR_OK;
     for (int i = 0; i < count && status == HR_OK; i++) {
         status = hr_expectation_check(&pipeline->expected[i], hr_batch_spec(outputs[i]), i);

@@ -159,6 +159,9 @@ static hr_status take_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **o
     scheduler->prefetching = true;
     begin_iterations(scheduler);
     HR_TRY(wait_for_oldest(scheduler, timeout_ms));
+    if (!outputs) {
+        return HR_OK;
+    }
     hr_status status = deliver(scheduler, outputs);
     begin_iterations(scheduler);
     return status;

@@ -1,6 +1,8 @@
 """The Python side of checkpoints and bad samples: sources, iterators, files and warnings."""
 
 import itertools
+import signal
+import threading
 import warnings
 
 import numpy as np
@@ -86,6 +88,23 @@ def test_a_python_function_resumes_under_another_number():
     first = make_pipeline(graph)
     take(first, 2)
     assert take(make_pipeline(graph, checkpoint=first.checkpoint()), 2) == take(first, 2)
+
+
+def test_an_interrupted_wait_takes_no_batch():
+    signals = [signal.SIGINT]
+
+    def interrupt(batch):
+        while signals:
+            signal.pthread_kill(threading.main_thread().ident, signals.pop())
+        return batch
+
+    def graph():
+        return fn.python_function(fn.random.uniform(), function=interrupt, batch_processing=True)
+
+    pipeline = make_pipeline(graph)
+    with pytest.raises(KeyboardInterrupt):
+        pipeline.run()
+    assert take(make_pipeline(graph, checkpoint=pipeline.checkpoint()), 2) == take(pipeline, 2)
 
 
 def numbered_sample(info):
