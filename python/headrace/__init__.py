@@ -1,5 +1,8 @@
 """A data-loading engine for deep learning, with the interface of ``nvidia.dali``."""
 
+import importlib as _importlib
+import typing as _typing
+
 from . import (
     _debugging,  # noqa: F401 (it gives pipeline.experimental)
     _native,
@@ -7,7 +10,6 @@ from . import (
     backend_impl,
     external_source,
     fn,
-    loader,
     math,
     ops,
     pickling,
@@ -19,8 +21,11 @@ from . import (
 )
 from ._switch import install_as_dali
 from .data_node import newaxis
-from .loader import Loader
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
+
+if _typing.TYPE_CHECKING:
+    from . import loader
+    from .loader import Loader
 
 __all__ = [
     "Loader",
@@ -45,3 +50,11 @@ __all__ = [
     "types",
 ]
 __version__ = _native.version()
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """Imports the loader on first use, which keeps the import of the package quick."""
+    if name not in ("Loader", "loader"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = _importlib.import_module(".loader", __name__)
+    return module.Loader if name == "Loader" else module

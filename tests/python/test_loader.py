@@ -186,6 +186,7 @@ def test_bad_files(tmp_path):
         ({"framework": "pytorch"}, "did you mean 'torch'"),
         ({"device": "tpu"}, "device must be"),
         ({"batch_size": 0}, "batch_size"),
+        ({"reader_options": {"shard_id": 1}}, "its own shards"),
         ({"seed": -1}, "seed"),
         ({"ragged": ["boxes"]}, "boxes"),
     ],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import itertools
 import json
 import os
@@ -15,7 +16,7 @@ import numpy as np
 from .._notices import located, warn
 from ..data_node import DataNode
 from . import patterns
-from .fields import Field, File, Numbers, as_tensor, is_file_struct
+from .fields import Field, File, Numbers, as_tensor
 from .reading import Table, attempt, is_outage
 
 _CACHE_BYTES = 1 << 30
@@ -24,6 +25,7 @@ _MOST_BLOCKS_MIXED = 64
 _SHUFFLES_BY_ROW = ("random_shuffle", "shuffle_after_epoch")
 
 
+@functools.cache
 def _pyarrow() -> Any:
     try:
         import pyarrow.parquet
@@ -48,10 +50,14 @@ class _Text(Field):
         return [as_tensor((value or "").encode())]
 
 
+def _is_binary(kind: Any) -> bool:
+    return bool(kind == _pyarrow().binary() or kind == _pyarrow().large_binary())
+
+
 def _field_for(kind: Any, other: Field) -> Field:
     types = _pyarrow().types
     kind = getattr(kind, "storage_type", kind)
-    if types.is_binary(kind) or types.is_large_binary(kind):
+    if _is_binary(kind):
         return File()
     if types.is_struct(kind) and {member.name for member in kind} == {"bytes", "path"}:
         return File()
@@ -157,11 +163,12 @@ class ParquetFiles:
         columns = self._columns_of(number)
         if isinstance(columns, Exception):
             return columns
-        row = {name: each[index - self._starts[number]].as_py() for name, each in columns.items()}
-        for name, field in self._fields.items():
-            if isinstance(field, File):
-                row[name] = _beside(self._groups[number].path, row[name])
-        return row
+        path, row = self._groups[number].path, index - self._starts[number]
+        cells = ((name, field, columns[name][row]) for name, field in self._fields.items())
+        return {
+            name: _file_in(cell, path) if isinstance(field, File) else cell.as_py()
+            for name, field, cell in cells
+        }
 
     def _fetch(self, indices: list[int]) -> list[Any]:
         """Goes through them in order, so that a batch reads no group twice."""
@@ -206,10 +213,15 @@ class ParquetFiles:
         return table.read(**{**arguments, **self._shuffle_in_blocks(arguments)})
 
 
-def _beside(parquet_path: str, value: Any) -> Any:
-    """A relative path starts from the Parquet file's folder if it is there."""
-    if is_file_struct(value):
-        value = value["bytes"] or value["path"]
+def _file_in(cell: Any, parquet_path: str) -> Any:
+    """Bytes, with no copy; or a path. That starts from the Parquet file's folder if it is there."""
+    types = _pyarrow().types
+    if cell.is_valid and types.is_struct(cell.type):
+        contents = cell["bytes"]
+        cell = contents if contents.is_valid else cell["path"]
+    if cell.is_valid and _is_binary(cell.type):
+        return memoryview(cell.as_buffer())
+    value = cell.as_py()
     if not isinstance(value, str) or not value or patterns.is_remote(value):
         return value
     path = os.path.join(os.path.dirname(parquet_path), value)

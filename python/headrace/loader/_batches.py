@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Union
+from typing import Any
 
 from .._graph import as_data_node
 from .._records.fields import FileNode, ObjectNode, RaggedNode, objects_in
 from ..data_node import DataNode
 from ._frameworks import Framework
-
-Sample = Union[DataNode, tuple[DataNode, ...], dict[Any, DataNode]]
 
 
 def fields_of(sample: Any, giver: str) -> dict[Any, DataNode]:

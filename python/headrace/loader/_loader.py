@@ -115,6 +115,8 @@ class Loader:
             train = preset is None or preset.trains
         if operator.index(seed) < 0:
             raise ValueError(f"seed cannot be negative, but is {seed}")
+        if {"shard_id", "num_shards"} & set(reader_options or ()):
+            raise ValueError("a loader cuts its own shards: give it rank and world_size")
         _cluster.check_ranks(rank, world_size, group)
         self._source = _sources.chosen(source)
         self._transform, self._process = transform, process

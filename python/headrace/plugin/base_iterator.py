@@ -116,7 +116,8 @@ class _DaliBaseIterator:
         elif size < 0:
             self._last_batch_policy = LastBatchPolicy.FILL
         self._resume()
-        self._initial_checkpoints = self._checkpoints_now() if self._can_resume() else []
+        keeps_start = prepare_first_batch and self._can_resume()
+        self._initial_checkpoints = self._checkpoints_now() if keeps_start else []
         # A subclass written for DALI's base has no _convert, and takes its own first batch.
         if prepare_first_batch and type(self)._convert is not _DaliBaseIterator._convert:
             self._prepare_first()

@@ -39,7 +39,7 @@ class DALIGenericIterator(_DaliBaseIterator):
         The key of each output. An output's samples must have one shape.
     size : int
         Samples in an epoch, over all pipelines. With neither this nor ``reader_name``, an epoch
-        lasts until an external source ends.
+        is that of a reader that has ``sampling``, or lasts until an external source ends.
     reader_name : str
         The reader whose shard makes an epoch.
     auto_reset : bool
