@@ -106,6 +106,11 @@ def test_a_data_sets_bad_samples_are_replaced_whole_and_resume():
     assert crops(second) == crops(loop)
 
 
+def test_a_damaged_first_item_hides_no_field():
+    loader = small_loader(Items(8, lambda n: (picture(n), n) if n else None), on_error="replace")
+    assert {label for _, labels in loader for label in labels} == set(range(1, 8))
+
+
 def test_an_outage_is_an_error_and_loses_nothing():
     is_down = True
 
@@ -171,6 +176,7 @@ def test_a_mixture(paths):
         (Items(3, lambda n: n / 0), ZeroDivisionError, "zero"),
         (Items(3, lambda n: (Image.new("L", (1, 1)), n)), TypeError, "dataset.samples"),
         (Items(3, lambda n: (b"x", *range(40))), ValueError, "choose among"),
+        (Mixture([Mixture([], [])], [1]), ValueError, "cannot hold another"),
         (Mixture([[(b"x", "a")], [(b"x", 1)]], [1, 1]), ValueError, "only some"),
         (Mixture([[(b"x", 1, 1)], [(b"x", 1)]], [1, 1]), ValueError, "different fields"),
     ],

@@ -7,6 +7,7 @@ import mimetypes
 import os
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -37,6 +38,10 @@ def _as_record(item: Any) -> Any:
     """A lone value is a record of one field."""
     is_record = isinstance(item, (Mapping, tuple, list, Exception)) and not is_file_struct(item)
     return item if is_record else (item,)
+
+
+def _keys_of(record: Any) -> tuple[Any, ...]:
+    return tuple(record if isinstance(record, Mapping) else range(len(record)))
 
 
 def _is_file(value: Any) -> bool:
@@ -130,7 +135,7 @@ class Indexable:
     ) -> Table:
         """The keys of its fields are the items' own, or 0, 1, 2 and so on."""
         records = self._probe()
-        keys = list(records[0] if isinstance(records[0], Mapping) else range(len(records[0])))
+        keys = list(Counter(map(_keys_of, records)).most_common(1)[0][0])  # some may be damaged
         columns = {key: _present(records, key) for key in keys}
         files = _file_keys(columns) if files is None else files
         if unknown := [key for key in files if key not in keys]:

@@ -198,6 +198,8 @@ class Mixture(Source):
     def read(self, **arguments: Any) -> Fields:
         if not self.sources or len(self.sources) != len(self.weights):
             raise ValueError("a mixture needs some sources, and one weight for each")
+        if any(isinstance(source, Mixture) for source in self.sources):
+            raise ValueError("a mixture cannot hold another: list all the sources in one")
         if arguments["last_batch"] == "exact" or "sample_weights" in arguments:
             raise ValueError("a mixture goes with neither train=False nor sample_weights")
         own = {name: arguments.pop(name) for name in _OF_THE_MIXTURE if name in arguments}
