@@ -43,6 +43,7 @@ include(cmake/Library.cmake)
 
 if(HEADRACE_PYTHON)
   add_subdirectory(python)
+  add_subdirectory(plugins/tensorflow)
 endif()
 if(HEADRACE_TESTS)
   enable_testing()

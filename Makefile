@@ -9,7 +9,7 @@ export PYTHONPATH := $(CURDIR)/python
 
 BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
-C_FILES = $(shell find include src python examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
+C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
 .PHONY: help demo build test compare bench lint format check-all wheel stage clean
 .NOTPARALLEL:

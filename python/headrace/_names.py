@@ -76,7 +76,6 @@ MISSING_MODULES = (
     "plugin.mxnet",
     "plugin.paddle",
     "plugin.pytorch.loader_evaluator",
-    "plugin.tf",
     "plugin.triton",
 )
 

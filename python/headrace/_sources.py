@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -16,6 +17,9 @@ class _IterableSource:
         self._source = source
         self._cycle = cycle
         self._items: Iterator[Any] | None = None
+
+    def restarted(self) -> _IterableSource:
+        return _IterableSource(self._source, self._cycle)
 
     def _start(self) -> Iterator[Any]:
         source = self._source
@@ -88,17 +92,25 @@ class Source:
         lead: int,
     ) -> None:
         self._function = _as_callable(source, cycle)
-        self._num_outputs = num_outputs
+        self.num_outputs = num_outputs
         self._batch_info = batch_info
         self.is_iterable = isinstance(self._function, _IterableSource)
         self.takes_position = _takes_position(self._function)
         self.gives_batches = batch
+        self.ends_epochs = cycle == "raise"
         self.lead = lead
 
+    def restarted(self) -> Source:
+        """A copy that begins an iterable anew. A callback keeps whatever state it has."""
+        source = copy.copy(self)
+        if isinstance(self._function, _IterableSource):
+            source._function = self._function.restarted()
+        return source
+
     def _check_count(self, item: Any) -> None:
-        if len(item) != self._num_outputs:
+        if len(item) != self.num_outputs:
             raise RuntimeError(
-                f"external_source: num_outputs is {self._num_outputs}, "
+                f"external_source: num_outputs is {self.num_outputs}, "
                 f"but the source gave {len(item)}"
             )
 
@@ -107,7 +119,7 @@ class Source:
             item = self._function(BatchInfo(iteration, epoch) if self._batch_info else iteration)
         else:
             item = self._function()
-        if self._num_outputs is None:
+        if self.num_outputs is None:
             return [item]
         self._check_count(item)
         return list(item)
@@ -123,7 +135,7 @@ class Source:
             items = [function(SampleInfo(first + at, at, iteration, epoch)) for at in indices]
         else:
             items = [function() for _ in indices]
-        if self._num_outputs is None:
+        if self.num_outputs is None:
             return [items]
         for item in items:
             self._check_count(item)

@@ -1,0 +1,208 @@
+"""Pipelines as datasets."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ..._notices import warn
+from ...pipeline import Pipeline
+from . import _inputs, _placement
+from ._delivery import DeliveringIterator, delivering_dataset
+from ._outputs import join_sparse, settle_outputs
+from ._source import Source, serialize_pipeline, setting
+from ._step import HOST, Step
+
+
+def dataset_options() -> Any:
+    """The options of our datasets. TensorFlow reads no batch ahead, so checkpoints stay small."""
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    options.experimental_optimization.apply_default_optimizations = False
+    # The op counts as having outside state, but all of that is in the position, which is saved.
+    options.experimental_external_state_policy = tf.data.experimental.ExternalStatePolicy.IGNORE
+    return options
+
+
+def _renamed(name: str, value: Any, old_value: Any) -> Any:
+    if old_value is None:
+        return value
+    if value is not None:
+        raise ValueError(f"give output_{name} alone: {name} is its old name")
+    warn(f"{name} is deprecated: use output_{name}", DeprecationWarning)
+    return tuple(old_value) if isinstance(old_value, list) else old_value
+
+
+def _as_dtypes(given: Any) -> tuple[Any, ...]:
+    dtypes = () if given is None else given if isinstance(given, tuple) else (given,)
+    if not all(isinstance(dtype, tf.DType) for dtype in dtypes):
+        raise TypeError(f"output_dtypes must be a tf.DType or a tuple of them, not {given!r}")
+    return dtypes
+
+
+def _as_shapes(given: Any, dtypes: Any, count: int) -> Sequence[Any]:
+    """The shape of a pipeline's only output needs no tuple around it."""
+    if given is None:
+        return ()
+    is_listed = isinstance(given, (tuple, list))
+    extent_types = (int, np.integer, *([type(None)] if isinstance(dtypes, tf.DType) else []))
+    is_wrapped = is_listed and len(given) == 1 and not isinstance(given[0], extent_types)
+    if count == 1 and not is_wrapped:
+        return (given,)
+    if not is_listed or len(given) != count:
+        raise ValueError(f"output_shapes must be a tuple of {count} shapes, not {given!r}")
+    return tuple(given)
+
+
+def _start_position(pipeline: Pipeline, start_step: int) -> Any:
+    if start_step < 0:
+        raise ValueError(f"start_step cannot be negative, but is {start_step}")
+    if pipeline._checkpoint is None and not pipeline.is_restored_from_checkpoint:
+        return np.empty(0, np.uint8)
+    if start_step:
+        raise ValueError("a pipeline that was restored from a checkpoint takes no start_step")
+    return np.frombuffer(pipeline.checkpoint(), np.uint8)
+
+
+def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
+    """The dataset on the host: of the outputs, or of their tickets."""
+
+    def advance(position: Any, inputs: Any) -> tuple[Any, Any]:
+        position, tensors = step(position, tf.nest.flatten(inputs) if inlets else ())
+        return position, tensors[0] if step.by_ticket else tuple(join_sparse(step.outputs, tensors))
+
+    if inlets:
+        clock = tf.data.Dataset.zip(tuple(inlet.batches for inlet in inlets)).skip(step.start_step)
+    else:
+        clock = tf.data.Dataset.range(tf.int64.max).repeat()
+    dataset = clock.scan(tf.constant(start), tf.autograph.experimental.do_not_convert(advance))
+    if inlets and not step.by_ticket:
+        # The pipeline gets each input only when its outputs are asked for.
+        dataset = dataset.prefetch(step.source.prefetch_queue_depth)
+    return dataset.with_options(dataset_options())
+
+
+class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
+    """A ``DALIDataset`` whose pipeline has external sources. It ends when one of them does.
+
+    ``input_datasets`` maps the name of each that has no ``source`` to an ``Input``, or to a dataset
+    of single samples. The other arguments are those of ``DALIDataset``.
+    """
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        output_dtypes: Any = None,
+        output_shapes: Any = None,
+        fail_on_device_mismatch: bool = True,
+        *,
+        input_datasets: Mapping[str, Any] | None = None,
+        batch_size: int | None = None,
+        num_threads: int | None = None,
+        device_id: int | None = None,
+        exec_separated: bool = False,
+        exec_dynamic: bool = False,
+        prefetch_queue_depth: int | None = None,
+        cpu_prefetch_queue_depth: int = 2,
+        gpu_prefetch_queue_depth: int = 2,
+        sparse: Sequence[bool] = (),
+        start_step: Any = 0,
+        on_device: bool | None = None,
+        dtypes: Any = None,
+        shapes: Any = None,
+    ) -> None:
+        output_dtypes = _renamed("dtypes", output_dtypes, dtypes)
+        output_shapes = _renamed("shapes", output_shapes, shapes)
+        if exec_separated:
+            prefetch_queue_depth = max(cpu_prefetch_queue_depth, gpu_prefetch_queue_depth)
+        gpu_id = setting("device_id", device_id, least=0)
+        source = Source(
+            serialize_pipeline(pipeline),
+            setting("batch_size", batch_size) or pipeline.max_batch_size,
+            setting("num_threads", num_threads),
+            pipeline.device_id if gpu_id is None else gpu_id,
+            setting("prefetch_queue_depth", prefetch_queue_depth) or pipeline._batches_ahead,
+        )
+        device = _placement.choose_device(source)
+        if fail_on_device_mismatch:
+            _placement.check_devices(source, device)
+        source = _placement.beside(source, device)
+        by_ticket = _placement.stays_on_device(source, device, sparse, on_device)
+
+        with tf.device(HOST):
+            given_inputs = {} if input_datasets is None else input_datasets
+            inlets = _inputs.connect(pipeline, given_inputs, source.batch_size or 1)
+            outputs = settle_outputs(
+                source,
+                _as_dtypes(output_dtypes),
+                _as_shapes(output_shapes, output_dtypes, pipeline.num_outputs),
+                sparse,
+                functools.partial(_inputs.first_inputs, inlets) if inlets else None,
+            )
+            step = Step(
+                source.with_gpu_outputs() if by_ticket else source,
+                outputs,
+                by_ticket,
+                resumable=True,
+                start_step=int(start_step),
+                feeds=[(inlet.name, inlet.layout) for inlet in inlets],
+            )
+            on_host = _run_steps(step, inlets, _start_position(pipeline, step.start_step))
+        self._delivery = (on_host, step.tensor_specs, device) if by_ticket else None
+        self._dataset = delivering_dataset(*self._delivery) if self._delivery else on_host
+        super().__init__(self._dataset._variant_tensor)
+
+    @property
+    def element_spec(self) -> Any:
+        return self._dataset.element_spec
+
+    def _inputs(self) -> list[Any]:
+        return [self._dataset]
+
+    def __iter__(self) -> Any:
+        if self._delivery and tf.executing_eagerly():
+            return DeliveringIterator(*self._delivery)
+        return super().__iter__()
+
+
+class DALIDataset(DALIDatasetWithInputs):
+    """An endless dataset of a pipeline's batches, each a tuple with a tensor for each output.
+
+    Each iterator runs its own copy of the pipeline from the start, and can be saved in a
+    ``tf.train.Checkpoint``. The dataset is on the device of the enclosing ``tf.device``, or else
+    where the pipeline's outputs are.
+
+    Parameters
+    ----------
+    pipeline : Pipeline
+        It may call no Python function, and have no external source.
+    output_dtypes : tf.DType, or a tuple with one for each output
+        If absent, the first batches show the types, and the extents that do not vary.
+    output_shapes : a tuple with a shape or None for each output
+        The first axis counts the samples. Axes of extent 1 are dropped or added to fit.
+    fail_on_device_mismatch : bool
+        Refuses an output that would have to move between the host and a GPU.
+    batch_size, num_threads, device_id, prefetch_queue_depth
+        Replace the pipeline's own. With ``exec_separated``, the depth is the larger of
+        ``cpu_prefetch_queue_depth`` and ``gpu_prefetch_queue_depth``.
+    sparse : sequence of bool
+        The outputs to give as a ``tf.SparseTensor``, whose samples may differ in shape.
+    start_step : int or tf.Variable
+        The batches to pass over, at no cost. It is read when the dataset is made.
+    on_device : bool
+        Whether GPU batches stay on the device, or pass through the host.
+
+    ``dtypes`` and ``shapes`` are old names, and ``exec_dynamic`` has no effect.
+    """
+
+    @functools.wraps(DALIDatasetWithInputs.__init__, assigned=())
+    def __init__(self, pipeline: Pipeline, *args: Any, **arguments: Any) -> None:
+        if "input_datasets" in arguments:
+            raise TypeError("only experimental.DALIDatasetWithInputs takes input_datasets")
+        if _inputs.feeds_of(pipeline):
+            raise ValueError("external sources need experimental.DALIDatasetWithInputs")
+        super().__init__(pipeline, *args, **arguments)
