@@ -9,6 +9,9 @@ endif()
 
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(FILTER sources EXCLUDE REGEX "_neon\\.c$")
+else()
+  set_source_files_properties(src/io/containers/crc32c_neon.c PROPERTIES COMPILE_OPTIONS
+                              -march=armv8-a+crc)
 endif()
 
 # Loops with sqrt are vectorised only if nothing reads errno. No result changes.

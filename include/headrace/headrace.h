@@ -10,5 +10,6 @@
 #include "headrace/pipeline.h"
 #include "headrace/plugin.h"
 #include "headrace/serialize.h"
+#include "headrace/shards.h"
 
 #endif

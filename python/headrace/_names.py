@@ -63,12 +63,9 @@ MISSING_OPERATORS = (
     "experimental.readers.video",
     "experimental.resize",
     "experimental.warp_perspective",
-    "readers.mxnet",
     "readers.nemo_asr",
-    "readers.tfrecord",
     "readers.video",
     "readers.video_resize",
-    "readers.webdataset",
 )
 MISSING_MODULES = (
     "experimental.eager",

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from . import _names
+from . import _features, _names
 from ._graph import add_node, find_argument, holds_nodes
 from ._modules import LazyTree
 from ._notices import located, warn
@@ -20,7 +20,13 @@ _NODE_ARGUMENTS = ("device", "name")
 
 def _add_one(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, Any]) -> Any:
     own = {key: value for key, value in arguments.items() if key not in _NODE_ARGUMENTS}
+    keys = None
+    if operator.name == _features.OPERATOR:
+        with located():
+            keys, own = _features.flatten(own)
     outputs = add_node(operator, inputs, arguments.get("device"), arguments.get("name"), own)
+    if keys:
+        return dict(zip(keys, outputs))
     return outputs[0] if len(outputs) == 1 else outputs
 
 
@@ -47,9 +53,21 @@ def _input_parameters(operator: Operator) -> list[inspect.Parameter]:
     return [parameter] * operator.max_inputs
 
 
+def _python_arguments(operator: Operator) -> dict[str, Any]:
+    """Those that the library does not know, with their defaults."""
+    defaults: dict[str, Any] = dict.fromkeys(_NODE_ARGUMENTS)
+    if operator.name == _features.OPERATOR:
+        defaults[_features.ARGUMENT] = inspect.Parameter.empty
+    return defaults
+
+
+def _shown_arguments(operator: Operator) -> list[tuple[str, Argument]]:
+    return sorted(item for item in operator.arguments.items() if item[0] not in _features.LISTS)
+
+
 def _keyword_parameters(operator: Operator) -> list[inspect.Parameter]:
-    defaults: dict[str, Any] = {"device": None, "name": None}
-    for name, argument in sorted(operator.arguments.items()):
+    defaults = _python_arguments(operator)
+    for name, argument in _shown_arguments(operator):
         required = ArgumentFlag.REQUIRED in argument.flags
         defaults[name] = inspect.Parameter.empty if required else argument.default
     return [
@@ -82,7 +100,7 @@ def _hints(operator: Operator) -> list[str]:
 
 
 def _docstring(operator: Operator) -> str:
-    arguments = [argument for _, argument in sorted(operator.arguments.items())]
+    arguments = [argument for _, argument in _shown_arguments(operator)]
     hints = _hints(operator)
     gpu = "'mixed'" if OperatorFlag.HOST_INPUT in operator.flags else "'gpu'"
     lines = [
@@ -121,7 +139,7 @@ class OperatorClass:
             warn(self._notice, DeprecationWarning)
         self._arguments = {key: value for key, value in arguments.items() if value is not None}
         with located():
-            for key in self._arguments.keys() - _NODE_ARGUMENTS:
+            for key in self._arguments.keys() - _python_arguments(self._operator):
                 find_argument(self._operator, key)
 
     @property

@@ -1,0 +1,14 @@
+/* Patterns such as train-{000..127}.tar and {a,b}/data.rec, as a shell expands them. */
+#ifndef HR_IO_BRACES_H
+#define HR_IO_BRACES_H
+
+#include "base/array.h"
+
+#define HR_MAX_EXPANSIONS ((int64_t)1 << 24)
+
+/* Appends the names, each a `char *`, even some before a failure. Braces that hold neither a comma
+ * nor a range of numbers stand for themselves. */
+hr_status hr_braces_expand(const char *pattern, hr_array *names);
+void hr_braces_free(hr_array *names);
+
+#endif

@@ -1,0 +1,29 @@
+/* The shards of a data set, as its patterns name them. No file is looked at. */
+#ifndef HR_IO_CONTAINERS_SHARD_SET_H
+#define HR_IO_CONTAINERS_SHARD_SET_H
+
+#include "io/containers/format.h"
+
+/* All zeros may be freed. */
+typedef struct hr_shard_set {
+    hr_storage *storage;
+    const hr_format *format;
+    const void *options;
+
+    hr_array paths;
+    hr_array names; /* for messages: the paths without their secrets */
+    hr_array ends;  /* an int64_t for each pattern: how many shards it and those before it give */
+} hr_shard_set;
+
+hr_status hr_shard_set_add(hr_shard_set *set, const char *pattern);
+void hr_shard_set_free(hr_shard_set *set);
+
+static inline const char *hr_shard_path(const hr_shard_set *set, int64_t shard) {
+    return ((char *const *)set->paths.items)[shard];
+}
+
+static inline const char *hr_shard_name(const hr_shard_set *set, int64_t shard) {
+    return ((char *const *)set->names.items)[shard];
+}
+
+#endif
