@@ -58,13 +58,13 @@ static hr_status measure(hr_file *file) {
         return hr_fail(HR_BAD_SAMPLE, "this is a pipe or a device, not a regular file");
     }
     file->size = info.st_size;
-    if (file->size == 0) {
-        return hr_fail(HR_BAD_SAMPLE, "the file is empty");
-    }
     return HR_OK;
 }
 
 hr_status hr_file_check_size(int64_t size) {
+    if (size == 0) {
+        return hr_fail(HR_BAD_SAMPLE, "the file is empty");
+    }
     if (size > HR_MAX_FILE_BYTES) {
         return hr_fail(HR_BAD_SAMPLE, "the file has %" PRId64 " bytes; the limit is %" PRId64, size,
                        HR_MAX_FILE_BYTES);

@@ -22,10 +22,10 @@ hr_status hr_folder_check(int folder);
  * file is HR_BAD_SAMPLE; other failures are HR_IO_ERROR. */
 hr_status hr_file_open(int folder, const char *name, hr_file *file);
 
-/* The same, with no limit on the size. */
+/* The same, for any size, even 0. */
 hr_status hr_file_open_container(int folder, const char *name, hr_file *file);
 
-/* These fail with HR_BAD_SAMPLE: for a file too large to read whole, and for a range beyond it. */
+/* These fail with HR_BAD_SAMPLE: for a whole file that is empty or too large; for a bad range. */
 hr_status hr_file_check_size(int64_t size);
 hr_status hr_file_check_range(int64_t file_size, int64_t offset, int64_t size);
 

@@ -34,7 +34,7 @@ void hr_storage_close(hr_storage *storage);
 /* Calls that wait for the network fail at once, now and from now on. */
 void hr_storage_interrupt(hr_storage *storage);
 
-/* For containers, which have no limit on their size. A bounded number of them stay open. */
+/* For containers, which may have any size, even 0. A bounded number of them stay open. */
 hr_status hr_storage_measure(hr_storage *storage, const char *path, int64_t *size);
 hr_status hr_storage_read(hr_storage *storage, hr_extent extent, void *data);
 
