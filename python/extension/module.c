@@ -72,6 +72,8 @@ static PyMethodDef functions[] = {
     {"set_function_runner", native_set_function_runner, METH_O, NULL},
     {"is_running_function", native_is_running_function, METH_NOARGS, NULL},
     {"check_call", native_check_call, METH_O, NULL},
+    {"expand_shards", native_expand_shards, METH_VARARGS, NULL},
+    {"write_shard_index", native_write_shard_index, METH_VARARGS, NULL},
     {"export_dlpack", native_export_dlpack, METH_VARARGS, NULL},
     {"describe_dlpack", native_describe_dlpack, METH_O, NULL},
     {0},

@@ -74,6 +74,10 @@ extern const hr_plugin native_function_plugin;
 PyObject *native_set_function_runner(PyObject *module, PyObject *function);
 PyObject *native_is_running_function(PyObject *module, PyObject *args);
 
+/* shards.c */
+PyObject *native_expand_shards(PyObject *module, PyObject *args);
+PyObject *native_write_shard_index(PyObject *module, PyObject *args);
+
 /* pipeline.c */
 extern PyType_Spec native_pipeline_spec;
 

@@ -95,7 +95,9 @@ def test_a_shard_that_changed_under_its_index_is_refused(kind, tmp_path):
     path = str(one_shard(kind, tmp_path))
     listed = index(path)
     one_shard(kind, tmp_path, range(11, 17))
-    with pytest.raises(RuntimeError, match=r"a\.shard: it does not match the index .*a\.shard\.idx"):
+    with pytest.raises(
+        RuntimeError, match=r"a\.shard: it does not match the index .*a\.shard\.idx"
+    ):
         reader(kind, path, listed)
 
 

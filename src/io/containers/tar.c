@@ -4,6 +4,9 @@
 
 #include "io/containers/lines.h"
 
+/* GNU tar pads an archive to 10 kB, or on request to a megabyte or so. */
+#define MAX_PADDING ((int64_t)2 << 20)
+
 typedef struct tar_header {
     char name[HR_TAR_NAME_FIELD];
     char mode_and_owner[24];
@@ -183,13 +186,23 @@ static hr_status finish_member(const hr_scanner *archive, const tar_header *head
     return HR_OK;
 }
 
-static hr_status skip_zeros(hr_scanner *archive, int64_t *offset) {
+bool hr_tar_is_padding(const uint8_t *block, int64_t size) {
     static const uint8_t zeros[HR_TAR_BLOCK];
-    for (; *offset < archive->size; *offset += HR_TAR_BLOCK) {
+    return memcmp(block, zeros, size) == 0;
+}
+
+static hr_status skip_zeros(hr_scanner *archive, int64_t *offset) {
+    for (int64_t start = *offset; *offset < archive->size; *offset += HR_TAR_BLOCK) {
+        if (*offset - start > MAX_PADDING) {
+            return hr_fail(HR_BAD_SAMPLE,
+                           "there are only zeros at byte %" PRId64
+                           ", as in a file that was not copied to its end",
+                           start);
+        }
         int64_t size = HR_MIN(archive->size - *offset, HR_TAR_BLOCK);
         const uint8_t *block = NULL;
         HR_TRY(hr_scanner_view(archive, *offset, size, &block));
-        if (memcmp(block, zeros, size) != 0) {
+        if (!hr_tar_is_padding(block, size)) {
             break;
         }
     }

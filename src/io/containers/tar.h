@@ -16,6 +16,7 @@ typedef struct hr_tar_member {
 } hr_tar_member;
 
 bool hr_tar_is_header(const uint8_t *block);
+bool hr_tar_is_padding(const uint8_t *block, int64_t size);
 
 /* The first member from `offset` on, which is rounded up to a block. At the archive's end, its
  * offset is 0. Blocks of zeros are passed over, so archives may have been joined with cat. */

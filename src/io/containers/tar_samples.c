@@ -148,7 +148,8 @@ static hr_status verify(const void *options, hr_scanner *shard, hr_record *recor
 }
 
 static bool begins(const uint8_t *bytes, int64_t size) {
-    return size >= HR_TAR_BLOCK && hr_tar_is_header(bytes);
+    return size >= HR_TAR_BLOCK &&
+           (hr_tar_is_header(bytes) || hr_tar_is_padding(bytes, HR_TAR_BLOCK));
 }
 
 const hr_format hr_tar_format = {

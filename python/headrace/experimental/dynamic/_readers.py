@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
-from ... import _graph
+from ... import _features, _graph
 from ..._schema import Operator
 from ...pipeline import Pipeline
 from . import _context
@@ -30,6 +30,9 @@ class Reader:
     ) -> None:
         self._batch_size = max_batch_size
         self._device = _context.device(device)
+        self._keys: list[str] = []
+        if self._operator.name == _features.OPERATOR:
+            self._keys, arguments = _features.flatten(arguments)
         constants = type(self)._constants_of(arguments)
         self._name = name or _NODE_NAME
         self._outputs = _graph.add_node(
@@ -56,16 +59,15 @@ class Reader:
         pipeline.build()
         return pipeline
 
-    def _next(self, pipeline: Pipeline) -> tuple[Any, ...]:
-        batches = pipeline.run()
-        if self._batch_size is None:
-            return tuple(Tensor(batch[0]) for batch in batches)
-        return tuple(map(Batch, batches))
+    def _next(self, pipeline: Pipeline) -> tuple[Any, ...] | dict[str, Any]:
+        single = self._batch_size is None
+        outputs = tuple(Tensor(batch[0]) if single else Batch(batch) for batch in pipeline.run())
+        return dict(zip(self._keys, outputs)) if self._keys else outputs
 
     def __call__(self, *, batch_size: int | None = None) -> Any:
         """The next batch or sample, with no regard for epochs."""
         outputs = self._next(self._started(batch_size))
-        return outputs[0] if len(outputs) == 1 else outputs
+        return outputs[0] if isinstance(outputs, tuple) and len(outputs) == 1 else outputs
 
     def get_metadata(self, batch_size: int | None = None) -> dict[str, Any]:
         """The size and the sharding, as in ``Pipeline.reader_meta``."""
@@ -75,7 +77,7 @@ class Reader:
 
     def next_epoch(
         self, batch_size: int | None = None, ctx: EvalContext | None = None
-    ) -> Iterator[tuple[Any, ...]]:
+    ) -> Iterator[Any]:
         """Yields the reader's outputs until a shard is covered. The last batch is a full one."""
         pipeline = self._started(batch_size, ctx)
         meta = pipeline.reader_meta(self._name)
