@@ -93,7 +93,7 @@ static hr_status read_name(hr_json *json, const char *const *names, int *index) 
     size_t length = json->cursor - name - 1;
     *index = -1;
     for (int i = 0; names[i]; i++) {
-        if (strlen(names[i]) == length && memcmp(names[i], name, length) == 0) {
+        if (names[i][0] == name[0] && strncmp(names[i], name, length) == 0 && !names[i][length]) {
             *index = i;
         }
     }

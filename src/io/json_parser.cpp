@@ -11,6 +11,14 @@ namespace {
 constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseNanAndInfFlag |
                            rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
 
+/* With these, the library needs no C++ runtime. */
+struct heap : rapidjson::CrtAllocator {
+    static void *operator new(size_t size) noexcept { return malloc(size); }
+    static void operator delete(void *memory) { free(memory); }
+};
+
+using reader = rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, heap>;
+
 /* RapidJSON names the methods. False stops it. */
 class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> {
   public:
@@ -126,9 +134,9 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
 hr_status hr_json_document_parse(hr_json_document *document, const char **cursor) {
     hr_json_document_clear(document);
     builder handler(document);
-    rapidjson::CrtAllocator allocator;
+    heap allocator;
     rapidjson::StringStream stream(*cursor);
-    rapidjson::ParseResult result = rapidjson::Reader(&allocator).Parse<flags>(stream, handler);
+    rapidjson::ParseResult result = reader(&allocator).Parse<flags>(stream, handler);
     document->source = *cursor;
     document->source_length = result.IsError() ? result.Offset() : stream.Tell();
     *cursor += document->source_length;
