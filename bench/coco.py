@@ -67,7 +67,7 @@ def write_annotations(path, image_names, object_count):
         file.write(f'{{"images": {json.dumps(images)},"annotations": [')
         for number in range(object_count):
             file.write(
-                f'{"," if number else ""}{rng.choice(starts)},'
+                f"{',' if number else ''}{rng.choice(starts)},"
                 f'"image_id": {rng.randrange(len(images))},'
                 f'"category_id": {rng.randrange(CATEGORIES) + 1},"id": {number}}}'
             )
@@ -85,7 +85,10 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="of train2017's size")
     parser.add_argument("--json", type=Path, help="where to write the results")
     options = parser.parse_args()
-    systems = {"headrace": sys.executable, **({"nvidia.dali": options.dali} if options.dali else {})}
+    systems = {
+        "headrace": sys.executable,
+        **({"nvidia.dali": options.dali} if options.dali else {}),
+    }
 
     results = {}
     with tempfile.TemporaryDirectory() as folder:

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/library.h"
+#include "codecs/fits_header.h"
 
 #define SIGNATURE "SIMPLE  ="
 #define GZIP_SIGNATURE "\x1F\x8B"
@@ -19,6 +20,7 @@
 enum {
     READ_ONLY = 0,
     IMAGE_HDU = 0,
+    TILE_COLUMN = 1,
     INT64_BITPIX = 64,
     UINT64_BITPIX = 80,
     DOUBLE_CODE = 82,
@@ -41,6 +43,10 @@ static struct {
                        int *status);
     int (*get_key)(fitsfile *file, int type, const char *name, void *value, char *comment,
                    int *status);
+    int (*count_rows)(fitsfile *file, long long *rows, int *status);
+    int (*locate_cell)(fitsfile *file, int column, long long row, long long *length,
+                       long long *offset, int *status);
+    int (*verify_sums)(fitsfile *file, int *data_verdict, int *hdu_verdict, int *status);
     int (*is_compressed)(fitsfile *file, int *status);
     int (*read)(fitsfile *file, int type, long long first, long long count, void *blank,
                 void *elements, int *has_blanks, int *status);
@@ -72,6 +78,9 @@ static void load(void) {
         {"ffghadll", (void **)&cfitsio.get_offsets},
         {"fits_is_compressed_image", (void **)&cfitsio.is_compressed},
         {"ffgky", (void **)&cfitsio.get_key},
+        {"ffgnrwll", (void **)&cfitsio.count_rows},
+        {"ffgdesll", (void **)&cfitsio.locate_cell},
+        {"ffvcks", (void **)&cfitsio.verify_sums},
         {"ffgpv", (void **)&cfitsio.read},
         {"ffgerr", (void **)&cfitsio.describe_error},
         {"fits_is_reentrant", (void **)&cfitsio.is_reentrant},
@@ -155,10 +164,18 @@ void hr_fits_close(hr_fits *fits) {
     cfitsio.close(fits->handle, &status);
 }
 
+/* One HDU at a time, so that each header is checked before the library sees it. */
 static hr_status move_to_image(hr_fits *fits, int hdu) {
     int status = 0;
     int kind = 0;
-    cfitsio.move_to_hdu(fits->handle, hdu, &kind, &status);
+    cfitsio.move_to_hdu(fits->handle, 1, &kind, &status);
+    for (int number = 1; number < hdu && status == 0; number++) {
+        long long end = 0;
+        cfitsio.get_offsets(fits->handle, NULL, NULL, &end, &status);
+        end = HR_CLAMP(end, 0, (long long)fits->size);
+        HR_TRY(hr_fits_check_header((const char *)fits->bytes + end, (int64_t)fits->size - end));
+        cfitsio.move_to_hdu(fits->handle, number + 1, &kind, &status);
+    }
     if (status == END_OF_FILE) {
         return hr_fail(HR_BAD_SAMPLE, "the file ends before it; see hdu_indices");
     }
@@ -186,6 +203,28 @@ static hr_status describe(int bitpix, int ndim, const long long *extents, hr_ten
                        hr_format_shape(image->shape, ndim).text, MAX_IMAGE_BYTES);
     }
     return HR_OK;
+}
+
+/* The library would allocate and read whatever the tiles and their table say. */
+static hr_status check_tiles(hr_fits *fits, long long data_size) {
+    int status = 0;
+    int data_verdict = 0;
+    int hdu_verdict = 0;
+    cfitsio.verify_sums(fits->handle, &data_verdict, &hdu_verdict, &status);
+    if (status == 0 && data_verdict < 0) {
+        return hr_fail(HR_BAD_SAMPLE, "the file is damaged: its tiles do not match DATASUM");
+    }
+    long long rows = 0;
+    cfitsio.count_rows(fits->handle, &rows, &status);
+    for (long long row = 1; row <= rows && status == 0; row++) {
+        long long length = 0;
+        long long offset = 0;
+        cfitsio.locate_cell(fits->handle, TILE_COLUMN, row, &length, &offset, &status);
+        if (length < 0 || offset < 0 || length > data_size - offset) {
+            return hr_fail(HR_BAD_SAMPLE, "the file is damaged: tile %lld lies outside it", row);
+        }
+    }
+    return check(status);
 }
 
 /* CFITSIO reads uint64, but calls it int64. */
@@ -221,7 +260,7 @@ hr_status hr_fits_select(hr_fits *fits, int hdu, hr_tensor *image) {
     }
     /* Plain floats hold their own NaNs, and looking for blanks would lose their infinities. */
     fits->may_have_blanks = bitpix < 0 && (is_compressed || stored_bitpix > 0);
-    return HR_OK;
+    return is_compressed ? check_tiles(fits, end - data) : HR_OK;
 }
 
 hr_status hr_fits_read(hr_fits *fits, const hr_tensor *image) {

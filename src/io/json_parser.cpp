@@ -13,8 +13,12 @@ constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParse
 
 /* With these, the library needs no C++ runtime. */
 struct heap : rapidjson::CrtAllocator {
-    static void *operator new(size_t size) noexcept { return malloc(size); }
-    static void operator delete(void *memory) { free(memory); }
+    static void *operator new(size_t size) noexcept {
+        return malloc(size);
+    }
+    static void operator delete(void *memory) {
+        free(memory);
+    }
 };
 
 using reader = rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, heap>;

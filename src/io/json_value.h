@@ -61,7 +61,7 @@ static inline const hr_json_value *hr_json_next(const hr_json_value *value) {
 }
 
 #define HR_JSON_FOR_EACH(element, list)                                                            \
-    for (const hr_json_value *element = hr_json_first(list); (element) != hr_json_next(list);      \
+    for (const hr_json_value *(element) = hr_json_first(list); (element) != hr_json_next(list);    \
          (element) = hr_json_next(element))
 
 /* The last member with that name. It is a null if there is none, or `object` is no object. */

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,33 @@ def test_unlisted_ids_give_a_warning(tmp_path, fields, message):
 def test_mistakes_are_named(tmp_path, annotations, options, message):
     with pytest.raises(RuntimeError, match=message):
         read_coco(**write_coco(tmp_path, annotations), **options)
+
+
+def rewrite_boxes(files, box):
+    path = Path(files["annotations_file"])
+    path.write_text(json.dumps(json.loads(path.read_bytes())).replace("[1, 0, 2, 1]", box))
+
+
+def test_values_as_other_tools_write_them(tmp_path):
+    polygon = [index / 100 for index in range(300)]
+    mask = {"size": {"counts": [[]]}, "counts": [1, 7]}
+    objects = {"iscrowd": False, "segmentation": [[], polygon]}, {"segmentation": mask}
+    crowds = {"iscrowd": True}, {"iscrowd": "1"}
+    files = write_coco(tmp_path, one_image(*objects, *crowds, width="4", file_name='é "😀".jpg'))
+    rewrite_boxes(files, "[1, /* y */ 0, 2e0, 1,]")
+    options = {"include_iscrowd": False, **files}
+    ((_, boxes, _, _, vertices),) = read_coco(polygon_masks=True, **options)
+    assert boxes.tolist() == [[1, 0, 2, 1]] * 2
+    assert vertices.ravel().tolist() == pytest.approx(polygon)
+    assert read_coco(ratio=True, **options)[0][1][0].tolist() == [0.25, 0, 0.5, 0.5]
+
+
+@pytest.mark.parametrize("box", ["[" * 100_000, "[1, 0, 2, oops]"], ids=["deep", "word"])
+def test_invalid_json_is_located(tmp_path, box):
+    files = write_coco(tmp_path, one_image({}))
+    rewrite_boxes(files, "\n" + box)
+    with pytest.raises(RuntimeError, match=r"line 2, column \d+: .*not valid JSON"):
+        read_coco(**files)
 
 
 def test_a_file_that_is_cut_short_is_refused(tmp_path):

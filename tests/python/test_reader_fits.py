@@ -17,9 +17,9 @@ READER = "experimental.readers.fits"
 VALUES = np.arange(2 * 30 * 50).reshape(2, 30, 50) % 120
 
 
-def saved(*extensions, primary=None):
+def saved(*extensions, primary=None, checksum=False):
     file = io.BytesIO()
-    fits.HDUList([fits.PrimaryHDU(primary), *extensions]).writeto(file)
+    fits.HDUList([fits.PrimaryHDU(primary), *extensions]).writeto(file, checksum=checksum)
     return file.getvalue()
 
 
@@ -45,7 +45,7 @@ def test_scaled_and_compressed_images(tmp_path):
     tiled = [
         fits.CompImageHDU(VALUES.astype("u2"), compression_type=k) for k in ("RICE_1", "GZIP_1")
     ]
-    contents = [saved(image) for image in (scaled, *tiled, fits.CompImageHDU(noise))]
+    contents = [saved(image, checksum=True) for image in (scaled, *tiled, fits.CompImageHDU(noise))]
     expected = [[fits.getdata(io.BytesIO(each), 1)] for each in contents]
     files = write(tmp_path, *contents, *map(gzip.compress, contents))
     assert_same_arrays(read_arrays(READER, **files), expected * 2)
@@ -68,18 +68,30 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+def with_card(contents, keyword, value):
+    start = contents.index(f"{keyword:8}=".encode())
+    return contents[:start] + fits.Card(keyword, value).image.encode() + contents[start + 80 :]
+
+
 def faults():
     good = saved(fits.ImageHDU(VALUES))
+    tiled = saved(fits.CompImageHDU(VALUES.astype("i2")))
+    summed = saved(fits.CompImageHDU(VALUES.astype("i2")), checksum=True)
     return {
+        "do not match DATASUM": summed[:6500] + bytes(100) + summed[6600:],
+        "ZTILE1 cannot be 0": with_card(tiled, "ZTILE1", 0),
+        "ZVAL1 cannot be 0": with_card(tiled, "ZVAL1", 0),
+        "ZVAL2 cannot be 3": with_card(tiled, "ZVAL2", 3),
+        "tile 1 lies outside": tiled[:5760] + b"\x7f" + tiled[5761:],
         "HDU 2: the file is cut short": good[:9000],
-        "HDU 2: .*cut short": saved(fits.CompImageHDU(VALUES.astype("i2")))[:-3000],
+        "HDU 2: .*cut short": tiled[:-3000],
         "damaged or cut short": good[:100],
         "gzip data": gzip.compress(good)[:-20],
         "not in the FITS format": b"<html>Not found</html>",
         "HDU 2: the file ends before it": saved(primary=VALUES),
         "HDU 2: it has 0 axes": saved(fits.ImageHDU()),
         "HDU 2: it is a table": saved(fits.BinTableHDU(np.zeros(3, [("a", "f4")]))),
-        "past the limit": good.replace(b"=" + b"50".rjust(21), b"=" + b"2000000000".rjust(21)),
+        "past the limit": with_card(good, "NAXIS1", 2_000_000_000),
     }
 
 
