@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import glob
 import itertools
 import json
 import numbers
 import os
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,10 +24,14 @@ from ._batches import fields_of
 
 Fields = dict[Any, DataNode]
 
-_IMAGE_MEMBERS = "jpg;jpeg;png;webp;JPG;JPEG;PNG"
+_IMAGE_MEMBERS = "jpg;jpeg;png;webp"
 _LABEL_MEMBERS = ("cls", "class", "label", "index")
+_TAR_DEFAULTS = {"missing_component_behavior": "error", "case_sensitive_extensions": False}
+# TensorFlow names its shards as in train-00001-of-01024, often with no ending.
+_TFRECORD_NAME = re.compile(r"(\.tfrecords?(-.*|\*)?|-of-[\d*]+)$")
 _OF_THE_MIXTURE = ("shard_id", "num_shards", "last_batch", "epoch_size")
 _ENTRIES_LOOKED_AT = 100
+_SHARE_OF_SHARDS = 1 / 4  # a folder of shards may also hold their indexes and notes
 
 
 class Source:
@@ -146,7 +152,7 @@ class WebDataset(Source):
         nodes = fn.readers.webdataset(
             paths=patterns.expand_globs(self.paths, ".tar"),
             ext=list(endings.values()),
-            **{"missing_component_behavior": "error", **arguments},
+            **{**_TAR_DEFAULTS, **arguments},
         )
         read = fields_of(nodes, "the reader").values()
         return {key: _member(node, endings[key]) for key, node in zip(endings, read)}
@@ -160,10 +166,10 @@ class _TFRecords(Source):
 
     def read(self, **arguments: Any) -> Fields:
         features = {
-            "image/encoded": tfrecord.FixedLenFeature((), tfrecord.string, ""),
-            "image/class/label": tfrecord.FixedLenFeature([1], tfrecord.int64, -1),
+            "image/encoded": tfrecord.FixedLenFeature((), tfrecord.string, None),
+            "image/class/label": tfrecord.FixedLenFeature([1], tfrecord.int64, None),
         }
-        paths = patterns.expand_globs(self.paths, ".tfrecord*")
+        paths = patterns.expand_globs(self.paths, ".tfrecord")
         found = fn.readers.tfrecord(path=paths, features=features, **arguments)
         return _labelled(*(found[name] for name in features))
 
@@ -227,24 +233,24 @@ def _kind_of_shard(name: str) -> Callable[[Any], Source] | None:
         return Parquet
     if name.endswith((".tar", ".tar.gz", ".tgz")):  # the reader says how to unpack the last two
         return WebDataset
-    return _TFRecords if ".tfrecord" in name and not name.endswith(".idx") else None
+    return _TFRecords if _TFRECORD_NAME.search(name) else None
 
 
-def _kind_of_shards_in(folder: str) -> Callable[[Any], Source] | None:
-    """A folder that has class folders is one of images, whatever archives were left in it."""
+def _from_folder(folder: str) -> Source:
+    """One that has class folders holds images, whatever archives were left in it."""
     with os.scandir(folder) as found:
         shown = (entry for entry in found if not entry.name.startswith("."))
         entries = list(itertools.islice(shown, _ENTRIES_LOOKED_AT))
-    if any(entry.is_dir() for entry in entries):
-        return None
     kinds = [kind for entry in entries if (kind := _kind_of_shard(entry.name))]
-    return kinds[0] if 4 * len(kinds) > len(entries) else None  # beside indexes and notes
+    if any(entry.is_dir() for entry in entries) or len(kinds) <= _SHARE_OF_SHARDS * len(entries):
+        return _Files({"file_root": folder})
+    paths = patterns.expand(os.path.join(glob.escape(folder), "*"), "")
+    return kinds[0]([path for path in paths if _kind_of_shard(path) is kinds[0]])
 
 
 def _from_path(path: str) -> Source:
     if os.path.isdir(path):
-        kind = _kind_of_shards_in(path)
-        return kind(path) if kind else _Files({"file_root": path})
+        return _from_folder(path)
     if kind := _kind_of_shard(path):
         return kind(path)
     if patterns.is_remote(path):
@@ -252,7 +258,7 @@ def _from_path(path: str) -> Source:
         return _Files({"file_list" if is_list else "file_root": path})
     if os.path.isfile(path):
         return _Files({"file_list": path})
-    return _Files({"files": patterns.expand(path, "")})
+    return _from_list(patterns.expand(path, ""))
 
 
 def _is_path(item: Any) -> bool:
