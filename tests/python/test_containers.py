@@ -7,6 +7,9 @@ import os
 from pathlib import Path
 
 import pytest
+
+import headrace
+from headrace import cli
 from support.containers import (
     FORMATS,
     build,
@@ -16,9 +19,6 @@ from support.containers import (
     write_numbered_shards,
     write_shard,
 )
-
-import headrace
-from headrace import cli
 
 pytestmark = pytest.mark.parametrize("kind", FORMATS)
 
