@@ -33,6 +33,7 @@ class Job:
     measure: str
     workload: str = "train"
     folder: str = ""
+    dataset: str = "photos"
     files: int = 0
     gpu: bool = False
     batch_size: int = 1
@@ -92,6 +93,13 @@ CASES = (
         search={"hw_decoder_load": (0.75, 0.9, 1.0), "thread_share": (1.0,)},
     ),
     Case("cold", "train, cold page cache", systems=("headrace", "dali", "host"), measure="cold"),
+    Case("tar", "train, from tar shards", dataset="tar", search={"dont_use_mmap": (False, True)}),
+    Case(
+        "tfrecord",
+        "train, from TFRecord shards",
+        dataset="tfrecord",
+        search={"dont_use_mmap": (False, True)},
+    ),
     Case(
         "small",
         "train, 112-pixel files",

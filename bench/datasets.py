@@ -17,7 +17,7 @@ from typing import Any, Callable
 
 from PIL import Image, ImageOps
 
-from bench import host
+from bench import host, shards
 
 CLASSES = 100
 MAX_SOURCES = 1000
@@ -29,6 +29,8 @@ LARGE_PICTURES = 16
 QUALITY = 90
 # The size of each set, as a multiple of the count that was asked for.
 SHARES = {"photos": 1, "progressive": 1, "small": 1, "few": 1 / 10, "large": 1 / 32, "tenfold": 10}
+SHARES.update(dict.fromkeys(shards.KINDS, 1))
+SHARDS = 16
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,13 @@ def _in_parallel(function: Callable[[Any], Any], items: Sequence[Any]) -> list[A
         return pool.map(function, items)
 
 
+def _write_shards(kind: str, folder: Path, count: int, contents: list[bytes]) -> None:
+    folder.mkdir(parents=True)
+    size = math.ceil(count / SHARDS)
+    parts = [range(count)[start : start + size] for start in range(0, count, size)]
+    _in_parallel(partial(shards.write_shard, kind, folder, contents), parts)
+
+
 class Datasets:
     """Makes each set on first use, or finds it in `work` from an earlier run."""
 
@@ -135,7 +144,11 @@ class Datasets:
         base = self.get("photos").folder if name == "progressive" else None
         unfinished = folder.with_suffix(".unfinished")
         shutil.rmtree(unfinished, ignore_errors=True)
-        write = partial(_write_class, unfinished, files, self._contents(name, files), base)
-        _in_parallel(write, range(min(files, CLASSES)))
+        contents = self._contents(name, files)
+        if name in shards.KINDS:
+            _write_shards(name, unfinished / "shards", files, contents)
+        else:
+            write = partial(_write_class, unfinished, files, contents, base)
+            _in_parallel(write, range(min(files, CLASSES)))
         unfinished.rename(folder)
         os.sync()  # or writing back would slow whichever system comes first

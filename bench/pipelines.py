@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bench import loader
+from bench import loader, shards
 from bench.cases import Job, Settings
 from bench.loader import Loader
 
@@ -73,17 +73,23 @@ def _empty_pipeline(job: Job, **options: Any) -> Any:
     )
 
 
+def _read(job: Job) -> Any:
+    arguments = {
+        "random_shuffle": job.workload != "validate",
+        "name": "reader",
+        **_pick(job.settings, "dont_use_mmap"),
+    }
+    if job.dataset in shards.KINDS:
+        return shards.read(package(job), job.dataset, Path(job.folder) / "shards", **arguments)
+    return package(job).fn.readers.file(file_root=job.folder, **arguments)
+
+
 def _file_pipeline(job: Job) -> Any:
     pipe = _empty_pipeline(
         job, batch_size=job.batch_size, **_pick(job.settings, "prefetch_queue_depth")
     )
     with pipe:
-        encoded, labels = package(job).fn.readers.file(
-            file_root=job.folder,
-            random_shuffle=job.workload != "validate",
-            name="reader",
-            **_pick(job.settings, "dont_use_mmap"),
-        )
+        encoded, labels = _read(job)
         pipe.set_outputs(_process(job, encoded), labels.gpu() if job.gpu else labels)
     pipe.build()
     return pipe

@@ -113,6 +113,7 @@ class Runner:
             measure=case.measure,
             workload=case.workload,
             folder=str(dataset.folder),
+            dataset=case.dataset,
             files=dataset.files,
             gpu=case.gpu,
             batch_size=self.batch_size,
