@@ -29,6 +29,7 @@ include(cmake/FFmpeg.cmake)
 include(cmake/Simd.cmake)
 include(cmake/Registry.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Nvtx.cmake)
 
 # The C tests link these objects, to reach functions that the shared library hides.
 add_library(headrace_objects OBJECT ${sources} ${registry_source} ${kernel_table_source})

@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - cuda-nvcc=12.9
+  - cuda-nvtx-dev=12.9
   - gcc_linux-64=13
   - gxx_linux-64=13
   - sysroot_linux-64=2.28

@@ -11,5 +11,6 @@
 #include "headrace/plugin.h"
 #include "headrace/serialize.h"
 #include "headrace/shards.h"
+#include "headrace/statistics.h"
 
 #endif

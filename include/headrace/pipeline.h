@@ -16,7 +16,7 @@ typedef enum hr_on_error {
 typedef struct hr_pipeline_options {
     size_t struct_size;
     int batch_size;
-    int threads;        /* 0: one for each core that the process may use */
+    int threads;        /* 0: hr_default_threads() */
     int gpu_id;         /* -1: the graph may not use a GPU; or HR_CURRENT_GPU */
     int prefetch_depth; /* batches kept ready; a GPU pipeline has two more under way */
     int64_t seed;       /* negative: another one for each build */
@@ -25,6 +25,10 @@ typedef struct hr_pipeline_options {
     int64_t max_bad_samples;
     hr_on_error on_error;
 } hr_pipeline_options;
+
+/* The cores that this process may use, by its affinity and control groups. Ranks that torchrun,
+ * Ray, MPI or Slurm has started on one host get equal shares. */
+HR_API int hr_default_threads(void);
 
 /* What hr_gpu_current() gives when the pipeline is built. */
 #define HR_CURRENT_GPU (-2)

@@ -3,16 +3,23 @@
 #include <unistd.h>
 
 #include "api/pipeline.h"
-#include "base/cpu.h"
+#include "base/allowance.h"
 #include "graph/expectation.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
 #define MAX_PREFETCH_DEPTH 1024
+/* The batches under way take at most this part of the process's memory, but for the first. */
+#define MEMORY_DIVISOR 4
 #define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES | HR_REWRITE_EXPRESSIONS)
 
 const char *hr_version(void) {
     return HR_VERSION;
+}
+
+int hr_default_threads(void) {
+    int cores = hr_allowance_find().cores;
+    return HR_MIN(cores, MAX_THREADS);
 }
 
 static hr_status check_range(const char *name, int value, int low, int high) {
@@ -43,7 +50,7 @@ static hr_status settle_options(const hr_pipeline_options *given, hr_pipeline_op
         return hr_fail(HR_INVALID, "max_bad_samples needs on_error=\"replace\"");
     }
     if (options->threads == 0) {
-        options->threads = hr_cpu_count();
+        options->threads = hr_default_threads();
     }
     if (options->seed < 0 && getentropy(&options->seed, sizeof options->seed) != 0) {
         return hr_fail(HR_IO_ERROR, "the system gives no random seed");
@@ -76,9 +83,14 @@ static hr_status create_resources(hr_pipeline *pipeline, const hr_pipeline_optio
     resources->on_error = options->on_error;
     resources->max_bad_samples = options->max_bad_samples;
     resources->guesses = calloc(pipeline->program.value_count, sizeof *resources->guesses);
-    if (!resources->guesses) {
+    resources->gauges =
+        calloc(1, sizeof(hr_gauges) + pipeline->program.step_count * sizeof(hr_step_gauge));
+    if (!resources->guesses || !resources->gauges) {
         return hr_fail_no_memory();
     }
+    pthread_mutex_init(&resources->gauges->trace.lock, NULL);
+    resources->gauges->built_at = hr_nanoseconds();
+    resources->memory_budget = hr_allowance_find().memory_bytes / MEMORY_DIVISOR;
     HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->pageable_pool));
     HR_TRY(hr_pool_create(gpu ? HR_MEMORY_PINNED : HR_MEMORY_HOST, gpu, &resources->host_pool));
     if (!gpu) {
@@ -118,6 +130,10 @@ static void free_pipeline(hr_pipeline *pipeline) {
     hr_pool_close(pipeline->resources.upload_pool);
     hr_pool_close(pipeline->resources.gpu_pool);
     free(pipeline->resources.guesses);
+    if (pipeline->resources.gauges) {
+        free(pipeline->resources.gauges->trace.events.items);
+    }
+    free(pipeline->resources.gauges);
     hr_program_free(&pipeline->program);
     free(pipeline->expected);
     free(pipeline->checkpoint.items);

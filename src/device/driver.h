@@ -36,6 +36,7 @@
     X(event_create, cuEventCreate, (void **event, unsigned flags))                                 \
     X(event_destroy, cuEventDestroy_v2, (void *event))                                             \
     X(event_record, cuEventRecord, (void *event, void *stream))                                    \
+    X(event_elapsed, cuEventElapsedTime, (float *milliseconds, void *begin, void *end))            \
     X(event_synchronize, cuEventSynchronize, (void *event))
 
 typedef struct hr_driver {

@@ -23,3 +23,17 @@ hr_status hr_event_wait(hr_gpu *gpu, void *event) {
     hr_gpu_leave();
     return status;
 }
+
+hr_status hr_timer_record(void **timer, hr_stream stream) {
+    if (!*timer) {
+        HR_TRY(HR_CU(event_create, timer, 0));
+    }
+    return HR_CU(event_record, *timer, stream);
+}
+
+hr_status hr_timer_between(hr_gpu *gpu, void *begin, void *end, float *milliseconds) {
+    HR_TRY(hr_gpu_enter(gpu));
+    hr_status status = HR_CU(event_elapsed, milliseconds, begin, end);
+    hr_gpu_leave();
+    return status;
+}

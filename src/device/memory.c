@@ -1,6 +1,7 @@
 #include "device/memory.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -16,6 +17,7 @@ struct hr_pool {
     pthread_mutex_t lock;
     hr_block *idle; /* newest first */
     int64_t blocks_in_use;
+    atomic_int_fast64_t bytes; /* of all its blocks */
     uint64_t clock;
     bool closed;
 };
@@ -27,6 +29,10 @@ hr_status hr_pool_create(hr_memory_kind kind, hr_gpu *gpu, hr_pool **pool) {
     }
     **pool = (hr_pool){.kind = kind, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
     return HR_OK;
+}
+
+int64_t hr_pool_bytes(const hr_pool *pool) {
+    return pool ? pool->bytes : 0;
 }
 
 hr_memory_kind hr_pool_kind(const hr_pool *pool) {
@@ -98,7 +104,8 @@ static void drop_fence(hr_block *block) {
 }
 
 static void free_data(hr_block *block) {
-    const hr_pool *pool = block->pool;
+    hr_pool *pool = block->pool;
+    pool->bytes -= (int64_t)block->size;
     if (pool->kind == HR_MEMORY_HOST) {
         free(block->data);
     } else if (pool->kind == HR_MEMORY_PINNED_LATE) {
@@ -145,6 +152,7 @@ static hr_status new_block(hr_pool *pool, size_t size, hr_block **block) {
     if (status != HR_OK) {
         return hr_annotate(status, "allocating %zu bytes", size);
     }
+    pool->bytes += (int64_t)size;
     hr_block allocated = {.data = data, .size = size, .pool = pool};
     *block = malloc(sizeof **block);
     if (!*block) {

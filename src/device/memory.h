@@ -44,6 +44,9 @@ void hr_pool_close(hr_pool *pool);
 /* Advances the pool's clock by one batch, and frees blocks that have long been idle. */
 void hr_pool_tick(hr_pool *pool);
 
+/* In use and idle. NULL has none. */
+int64_t hr_pool_bytes(const hr_pool *pool);
+
 hr_memory_kind hr_pool_kind(const hr_pool *pool);
 hr_gpu *hr_pool_gpu(const hr_pool *pool);
 

@@ -7,6 +7,8 @@
 
 hr_status hr_caller_init(hr_caller *caller, const hr_resources *resources) {
     int gpu_id = resources->gpu ? hr_gpu_id(resources->gpu) : -1;
+    HR_TRY(hr_meter_init(&caller->meter, resources->program->step_count, HR_TRACE_CALLER_THREAD,
+                         &resources->gauges->trace));
     HR_TRY(hr_batch_maker_create(HR_CPU, gpu_id, &caller->makers[HR_CPU]));
     HR_TRY(hr_batch_maker_create(HR_GPU, gpu_id, &caller->makers[HR_GPU]));
     return resources->gpu ? hr_queue_create(resources->gpu_pool, &caller->queue) : HR_OK;
@@ -16,6 +18,7 @@ void hr_caller_free(hr_caller *caller) {
     hr_batch_maker_destroy(caller->makers[HR_CPU]);
     hr_batch_maker_destroy(caller->makers[HR_GPU]);
     hr_queue_destroy(caller->queue);
+    hr_meter_free(&caller->meter);
 }
 
 bool hr_stage_has_calls(const hr_program *program, int stage) {
@@ -120,7 +123,12 @@ hr_status hr_call_stage(hr_caller *caller, hr_iteration *iteration) {
     for (int i = 0; i < program->step_count; i++) {
         const hr_step *step = &program->steps[i];
         if (step->stage == iteration->stage && step->op->process) {
-            HR_TRY(hr_node_blame(step->node, call_step(caller, iteration, step)));
+            hr_meter_start(&caller->meter);
+            hr_range_push(step->op->info.name);
+            hr_status status = call_step(caller, iteration, step);
+            hr_range_pop();
+            hr_meter_charge(&caller->meter, i, hr_iteration_step(iteration));
+            HR_TRY(hr_node_blame(step->node, status));
         }
     }
     return HR_OK;

@@ -8,6 +8,7 @@
 typedef struct hr_caller {
     hr_batch_maker *makers[HR_DEVICE_KINDS];
     hr_queue *queue; /* for its stream; NULL without a GPU */
+    hr_meter meter;
 } hr_caller;
 
 /* hr_caller_free() follows, even on failure. */

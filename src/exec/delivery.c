@@ -78,6 +78,14 @@ static hr_status wait_for_oldest(hr_scheduler *scheduler, int timeout_ms) {
     }
 }
 
+/* The lock is held, and the oldest iteration has ended. */
+static hr_iteration *take_oldest(hr_scheduler *scheduler) {
+    if (scheduler->affordable < scheduler->flight_count) {
+        pthread_cond_broadcast(&scheduler->samples_ready);
+    }
+    return &hr_flight_of(scheduler, scheduler->delivered++)->iteration;
+}
+
 void hr_cancel_flights(hr_scheduler *scheduler) {
     scheduler->prefetching = false;
     for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
@@ -90,7 +98,7 @@ static hr_status drop_flights(hr_scheduler *scheduler, int timeout_ms) {
     hr_cancel_flights(scheduler);
     while (scheduler->delivered < scheduler->begun) {
         HR_TRY(wait_for_oldest(scheduler, timeout_ms));
-        hr_iteration_discard(&hr_flight_of(scheduler, scheduler->delivered++)->iteration);
+        hr_iteration_discard(take_oldest(scheduler));
     }
     scheduler->begun_to = scheduler->delivered_to;
     return HR_OK;
@@ -129,11 +137,15 @@ static hr_status enter_findings(hr_scheduler *scheduler, hr_iteration *iteration
 /* The lock is held, and the oldest iteration has ended. */
 static hr_status deliver(hr_scheduler *scheduler, hr_batch **outputs) {
     const hr_program *program = scheduler->resources->program;
-    hr_iteration *iteration = &hr_flight_of(scheduler, scheduler->delivered++)->iteration;
+    hr_iteration *iteration = take_oldest(scheduler);
     bool is_outage = iteration->status == HR_IO_ERROR;
     hr_status status = is_outage ? HR_OK : enter_findings(scheduler, iteration);
     if (status == HR_OK) {
         status = hr_iteration_deliver(iteration, outputs);
+    }
+    if (status == HR_OK) {
+        scheduler->batches_given++;
+        scheduler->samples_given += iteration->count;
     }
     hr_iteration_discard(iteration);
     /* A run that has stopped stays where it is, so that it can be resumed there. */
@@ -158,11 +170,15 @@ static hr_status take_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **o
     }
     scheduler->prefetching = true;
     begin_iterations(scheduler);
-    HR_TRY(wait_for_oldest(scheduler, timeout_ms));
-    if (!outputs) {
-        return HR_OK;
+    hr_meter_start(&scheduler->consumer);
+    hr_range_push("headrace: waiting for a batch");
+    hr_status status = wait_for_oldest(scheduler, timeout_ms);
+    hr_range_pop();
+    hr_meter_charge(&scheduler->consumer, HR_TRACE_WAITING, scheduler->delivered_to.step);
+    if (status != HR_OK || !outputs) {
+        return status;
     }
-    hr_status status = deliver(scheduler, outputs);
+    status = deliver(scheduler, outputs);
     begin_iterations(scheduler);
     return status;
 }

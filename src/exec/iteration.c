@@ -111,7 +111,9 @@ void hr_iteration_free(hr_iteration *iteration) {
         for (int i = 0; i < program->step_count; i++) {
             free(iteration->works[i].plans);
             free(iteration->works[i].shares);
+            hr_event_destroy(iteration->resources->gpu, iteration->works[i].timer);
         }
+        hr_event_destroy(iteration->resources->gpu, iteration->gpu_begun);
         hr_event_destroy(iteration->resources->gpu, iteration->gpu_done);
     }
     free(iteration->columns);

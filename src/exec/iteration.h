@@ -6,12 +6,25 @@
 
 #include "base/array.h"
 #include "exec/course.h"
+#include "exec/meter.h"
 
 /* The sizes of a host output's latest batch. The next is written in place, as if it were alike. */
 typedef struct hr_output_guess {
     atomic_size_t sample_bytes; /* 0 where the samples differed */
     atomic_size_t ragged_bytes; /* then their sum, if the output may be scattered */
 } hr_output_guess;
+
+/* What exec/probe.h has measured. */
+typedef struct hr_step_gauge {
+    atomic_int_fast64_t output_bytes, gpu_nanoseconds, timed_batches;
+} hr_step_gauge;
+
+typedef struct hr_gauges {
+    int64_t built_at;
+    hr_trace trace;
+    atomic_bool has_sizes;
+    hr_step_gauge steps[];
+} hr_gauges;
 
 /* What all iterations of a pipeline share. */
 typedef struct hr_resources {
@@ -25,6 +38,8 @@ typedef struct hr_resources {
     hr_pool *upload_pool; /* these two are NULL where there is no GPU */
     hr_pool *gpu_pool;
     hr_output_guess *guesses; /* by value */
+    hr_gauges *gauges;
+    int64_t memory_budget; /* of the host, for the batches under way */
 } hr_resources;
 
 /* One value, for all samples. Arrays are indexed by hr_device; the producer's entry has the
@@ -62,6 +77,8 @@ typedef struct hr_step_work {
     void *launched_plans;
     int launched_count;
     void *report;
+
+    void *timer; /* after its kernels */
 } hr_step_work;
 
 /* Which sample fills one place of the batch. See exec/replacement.h. */
@@ -76,6 +93,7 @@ typedef struct hr_iteration {
     hr_column *columns;  /* by value */
     hr_step_work *works; /* by step */
     void *gpu_done;      /* an event */
+    void *gpu_begun;     /* a timer */
 
     int count;
     hr_span span;
@@ -132,6 +150,10 @@ static inline hr_pool *hr_pool_for(const hr_resources *resources, const hr_value
         return resources->gpu_pool;
     }
     return value->output_on[HR_CPU] ? resources->pageable_pool : resources->host_pool;
+}
+
+static inline int64_t hr_iteration_step(const hr_iteration *iteration) {
+    return iteration->span.end.step - 1;
 }
 
 static inline int64_t hr_iteration_position(const hr_iteration *iteration, int sample) {

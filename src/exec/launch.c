@@ -2,6 +2,7 @@
 
 #include "exec/given.h"
 #include "exec/gpu_memory.h"
+#include "exec/probe.h"
 #include "exec/selection.h"
 #include "exec/transfer.h"
 
@@ -51,10 +52,12 @@ hr_status hr_launch_stage(hr_iteration *iteration, hr_queue *queue) {
     hr_queue_begin(queue, &iteration->kept);
     HR_TRY(hr_transfer_inputs(iteration, queue));
     HR_TRY(hr_place_stage(iteration, queue));
+    hr_probe_mark(iteration, NULL, queue);
     for (int i = 0; i < program->step_count; i++) {
         const hr_step *step = &program->steps[i];
         if (hr_step_is_launched_in(step, iteration->stage)) {
             HR_TRY(hr_node_blame(step->node, launch_step(iteration, step, queue)));
+            hr_probe_mark(iteration, step, queue);
         }
     }
     HR_TRY(hr_transfer_results(iteration, queue));

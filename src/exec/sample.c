@@ -66,6 +66,18 @@ static hr_status run(const hr_turn *turn, const hr_step *step) {
     return status;
 }
 
+static void charge(const hr_turn *turn, const hr_step *step) {
+    hr_meter_charge(&turn->workspace->meter, step->index, hr_iteration_step(turn->iteration));
+}
+
+static hr_status run_and_charge(const hr_turn *turn, const hr_step *step) {
+    hr_range_push(step->op->info.name);
+    hr_status status = run(turn, step);
+    hr_range_pop();
+    charge(turn, step);
+    return status;
+}
+
 static bool has_waiting_leader(const hr_turn *turn, const hr_step *step) {
     return step->leader && turn->workspace->progress[step->leader->index] == HR_PLANNED;
 }
@@ -82,7 +94,7 @@ static hr_status run_chain(const hr_turn *turn, const hr_step *last) {
         bool folded = workspace->progress[step->index] == HR_FOLDED;
         set_share(turn, step, folded ? 0 : 1);
         if (!folded) {
-            HR_TRY(hr_turn_blame(turn, step, run(turn, step)));
+            HR_TRY(hr_turn_blame(turn, step, run_and_charge(turn, step)));
         }
     }
     return HR_OK;
@@ -101,7 +113,11 @@ static hr_status process_sequence(const hr_turn *turn, const hr_step *step) {
     if (has_waiting_leader(turn, step)) {
         HR_TRY(run_chain(turn, step->leader));
     }
-    return hr_turn_blame(turn, step, hr_process_frames(turn, step));
+    hr_range_push(step->op->info.name);
+    hr_status status = hr_process_frames(turn, step);
+    hr_range_pop();
+    charge(turn, step);
+    return hr_turn_blame(turn, step, status);
 }
 
 static hr_status prepare_again(const hr_turn *turn, const hr_step *step) {
@@ -109,7 +125,9 @@ static hr_status prepare_again(const hr_turn *turn, const hr_step *step) {
     if (step->device == HR_CPU || !step->op->prepare || share->count == 0 || share->frame_plans) {
         return HR_OK;
     }
-    return hr_turn_blame(turn, step, step->op->prepare(hr_turn_open(turn, step)));
+    hr_status status = step->op->prepare(hr_turn_open(turn, step));
+    charge(turn, step);
+    return hr_turn_blame(turn, step, status);
 }
 
 static hr_status process_step(const hr_turn *turn, const hr_step *step) {
@@ -122,7 +140,9 @@ static hr_status process_step(const hr_turn *turn, const hr_step *step) {
         return HR_OK;
     }
     if (hr_step_is_given(step)) {
-        return hr_turn_blame(turn, step, hr_given_take_sample(turn, step));
+        hr_status status = hr_given_take_sample(turn, step);
+        charge(turn, step);
+        return hr_turn_blame(turn, step, status);
     }
     if (step->may_see_frames && hr_iteration_has_frames(iteration, step, turn->index)) {
         return process_sequence(turn, step);
@@ -130,6 +150,9 @@ static hr_status process_step(const hr_turn *turn, const hr_step *step) {
     hr_turn_open(turn, step);
     turn->workspace->progress[step->index] = HR_PLANNED;
     HR_TRY(hr_turn_blame(turn, step, hr_turn_plan(turn, step, HR_WHOLE_SAMPLE)));
+    if (step->follower || has_waiting_leader(turn, step)) {
+        charge(turn, step); /* others run between its plan and its own run */
+    }
     return step->follower ? HR_OK : run_chain(turn, step);
 }
 

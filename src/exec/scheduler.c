@@ -35,7 +35,8 @@ static hr_status start_workers(hr_scheduler *scheduler, int count) {
     for (; scheduler->worker_count < count; scheduler->worker_count++) {
         hr_worker *worker = &scheduler->workers[scheduler->worker_count];
         worker->scheduler = scheduler;
-        hr_status status = hr_workspace_init(&worker->workspace, scheduler->resources);
+        hr_status status =
+            hr_workspace_init(&worker->workspace, scheduler->resources, scheduler->worker_count);
         if (status == HR_OK) {
             status = hr_thread_start(&worker->thread, "headrace", hr_worker_main, worker);
         }
@@ -56,6 +57,8 @@ static hr_status start_caller(hr_scheduler *scheduler) {
 
 static hr_status start(hr_scheduler *scheduler, int threads, int prefetch_depth) {
     const hr_resources *resources = scheduler->resources;
+    HR_TRY(hr_meter_init(&scheduler->consumer, resources->program->step_count,
+                         HR_TRACE_CONSUMER_THREAD, &resources->gauges->trace));
     HR_TRY(hr_feeds_init(&scheduler->feeds, resources->program));
     HR_TRY(create_flights(scheduler, prefetch_depth + (resources->gpu ? HR_LANES : 0)));
     if (resources->gpu) {
@@ -75,6 +78,7 @@ hr_status hr_scheduler_create(const hr_resources *resources, int threads, int pr
     }
     *created = (hr_scheduler){
         .resources = resources,
+        .affordable = 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .samples_ready = PTHREAD_COND_INITIALIZER,
         .calls_ready = PTHREAD_COND_INITIALIZER,
@@ -143,8 +147,27 @@ void hr_scheduler_destroy(hr_scheduler *scheduler) {
     }
     hr_caller_free(&scheduler->caller);
     hr_feeds_free(&scheduler->feeds);
+    hr_meter_free(&scheduler->consumer);
     hr_bad_samples_free(&scheduler->bad_samples);
     free(scheduler->workers);
     free(scheduler->flights);
     free(scheduler);
+}
+
+double hr_scheduler_seconds(const hr_scheduler *scheduler, int node) {
+    double seconds = hr_meter_seconds(&scheduler->consumer, node) +
+                     hr_meter_seconds(&scheduler->caller.meter, node);
+    for (int i = 0; i < scheduler->worker_count; i++) {
+        seconds += hr_meter_seconds(&scheduler->workers[i].workspace.meter, node);
+    }
+    return seconds;
+}
+
+void hr_scheduler_count(hr_scheduler *scheduler, hr_run_statistics *statistics) {
+    pthread_mutex_lock(&scheduler->lock);
+    statistics->threads = scheduler->worker_count;
+    statistics->batches_under_way = scheduler->affordable;
+    statistics->batches = scheduler->batches_given;
+    statistics->samples = scheduler->samples_given;
+    pthread_mutex_unlock(&scheduler->lock);
 }

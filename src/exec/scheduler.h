@@ -21,6 +21,12 @@ void hr_scheduler_prefetch(hr_scheduler *scheduler);
 hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **outputs);
 bool hr_scheduler_bad_sample(hr_scheduler *scheduler, int64_t index, hr_bad_sample *bad);
 
+/* What all threads have spent on a node, as in an hr_trace_event. */
+double hr_scheduler_seconds(const hr_scheduler *scheduler, int node);
+
+/* Sets the members that count threads, batches and samples. */
+void hr_scheduler_count(hr_scheduler *scheduler, hr_run_statistics *statistics);
+
 /* The place after the last batch that was delivered. */
 hr_mark hr_scheduler_mark(hr_scheduler *scheduler);
 

@@ -59,10 +59,13 @@ struct hr_scheduler {
     hr_feeds feeds;
     hr_flight *flights; /* iteration n is in flight n % flight_count */
     int flight_count;
+    int affordable; /* workers keep to this many of the oldest flights */
     int64_t begun, delivered, launches;
     hr_mark begun_to, delivered_to;
     bool must_retry; /* what has been begun follows a batch that is to be tried again */
     hr_bad_samples bad_samples;
+    hr_meter consumer;
+    int64_t batches_given, samples_given;
     bool prefetching;
     atomic_bool stopping;
     bool workers_stopped;

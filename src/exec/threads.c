@@ -4,6 +4,7 @@
 #include "device/event.h"
 #include "exec/gather.h"
 #include "exec/launch.h"
+#include "exec/probe.h"
 #include "exec/replacement.h"
 #include "exec/scheduler_state.h"
 #include "exec/whole_batch.h"
@@ -75,6 +76,15 @@ static hr_phase summarize(hr_iteration *iteration) {
     return status == HR_OK ? HR_PHASE_SAMPLES : end_stage(iteration, status);
 }
 
+/* Lets the workers start as many batches as memory can hold, once the size of one is known. */
+static void afford(hr_scheduler *scheduler, int64_t batch_bytes) {
+    int64_t count = scheduler->resources->memory_budget / HR_MAX(batch_bytes, 1);
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->affordable = (int)HR_CLAMP(count, 1, scheduler->flight_count);
+    pthread_cond_broadcast(&scheduler->samples_ready);
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
 static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) {
     if (has_failed(iteration)) {
         return end_stage(iteration, HR_OK);
@@ -82,6 +92,10 @@ static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) 
     if (iteration->must_restart) {
         hr_status status = hr_restart(iteration);
         return status == HR_OK ? hr_first_phase(iteration) : end_stage(iteration, status);
+    }
+    int64_t batch_bytes = hr_probe_sizes(iteration);
+    if (batch_bytes >= 0) {
+        afford(scheduler, batch_bytes);
     }
     hr_status status = iteration->repeating ? HR_OK : hr_gather_stage(iteration);
     if (status != HR_OK || !hr_stage_uses_gpu(iteration->resources->program, iteration->stage)) {
@@ -99,6 +113,9 @@ static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) 
 
 static hr_phase after_gpu(hr_iteration *iteration) {
     hr_status status = hr_event_wait(iteration->resources->gpu, iteration->gpu_done);
+    if (status == HR_OK) {
+        hr_probe_times(iteration);
+    }
     if (status == HR_OK && !hr_verify_stage(iteration)) {
         iteration->repeating = true;
         return HR_PHASE_SAMPLES;
@@ -107,7 +124,8 @@ static hr_phase after_gpu(hr_iteration *iteration) {
 }
 
 static hr_flight *find_work(const hr_scheduler *scheduler) {
-    for (int64_t number = scheduler->delivered; number < scheduler->begun; number++) {
+    int64_t end = HR_MIN(scheduler->begun, scheduler->delivered + scheduler->affordable);
+    for (int64_t number = scheduler->delivered; number < end; number++) {
         hr_flight *flight = hr_flight_of(scheduler, number);
         if (flight->phase == HR_PHASE_SUMMARY ||
             (flight->phase == HR_PHASE_SAMPLES && flight->next_sample < flight->iteration.count)) {
@@ -119,6 +137,7 @@ static hr_flight *find_work(const hr_scheduler *scheduler) {
 
 static void take_samples(hr_worker *worker, hr_flight *flight) {
     hr_iteration *iteration = &flight->iteration;
+    hr_meter_start(&worker->workspace.meter);
     while (!worker->scheduler->stopping) {
         int sample = atomic_fetch_add(&flight->next_sample, 1);
         if (sample >= iteration->count) {
@@ -131,12 +150,18 @@ static void take_samples(hr_worker *worker, hr_flight *flight) {
 }
 
 /* Does the work that one thread does alone. The lock is held before and after. */
-static void move_on(hr_scheduler *scheduler, hr_flight *flight) {
+static void move_on(hr_worker *worker, hr_flight *flight) {
+    hr_scheduler *scheduler = worker->scheduler;
     hr_phase phase = flight->phase;
     flight->phase = HR_PHASE_HELD;
     pthread_mutex_unlock(&scheduler->lock);
+    hr_meter_start(&worker->workspace.meter);
+    hr_range_push("headrace: batching");
     hr_phase next = phase == HR_PHASE_SUMMARY ? summarize(&flight->iteration)
                                               : after_samples(scheduler, &flight->iteration);
+    hr_range_pop();
+    hr_meter_charge(&worker->workspace.meter, HR_TRACE_BATCHING,
+                    hr_iteration_step(&flight->iteration));
     pthread_mutex_lock(&scheduler->lock);
     hr_flight_enter(scheduler, flight, next);
 }
@@ -158,7 +183,7 @@ void *hr_worker_main(void *worker) {
             flight->busy_workers--;
         }
         if (flight->busy_workers == 0 && !scheduler->stopping) {
-            move_on(scheduler, flight);
+            move_on(worker, flight);
         }
     }
     pthread_mutex_unlock(&scheduler->lock);

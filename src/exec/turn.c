@@ -9,13 +9,14 @@
 
 #define SCRATCH_BLOCK_BYTES ((size_t)2 << 20)
 
-hr_status hr_workspace_init(hr_workspace *workspace, const hr_resources *resources) {
+hr_status hr_workspace_init(hr_workspace *workspace, const hr_resources *resources, int worker) {
     int step_count = resources->program->step_count;
     *workspace = (hr_workspace){
         .scratch = {.pool = resources->pageable_pool, .block_size = SCRATCH_BLOCK_BYTES},
         .samples = calloc(step_count, sizeof(hr_sample)),
         .progress = calloc(step_count, sizeof(hr_progress)),
     };
+    HR_TRY(hr_meter_init(&workspace->meter, step_count, worker, &resources->gauges->trace));
     return workspace->samples && workspace->progress ? HR_OK : hr_fail_no_memory();
 }
 
@@ -23,6 +24,7 @@ void hr_workspace_free(hr_workspace *workspace) {
     hr_arena_release(&workspace->scratch);
     free(workspace->samples);
     free(workspace->progress);
+    hr_meter_free(&workspace->meter);
 }
 
 hr_status hr_turn_place(const hr_turn *turn, const hr_value *value) {
@@ -57,7 +59,7 @@ static void write_source(const hr_turn *turn, hr_origin origin) {
     if (!origin.name) {
         int place = turn->iteration->slots[turn->index].source;
         snprintf(source, size, "sample %d of batch %" PRId64, place,
-                 turn->iteration->span.end.step - 1);
+                 hr_iteration_step(turn->iteration));
     } else if (!origin.folder || !origin.folder[0] || origin.name[0] == '/') {
         snprintf(source, size, "%s", origin.name);
     } else {

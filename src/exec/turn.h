@@ -10,12 +10,13 @@ typedef struct hr_workspace {
     hr_arena scratch;
     hr_sample *samples;
     hr_progress *progress;
+    hr_meter meter;
     /* Of the latest failure. */
     char source[HR_MESSAGE_SIZE], reason[HR_MESSAGE_SIZE];
 } hr_workspace;
 
 /* hr_workspace_free() follows, even on failure. */
-hr_status hr_workspace_init(hr_workspace *workspace, const hr_resources *resources);
+hr_status hr_workspace_init(hr_workspace *workspace, const hr_resources *resources, int worker);
 void hr_workspace_free(hr_workspace *workspace);
 
 /* Operators hold it by the struct's name, and cannot see into it. */

@@ -17,14 +17,14 @@ static hr_pipeline *pipeline;
 static hr_batch *outputs[MOST_OUTPUTS]; /* the latest, on the host */
 static const void *delivered_at;        /* where output 0's first sample was */
 
-static void release_outputs(void) {
+static inline void release_outputs(void) {
     for (int i = 0; i < MOST_OUTPUTS; i++) {
         hr_batch_release(outputs[i]);
         outputs[i] = NULL;
     }
 }
 
-static void end_graph(void) {
+static inline void end_graph(void) {
     release_outputs();
     hr_pipeline_destroy(pipeline);
     hr_graph_destroy(graph);
@@ -32,7 +32,7 @@ static void end_graph(void) {
     graph = NULL;
 }
 
-static void begin_graph(void) {
+static inline void begin_graph(void) {
     end_graph();
     CHECK_OK(hr_graph_create(&graph));
 }
@@ -42,25 +42,25 @@ static void begin_graph(void) {
 #define ARGS(...) .args = (hr_arg[]){__VA_ARGS__}, .arg_count = HR_COUNT(((hr_arg[]){__VA_ARGS__}))
 #define NODE(op_name, on, ...) add_node((hr_call){.op = (op_name), .device = (on), __VA_ARGS__})
 
-static hr_edge add_node(hr_call call) {
+static inline hr_edge add_node(hr_call call) {
     hr_edge edge;
     CHECK_OK(hr_graph_add(graph, &call, &edge));
     return edge;
 }
 
-static hr_edge source(const char *name, hr_device device) {
+static inline hr_edge source(const char *name, hr_device device) {
     return NODE("external_source", device, .name = name);
 }
 
-static hr_edge false_side(hr_edge split) {
+static inline hr_edge false_side(hr_edge split) {
     return (hr_edge){split.node, 1};
 }
 
-static void output(hr_edge edge, hr_device device) {
+static inline void output(hr_edge edge, hr_device device) {
     CHECK_OK(hr_graph_add_output(graph, edge, device));
 }
 
-static hr_status build(void) {
+static inline hr_status build(void) {
     hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
     options.batch_size = BATCH;
     options.threads = 3;
@@ -69,8 +69,8 @@ static hr_status build(void) {
 }
 
 /* The samples lie end to end in `data`. */
-static hr_status feed(const char *name, hr_spec spec, int count, const void *data,
-                      const int64_t *shapes) {
+static inline hr_status feed(const char *name, hr_spec spec, int count, const void *data,
+                             const int64_t *shapes) {
     const void *samples[BATCH];
     const char *next = data;
     for (int i = 0; i < count; i++) {
@@ -88,11 +88,11 @@ static hr_status feed(const char *name, hr_spec spec, int count, const void *dat
     return status;
 }
 
-static void feed_numbers(const char *name, int count, const int32_t *numbers) {
+static inline void feed_numbers(const char *name, int count, const int32_t *numbers) {
     CHECK_OK(feed(name, (hr_spec){HR_INT32, 0, ""}, count, numbers, (int64_t[]){0}));
 }
 
-static hr_status next_batch(void) {
+static inline hr_status next_batch(void) {
     release_outputs();
     hr_batch *delivered[MOST_OUTPUTS];
     hr_status status = hr_pipeline_next(pipeline, -1, delivered);
@@ -104,7 +104,7 @@ static hr_status next_batch(void) {
     return status;
 }
 
-static const int32_t *result(int index, int sample) {
+static inline const int32_t *result(int index, int sample) {
     return hr_batch_data(outputs[index], sample);
 }
 

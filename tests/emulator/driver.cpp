@@ -309,6 +309,13 @@ int cuEventRecord(void *event, void *stream) {
     return need_resource(Kind::EVENT, event);
 }
 
+// Work is done as it is queued, and is not timed.
+int cuEventElapsedTime(float *milliseconds, void *begin, void *end) {
+    TRY(need_resource(Kind::EVENT, begin));
+    *milliseconds = 0;
+    return need_resource(Kind::EVENT, end);
+}
+
 int cuEventSynchronize(void *event) {
     return need_resource(Kind::EVENT, event);
 }
