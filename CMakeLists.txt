@@ -38,6 +38,7 @@ target_compile_definitions(headrace_objects PUBLIC _GNU_SOURCE HR_VERSION="${PRO
 find_package(Threads REQUIRED)
 target_link_libraries(headrace_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 include(cmake/Codecs.cmake)
+include(cmake/Remote.cmake)
 include(cmake/Records.cmake)
 
 include(cmake/Library.cmake)

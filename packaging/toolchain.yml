@@ -11,10 +11,13 @@ dependencies:
   - sysroot_linux-64=2.28
   - python=3.9
 
+  - expat
   - giflib
   - lerc=4.0.0=h27087fc_0 # for libtiff; later builds need a newer libstdc++ than glibc 2.28 has
+  - libcurl # for its header
   - libdeflate
   - libjpeg-turbo>=3
+  - libmd
   - libpng
   - libtiff>=4.5
   - libwebp-base

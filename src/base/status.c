@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/secrets.h"
+
 static _Thread_local char message[HR_MESSAGE_SIZE];
 
 const char *hr_last_error(void) {
@@ -17,6 +19,7 @@ void hr_set_message(const char *format, ...) {
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
+    hr_remove_secrets(text);
     memcpy(message, text, strlen(text) + 1);
 }
 

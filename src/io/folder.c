@@ -33,23 +33,36 @@ static int type_of(int folder, const struct dirent *entry) {
     return IFTODT(info.st_mode);
 }
 
+hr_status hr_folder_contents_add(hr_folder_contents *contents, hr_file_entry folder,
+                                 const char *name, bool is_folder, const hr_name_filter *filter) {
+    if (is_folder) {
+        return hr_file_set_add(&contents->folders, folder.name, name, folder.label);
+    }
+    if (hr_name_filter_find(filter, name) < 0) {
+        return HR_OK;
+    }
+    if (hr_name_is_hidden(name)) {
+        contents->hidden_files++;
+        return HR_OK;
+    }
+    return hr_file_set_add(&contents->files, folder.name, name, folder.label);
+}
+
+void hr_folder_contents_sort(hr_folder_contents *contents) {
+    hr_file_set_sort(&contents->files);
+    hr_file_set_sort(&contents->folders);
+}
+
 static hr_status add_entry(const reading *in, const struct dirent *entry) {
     const char *name = entry->d_name;
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
         return HR_OK;
     }
     int type = type_of(in->descriptor, entry);
-    if (type == DT_DIR) {
-        return hr_file_set_add(&in->contents->folders, in->folder.name, name, in->folder.label);
-    }
-    if (type != DT_REG || hr_name_filter_find(in->filter, name) < 0) {
+    if (type != DT_DIR && type != DT_REG) {
         return HR_OK;
     }
-    if (hr_name_is_hidden(name)) {
-        in->contents->hidden_files++;
-        return HR_OK;
-    }
-    return hr_file_set_add(&in->contents->files, in->folder.name, name, in->folder.label);
+    return hr_folder_contents_add(in->contents, in->folder, name, type == DT_DIR, in->filter);
 }
 
 static hr_status add_entries(const reading *in) {
@@ -77,8 +90,7 @@ hr_status hr_folder_read(int root, hr_file_entry folder, const hr_name_filter *f
     }
     hr_status status = add_entries(&in);
     closedir(in.stream);
-    hr_file_set_sort(&contents->files);
-    hr_file_set_sort(&contents->folders);
+    hr_folder_contents_sort(contents);
     return status;
 }
 

@@ -17,6 +17,11 @@ typedef struct hr_folder_contents {
 hr_status hr_folder_read(int root, hr_file_entry folder, const hr_name_filter *filter,
                          hr_folder_contents *contents);
 
+/* For names that come from elsewhere. */
+hr_status hr_folder_contents_add(hr_folder_contents *contents, hr_file_entry folder,
+                                 const char *name, bool is_folder, const hr_name_filter *filter);
+void hr_folder_contents_sort(hr_folder_contents *contents);
+
 void hr_folder_contents_free(hr_folder_contents *contents);
 
 #endif

@@ -133,9 +133,10 @@ static hr_status parse_names(const char *path, char *text, hr_file_set *files) {
 
 typedef hr_status list_parser(const char *path, char *text, hr_file_set *files);
 
-static hr_status read_list(const char *path, list_parser *parser, hr_file_set *files) {
+static hr_status read_list(const char *path, const hr_storage_options *options, list_parser *parser,
+                           hr_file_set *files) {
     char *text = NULL;
-    hr_status status = hr_text_read(path, &text);
+    hr_status status = hr_text_read_with(path, options, &text);
     if (status != HR_OK) {
         return hr_annotate(status, "file_list \"%s\"", path);
     }
@@ -144,10 +145,12 @@ static hr_status read_list(const char *path, list_parser *parser, hr_file_set *f
     return status;
 }
 
-hr_status hr_list_file_read(const char *path, hr_file_set *files) {
-    return read_list(path, parse, files);
+hr_status hr_list_file_read(const char *path, const hr_storage_options *options,
+                            hr_file_set *files) {
+    return read_list(path, options, parse, files);
 }
 
-hr_status hr_name_list_read(const char *path, hr_file_set *files) {
-    return read_list(path, parse_names, files);
+hr_status hr_name_list_read(const char *path, const hr_storage_options *options,
+                            hr_file_set *files) {
+    return read_list(path, options, parse_names, files);
 }

@@ -4,11 +4,14 @@
 #define HR_IO_LIST_FILE_H
 
 #include "io/file_set.h"
+#include "io/storage.h"
 
 /* Appends the list's entries. A failure names the list, and the line where there is one. */
-hr_status hr_list_file_read(const char *path, hr_file_set *files);
+hr_status hr_list_file_read(const char *path, const hr_storage_options *options,
+                            hr_file_set *files);
 
 /* The same for a list that has a name alone on each line. Each label is 0. */
-hr_status hr_name_list_read(const char *path, hr_file_set *files);
+hr_status hr_name_list_read(const char *path, const hr_storage_options *options,
+                            hr_file_set *files);
 
 #endif

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "io/folder.h"
+#include "io/file.h"
 
 /* The threads mostly wait for storage, so there may be more of them than cores. */
 #define MAX_THREADS 16
@@ -21,7 +22,7 @@ typedef struct folder {
     dev_t device;
     ino_t inode;
     hr_folder_contents contents;
-    hr_status status;
+    bool is_read;
     int64_t first_child, child_count;
 } folder;
 
@@ -36,27 +37,39 @@ typedef struct visit {
 typedef struct tree {
     const hr_listing_options *options;
     hr_listing_notes *notes;
-    folder *folders; /* the root, then each level in turn */
+    int root;           /* a descriptor, for a local folder */
+    hr_storage *bucket; /* otherwise */
+    folder *folders;    /* the root, then each level in turn */
     int64_t count, capacity;
     atomic_int_fast64_t next_unread;
+    atomic_bool has_failed;
     void *visits; /* a tsearch tree */
 } tree;
 
 static hr_status read_folder(const tree *walk, folder *node) {
     const hr_listing_options *options = walk->options;
+    if (walk->bucket) {
+        node->inode = (ino_t)(node - walk->folders); /* there are no links, so each is new */
+        return hr_storage_list(walk->bucket, node->entry, &options->files, &node->contents);
+    }
     struct stat info;
-    if (fstatat(options->root, node->entry.name, &info, AT_EMPTY_PATH) != 0) {
+    if (fstatat(walk->root, node->entry.name, &info, AT_EMPTY_PATH) != 0) {
         return hr_fail(HR_IO_ERROR, "%m");
     }
     node->device = info.st_dev;
     node->inode = info.st_ino;
-    return hr_folder_read(options->root, node->entry, &options->files, &node->contents);
+    return hr_folder_read(walk->root, node->entry, &options->files, &node->contents);
 }
 
 static void *read_unread_folders(void *context) {
     tree *walk = context;
     for (int64_t i = walk->next_unread++; i < walk->count; i = walk->next_unread++) {
-        walk->folders[i].status = read_folder(walk, &walk->folders[i]);
+        /* In an outage, each folder would take long to fail. */
+        folder *node = &walk->folders[i];
+        node->is_read = !walk->has_failed && read_folder(walk, node) == HR_OK;
+        if (!node->is_read) {
+            walk->has_failed = true;
+        }
     }
     return NULL;
 }
@@ -65,7 +78,11 @@ static void read_level(tree *walk, int64_t begin) {
     pthread_t threads[MAX_THREADS - 1];
     int64_t wanted = HR_MIN(walk->count - begin, MAX_THREADS) - 1;
     int started = 0;
+    if (wanted == 0) {
+        return; /* check_folder() reads it */
+    }
     walk->next_unread = begin;
+    walk->has_failed = false;
     while (started < wanted &&
            pthread_create(&threads[started], NULL, read_unread_folders, walk) == 0) {
         started++;
@@ -78,7 +95,7 @@ static void read_level(tree *walk, int64_t begin) {
 
 /* A failure's message stayed with the thread that met it, so this one tries again. */
 static hr_status check_folder(const tree *walk, folder *node) {
-    if (node->status == HR_OK) {
+    if (node->is_read) {
         return HR_OK;
     }
     hr_folder_contents_free(&node->contents);
@@ -221,10 +238,19 @@ static hr_status collect(const tree *walk, hr_file_set *files) {
     return hr_file_set_take(files, &root->contents.files);
 }
 
+static hr_status open_root(tree *walk) {
+    const hr_listing_options *options = walk->options;
+    if (hr_path_is_remote(options->root_path)) {
+        return hr_storage_open(options->root_path, options->storage, &walk->bucket);
+    }
+    return hr_folder_open(options->root_path, &walk->root);
+}
+
 hr_status hr_list_classes(const hr_listing_options *options, hr_file_set *files,
                           hr_listing_notes *notes) {
     *notes = (hr_listing_notes){0};
-    tree walk = {.options = options, .notes = notes};
+    tree walk = {.options = options, .notes = notes, .root = -1};
+    HR_TRY(open_root(&walk));
     hr_status status = read_tree(&walk);
     if (status == HR_OK) {
         status = collect(&walk, files);
@@ -234,5 +260,9 @@ hr_status hr_list_classes(const hr_listing_options *options, hr_file_set *files,
     }
     free(walk.folders);
     tdestroy(walk.visits, free);
+    hr_storage_close(walk.bucket);
+    if (walk.root >= 0) {
+        close(walk.root);
+    }
     return status;
 }

@@ -6,12 +6,11 @@
 #ifndef HR_IO_LISTING_H
 #define HR_IO_LISTING_H
 
-#include "io/file_set.h"
-#include "io/name_filter.h"
+#include "io/storage.h"
 
 typedef struct hr_listing_options {
-    int root; /* a descriptor */
-    const char *root_path;
+    const char *root_path; /* a folder, or an s3:// URL */
+    const hr_storage_options *storage;
     hr_name_filter files;
     hr_name_filter classes; /* with no patterns, every folder is a class */
     bool takes_root_files;  /* before those of the classes, for data that has no labels */

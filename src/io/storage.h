@@ -7,6 +7,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "io/folder.h"
 
 #define HR_WHOLE_FILE (-1)
 
@@ -16,10 +17,16 @@ typedef struct hr_extent {
     int64_t size; /* or HR_WHOLE_FILE, from offset 0 */
 } hr_extent;
 
+#define HR_DEFAULT_TIMEOUT 30
+#define HR_DEFAULT_ATTEMPTS 10
+#define HR_DEFAULT_CONNECTIONS 512
+
 /* All zeros gives the defaults. */
 typedef struct hr_storage_options {
     const char *cache_dir;
     int64_t cache_bytes;
+    float remote_timeout; /* in seconds */
+    int64_t remote_attempts, remote_connections;
 } hr_storage_options;
 
 typedef struct hr_storage hr_storage;
@@ -47,10 +54,18 @@ hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
 struct hr_file;
 hr_status hr_storage_open_local(hr_storage *storage, const char *path, struct hr_file *file);
 
+/* As hr_folder_read(), below a root that is a URL. A web server cannot be listed. */
+hr_status hr_storage_list(hr_storage *storage, hr_file_entry folder, const hr_name_filter *filter,
+                          hr_folder_contents *contents);
+
 /* Reading ahead. A reader calls the first for each sample. Unless that gives 0, it then tells the
  * second what it will read that many samples later. Reads of an expected extent, or of parts of
  * it, find their bytes waiting. Neither call waits for the network, or fails. */
 int hr_storage_lookahead(hr_storage *storage);
 void hr_storage_expect(hr_storage *storage, hr_extent extent);
+
+/* At the start and after a seek, the samples before that distance are not expected yet. This gives
+ * how many of them the reader should tell of first, and is 0 at all other times. */
+int hr_storage_backlog(hr_storage *storage, int distance);
 
 #endif

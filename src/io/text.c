@@ -1,11 +1,8 @@
 #include "io/text.h"
 
-#include <fcntl.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "io/file.h"
 
 /* `size` bytes, and a zero after them. */
 typedef struct buffer {
@@ -17,13 +14,18 @@ static bool starts_with(const buffer *text, const char *mark) {
     return strncmp(text->bytes, mark, strlen(mark)) == 0;
 }
 
-static hr_status read_bytes(const char *path, buffer *text) {
-    hr_file file;
-    HR_TRY(hr_file_open(AT_FDCWD, path, &file));
-    text->size = file.size;
-    text->bytes = calloc(text->size + 1, 1);
-    hr_status status = text->bytes ? hr_file_read(&file, text->bytes) : hr_fail_no_memory();
-    hr_file_close(&file);
+static hr_status allocate_text(void *context, int64_t size, void **data) {
+    buffer *text = context;
+    *text = (buffer){calloc(size + 1, 1), size};
+    *data = text->bytes;
+    return *data ? HR_OK : hr_fail_no_memory();
+}
+
+static hr_status read_bytes(const char *path, const hr_storage_options *options, buffer *text) {
+    hr_storage *storage = NULL;
+    HR_TRY(hr_storage_open(path[0] == '/' ? "/" : NULL, options, &storage));
+    hr_status status = hr_storage_read_whole(storage, path, allocate_text, text);
+    hr_storage_close(storage);
     return status;
 }
 
@@ -62,8 +64,12 @@ static hr_status decode(buffer *text) {
 }
 
 hr_status hr_text_read(const char *path, char **text) {
+    return hr_text_read_with(path, NULL, text);
+}
+
+hr_status hr_text_read_with(const char *path, const hr_storage_options *options, char **text) {
     buffer contents = {0};
-    hr_status status = read_bytes(path, &contents);
+    hr_status status = read_bytes(path, options, &contents);
     if (status == HR_OK) {
         status = decode(&contents);
     }

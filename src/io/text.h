@@ -2,11 +2,14 @@
 #ifndef HR_IO_TEXT_H
 #define HR_IO_TEXT_H
 
-#include "base/status.h"
+#include "io/storage.h"
 
 /* Gives a whole file as one string, with no byte-order mark, for the caller to free. UTF-16 with
  * such a mark becomes UTF-8. Other bytes stay as they are, since file names have no encoding. */
 hr_status hr_text_read(const char *path, char **text);
+
+/* The same, with options for a path that is a URL. They may be NULL. */
+hr_status hr_text_read_with(const char *path, const hr_storage_options *options, char **text);
 
 /* Cuts off the line at *cursor, which ends in LF, CRLF or CR. NULL means the end of the text. */
 char *hr_text_next_line(char **cursor);

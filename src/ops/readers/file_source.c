@@ -4,15 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "io/file.h"
+#include "base/secrets.h"
 #include "io/list_file.h"
 #include "io/listing.h"
+#include "io/remote/url.h"
 
 const hr_arg_info hr_file_source_rows[] = {
     {HR_FIELD(hr_file_source_args, file_root, HR_ARG_STRING), .flags = HR_ARG_UNRECORDED,
-     .help = "The folder to list: each subfolder is a class, labelled by the rank of its name. "
+     .help = "The folder or s3:// prefix to list: each subfolder is a class, labelled by the rank "
+             "of its name. "
              "With file_list or files, the folder that relative names start from."},
     {HR_FIELD(hr_file_source_args, file_list, HR_ARG_STRING), .flags = HR_ARG_UNRECORDED,
      .help = "A text file with a file name and an integer label on each line. Without file_root, "
@@ -67,13 +68,22 @@ hr_status hr_file_source_check(const hr_file_source_args *args, const hr_setup *
     return HR_OK;
 }
 
+/* The length of the list's folder with its last slash, or 0. A URL's query may hold slashes. */
+static size_t folder_length(const char *list) {
+    bool may_have_query = hr_url_is_web(list);
+    const char *last_slash = memrchr(list, '/', strcspn(list, may_have_query ? "?" : ""));
+    return last_slash ? (size_t)(last_slash - list) + 1 : 0;
+}
+
 static hr_status name_root(hr_file_source *source, const hr_file_source_args *args) {
-    const char *last_slash = is_given(args->file_list) ? strrchr(args->file_list, '/') : NULL;
-    if (!is_given(args->file_root) && !last_slash) {
+    const char *path = is_given(args->file_root) ? args->file_root : args->file_list;
+    if (!is_given(path)) {
         return HR_OK;
     }
-    const char *path = is_given(args->file_root) ? args->file_root : args->file_list;
-    size_t length = is_given(args->file_root) ? strlen(path) : (size_t)(last_slash - path) + 1;
+    size_t length = is_given(args->file_root) ? strlen(path) : folder_length(path);
+    if (length == 0) {
+        return HR_OK;
+    }
     while (length > 1 && path[length - 1] == '/') {
         length--;
     }
@@ -81,10 +91,14 @@ static hr_status name_root(hr_file_source *source, const hr_file_source_args *ar
     return source->root_path ? HR_OK : hr_fail_no_memory();
 }
 
+static bool is_relative(const char *name) {
+    return name[0] != '/' && !hr_path_is_remote(name);
+}
+
 /* The root need not exist where no name starts from it. */
 static const char *root_in_use(const hr_file_source *source) {
     for (int64_t i = 0; i < source->files.count; i++) {
-        if (source->files.entries[i].name[0] != '/') {
+        if (is_relative(source->files.entries[i].name)) {
             return source->root_path;
         }
     }
@@ -99,9 +113,11 @@ static hr_status add_names(hr_file_source *source, const hr_file_source_args *ar
     return HR_OK;
 }
 
-static hr_status add_list(hr_file_source *source, const hr_file_source_args *args) {
+static hr_status add_list(hr_file_source *source, const hr_file_source_args *args,
+                          const hr_storage_options *storage) {
     const char *path = args->file_list;
-    HR_TRY((args->unlabelled ? hr_name_list_read : hr_list_file_read)(path, &source->files));
+    HR_TRY(
+        (args->unlabelled ? hr_name_list_read : hr_list_file_read)(path, storage, &source->files));
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "file_list \"%s\" names no files", path);
     }
@@ -146,7 +162,7 @@ static hr_status warn_of_layout(const hr_file_source *source, const hr_listing_n
 }
 
 static hr_status add_classes(hr_file_source *source, const hr_file_source_args *args,
-                             const hr_setup *setup) {
+                             const hr_storage_options *storage, const hr_setup *setup) {
     bool default_filters = args->file_filters.count == 0;
     hr_strings patterns = {default_patterns, HR_COUNT(default_patterns)};
     if (!default_filters) {
@@ -154,15 +170,13 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
     }
     hr_listing_options options = {
         .root_path = source->root_path,
+        .storage = storage,
         .files = {patterns.values, patterns.count, args->case_sensitive_filter},
         .classes = {args->dir_filters.values, args->dir_filters.count, args->case_sensitive_filter},
         .takes_root_files = args->unlabelled,
     };
     hr_listing_notes notes;
-    HR_TRY(hr_folder_open(source->root_path, &options.root));
-    hr_status status = hr_list_classes(&options, &source->files, &notes);
-    close(options.root);
-    HR_TRY(status);
+    HR_TRY(hr_list_classes(&options, &source->files, &notes));
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "no files found in \"%s\" that match %s%s", source->root_path,
                        default_filters    ? "the default file_filters (images and audio)"
@@ -174,11 +188,12 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
 }
 
 static hr_status add_files(hr_file_source *source, const hr_file_source_args *args,
-                           const hr_setup *setup) {
+                           const hr_storage_options *storage, const hr_setup *setup) {
     if (args->files.count > 0) {
         return add_names(source, args);
     }
-    return is_given(args->file_list) ? add_list(source, args) : add_classes(source, args, setup);
+    return is_given(args->file_list) ? add_list(source, args, storage)
+                                     : add_classes(source, args, storage, setup);
 }
 
 static hr_extent locate(const void *state, int64_t index) {
@@ -192,18 +207,21 @@ static int64_t label(const void *state, int64_t index) {
 
 /* Leaves out the folder that all names share, so that the data may move. */
 static uint64_t fingerprint(const hr_file_set *files) {
-    const char *first = files->entries[0].name;
+    char first_copy[HR_MESSAGE_SIZE];
+    char copy[HR_MESSAGE_SIZE];
+    const char *first = hr_without_secrets(files->entries[0].name, first_copy);
     size_t shared = strlen(first);
-    for (int64_t i = 0; i < files->count; i++) {
-        while (shared > 0 &&
-               (first[shared - 1] != '/' || strncmp(first, files->entries[i].name, shared) != 0)) {
+    for (int64_t i = 0; i < files->count && shared > 0; i++) {
+        const char *name = hr_without_secrets(files->entries[i].name, copy);
+        while (shared > 0 && (first[shared - 1] != '/' || strncmp(first, name, shared) != 0)) {
             shared--;
         }
     }
     uint64_t sum = 0;
     for (int64_t i = 0; i < files->count; i++) {
         const hr_file_entry *file = &files->entries[i];
-        sum = hr_fingerprint_text(sum + (uint64_t)file->label, file->name + shared);
+        const char *name = hr_without_secrets(file->name, copy);
+        sum = hr_fingerprint_text(sum + (uint64_t)file->label, name + shared);
     }
     return sum;
 }
@@ -213,7 +231,7 @@ hr_status hr_file_source_find(hr_file_source *source, const hr_file_source_args 
                               hr_dataset *dataset) {
     HR_TRY(hr_sampler_check(&reader_args->sampler));
     HR_TRY(name_root(source, args));
-    HR_TRY(add_files(source, args, setup));
+    HR_TRY(add_files(source, args, &reader_args->storage, setup));
     HR_TRY(hr_reader_open(&source->reader, reader_args, root_in_use(source)));
     *dataset = (hr_dataset){
         .count = source->files.count,
@@ -240,7 +258,7 @@ void hr_file_source_close(hr_file_source *source) {
 int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
     int64_t index = hr_reader_pick(&source->reader, sample);
     const char *name = source->files.entries[index].name;
-    hr_reader_name(sample, name[0] == '/' ? NULL : source->root_path, name);
+    hr_reader_name(sample, is_relative(name) ? source->root_path : NULL, name);
     return index;
 }
 

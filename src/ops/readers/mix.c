@@ -148,10 +148,13 @@ static void read_ahead(const mix_state *mix, int64_t position) {
         if (distance == 0) {
             continue;
         }
-        hr_draw draw = {0};
-        int64_t later = hr_sampler_position_after(&mix->sampler, position, distance);
-        if (deal(mix, later, &draw.position) == mix->set_of_reader[i]) {
-            hr_reader_expect(reader, draw);
+        int nearest = distance - hr_storage_backlog(reader->storage, distance);
+        for (int ahead = nearest; ahead <= distance; ahead++) {
+            hr_draw draw = {0};
+            int64_t later = hr_sampler_position_after(&mix->sampler, position, ahead);
+            if (deal(mix, later, &draw.position) == mix->set_of_reader[i]) {
+                hr_reader_expect(reader, draw);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "base/secrets.h"
 #include "codecs/digest.h"
 
 hr_status hr_reader_open(hr_reader *reader, const hr_reader_args *args, const char *root) {
@@ -32,8 +33,13 @@ void hr_reader_expect(const hr_reader *reader, hr_draw draw) {
 
 static void read_ahead(const hr_reader *reader, hr_draw draw) {
     int distance = hr_storage_lookahead(reader->storage);
-    if (distance > 0) {
-        draw.position = hr_sampler_position_after(&reader->sampler, draw.position, distance);
+    if (distance == 0) {
+        return;
+    }
+    int64_t position = draw.position;
+    int nearest = distance - hr_storage_backlog(reader->storage, distance);
+    for (int ahead = nearest; ahead <= distance; ahead++) {
+        draw.position = hr_sampler_position_after(&reader->sampler, position, ahead);
         hr_reader_expect(reader, draw);
     }
 }
@@ -50,7 +56,20 @@ int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample) {
     return index;
 }
 
+static const char *keep_text(hr_sample *sample, const char *text) {
+    size_t size = strlen(text) + 1;
+    char *kept = hr_sample_keep(sample, size);
+    return kept ? memcpy(kept, text, size) : NULL;
+}
+
+static const char *fit_to_show(hr_sample *sample, const char *text) {
+    char copy[HR_MESSAGE_SIZE];
+    return text && hr_without_secrets(text, copy) == copy ? keep_text(sample, copy) : text;
+}
+
 void hr_reader_name(hr_sample *sample, const char *folder, const char *name) {
+    folder = fit_to_show(sample, folder);
+    name = fit_to_show(sample, name);
     for (int i = 0; i < sample->output_count; i++) {
         sample->outputs[i]->origin.folder = folder;
         sample->outputs[i]->origin.name = name;
@@ -63,12 +82,11 @@ hr_status hr_reader_format_name(hr_sample *sample, const char *folder, const cha
     va_start(values, format);
     vsnprintf(name, sizeof name, format, values);
     va_end(values);
-    size_t size = strlen(name) + 1;
-    char *kept = hr_sample_keep(sample, size);
+    const char *kept = keep_text(sample, name);
     if (!kept) {
         return HR_NO_MEMORY;
     }
-    hr_reader_name(sample, folder, memcpy(kept, name, size));
+    hr_reader_name(sample, folder, kept);
     return HR_OK;
 }
 
@@ -95,6 +113,8 @@ hr_status hr_reader_read(const hr_reader *reader, hr_extent extent, hr_sample *s
 }
 
 uint64_t hr_fingerprint_text(uint64_t fingerprint, const char *text) {
+    char copy[HR_MESSAGE_SIZE];
+    text = hr_without_secrets(text, copy);
     return hr_digest(text, strlen(text), fingerprint);
 }
 

@@ -1,0 +1,18 @@
+/* AWS Signature Version 4, for a GET from S3.
+ *
+ * libcurl can sign too, but before 7.86 it leaves out the port and the session token, which S3
+ * requires, and the systems that train models ship such releases. */
+#ifndef HR_IO_REMOTE_SIGNATURE_H
+#define HR_IO_REMOTE_SIGNATURE_H
+
+#include <time.h>
+
+#include "io/remote/aws.h"
+#include "io/remote/url.h"
+
+/* Adds the header lines, each ended by a line feed. The URL's path and query must be encoded, and
+ * the query sorted, as S3 signs them. */
+void hr_sign_request(const hr_aws *aws, const char *region, const char *url, time_t now,
+                     hr_url *headers);
+
+#endif
