@@ -138,6 +138,10 @@ hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
     return hr_remote_read_whole(storage->remote, url.text, allocate, context);
 }
 
+hr_status hr_storage_open_local(hr_storage *storage, const char *path, struct hr_file *file) {
+    return hr_local_open_file(storage->local, path, file);
+}
+
 hr_status hr_storage_list(hr_storage *storage, hr_file_entry folder, const hr_name_filter *filter,
                           hr_folder_contents *contents) {
     return hr_remote_list(storage->remote, storage->root_url, folder, filter, contents);
