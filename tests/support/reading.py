@@ -28,7 +28,8 @@ def write_numbered_files(root, count):
 
 def file_pipeline(batch_size=1, *, library=headrace, threads=2, pipeline_seed=1, **arguments):
     """A built pipeline that gives the outputs of one readers.file, which is named "Reader"."""
-    with library.Pipeline(batch_size, threads, None, seed=pipeline_seed) as pipeline:
+    settings = {key: arguments.pop(key) for key in ("on_error", "checkpoint") if key in arguments}
+    with library.Pipeline(batch_size, threads, None, seed=pipeline_seed, **settings) as pipeline:
         pipeline.set_outputs(*library.fn.readers.file(name="Reader", **arguments))
     pipeline.build()
     return pipeline
