@@ -1,4 +1,4 @@
-# The image libraries.
+# The image and audio libraries.
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(GIF 5.1 REQUIRED)
@@ -23,6 +23,11 @@ find_library(LZ4_LIBRARY lz4 REQUIRED)
 target_include_directories(headrace_objects SYSTEM PRIVATE ${OPENJPEG_INCLUDE_DIR}
                                                            ${DEFLATE_INCLUDE_DIR} ${LZ4_INCLUDE_DIR})
 target_link_libraries(headrace_objects PUBLIC ${OPENJPEG_LIBRARY} ${DEFLATE_LIBRARY} ${LZ4_LIBRARY})
+
+find_path(SNDFILE_INCLUDE_DIR sndfile.h REQUIRED)
+find_library(SNDFILE_LIBRARY sndfile REQUIRED)
+target_include_directories(headrace_objects SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
+target_link_libraries(headrace_objects PUBLIC ${SNDFILE_LIBRARY})
 
 # xxHash is compiled in from its header, once for each instruction set.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

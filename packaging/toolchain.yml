@@ -19,6 +19,7 @@ dependencies:
   - libjpeg-turbo>=3
   - libmd
   - libpng
+  - libsndfile>=1.2
   - libtiff>=4.5
   - libwebp-base
   - lmdb

@@ -53,7 +53,6 @@ EARLY_DECODER_HINTS = ("use_batched_decode",)
 # What DALI has and Headrace has not. docs/dali.md lists the same.
 MISSING_OPERATORS = (
     "clahe",
-    "decoders.audio",
     "decoders.video",
     "experimental.decoders.video",
     "experimental.dilate",
@@ -63,7 +62,6 @@ MISSING_OPERATORS = (
     "experimental.readers.video",
     "experimental.resize",
     "experimental.warp_perspective",
-    "readers.nemo_asr",
     "readers.video",
     "readers.video_resize",
 )

@@ -7,6 +7,7 @@ dependencies:
   - libdeflate
   - libjpeg-turbo>=3
   - libpng
+  - libsndfile>=1.2
   - libtiff>=4.5
   - libwebp-base
   - lmdb

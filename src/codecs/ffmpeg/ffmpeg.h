@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "codecs/audio/sound.h"
 
 /* The bytes of one media file: all that FFmpeg can read. */
 typedef struct hr_media_source {
@@ -17,6 +18,10 @@ typedef struct hr_media_source {
 
 typedef struct hr_ffmpeg {
     const char *(*version)(void);
+
+    /* The first audio stream. The sound comes in empty, with its `reserve` set. */
+    hr_status (*decode_sound)(const hr_media_source *source, const hr_sound_request *request,
+                              hr_sound *sound);
 } hr_ffmpeg;
 
 /* Any thread may call it. Without FFmpeg it is HR_UNAVAILABLE, and says what to install. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "codecs/ffmpeg/ffmpeg.h"
+#include "codecs/ffmpeg/module/audio.h"
 
 static void (*report_message)(const char *message);
 
@@ -29,6 +30,7 @@ static void set_log_level(void) {
 
 static const hr_ffmpeg table = {
     .version = av_version_info,
+    .decode_sound = hr_ffmpeg_decode_sound,
 };
 
 __attribute__((visibility("default"))) hr_ffmpeg_entry hr_ffmpeg_module;

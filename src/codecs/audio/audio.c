@@ -1,0 +1,66 @@
+#include "codecs/audio/audio.h"
+
+#include <string.h>
+
+#include "headrace/batch.h"
+
+#define SIGNATURE_BYTES 8
+
+static hr_status reserve(hr_sound *sound, int64_t frames) {
+    int64_t most = HR_MAX_SOUND_VALUES / sound->channels;
+    if (frames > most - sound->frames) {
+        return hr_fail(HR_BAD_SAMPLE, "the audio has more than %d samples; read it in parts",
+                       HR_MAX_SOUND_VALUES);
+    }
+    if (sound->data && sound->frames + frames <= sound->capacity) {
+        return HR_OK;
+    }
+    size_t frame_size = sound->channels * hr_dtype_size(sound->dtype);
+    sound->capacity = HR_CLAMP(2 * sound->capacity, sound->frames + frames, most);
+    void *data = hr_arena_allocate(sound->memory, sound->capacity * frame_size);
+    if (!data) {
+        return HR_NO_MEMORY;
+    }
+    if (sound->data) {
+        memcpy(data, sound->data, sound->frames * frame_size);
+    }
+    sound->data = data;
+    return HR_OK;
+}
+
+/* Tells a missing FFmpeg from a bad file: MP4, Matroska, and AAC in ADTS frames. */
+static bool is_for_ffmpeg(const hr_media_source *source) {
+    uint8_t start[SIGNATURE_BYTES];
+    if (source->size < SIGNATURE_BYTES) {
+        return false;
+    }
+    if (source->data) {
+        memcpy(start, source->data, sizeof start);
+    } else if (source->read(source->context, 0, sizeof start, start) != HR_OK) {
+        return false;
+    }
+    return memcmp(start + 4, "ftyp", 4) == 0 || memcmp(start, "\x1A\x45\xDF\xA3", 4) == 0 ||
+           (start[0] == 0xFF && (start[1] & 0xF6) == 0xF0);
+}
+
+hr_status hr_decode_sound(const hr_media_source *source, const hr_sound_request *request,
+                          hr_arena *memory, hr_sound *sound) {
+    if (source->size == 0) {
+        return hr_fail(HR_BAD_SAMPLE, "the file is empty");
+    }
+    const hr_sound empty = {.reserve = reserve, .memory = memory};
+    bool declined = false;
+    *sound = empty;
+    HR_TRY(hr_sndfile_decode(source, request, sound, &declined));
+    if (!declined) {
+        return HR_OK;
+    }
+    const hr_ffmpeg *ffmpeg;
+    hr_status status = hr_ffmpeg_load(&ffmpeg);
+    if (status != HR_OK) {
+        return hr_annotate(is_for_ffmpeg(source) ? status : HR_BAD_SAMPLE,
+                           "not audio that libsndfile reads");
+    }
+    *sound = empty;
+    return ffmpeg->decode_sound(source, request, sound);
+}
