@@ -48,7 +48,9 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     return options
 
 
-def run_package(python: str, job: dict[str, Any], turns: list[Any]) -> list[dict[str, Any]]:
+def run_package(
+    python: str, job: dict[str, Any], turns: list[Any], worker: str = "bench.operators._worker"
+) -> list[dict[str, Any]]:
     """A result for each turn. A process that dies costs one turn, and another does the rest."""
     results: list[dict[str, Any]] = []
     while left := turns[len(results) :]:
@@ -56,7 +58,7 @@ def run_package(python: str, job: dict[str, Any], turns: list[Any]) -> list[dict
             task = json.dumps({**job, "turns": left, "output": output.name})
             limit = START_SECONDS + len(left) * (LONGEST_CASE_SECONDS + job["seconds"])
             with contextlib.suppress(subprocess.TimeoutExpired):
-                command = [python, "-m", "bench.operators._worker", task]
+                command = [python, "-m", worker, task]
                 subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, stdout=STDERR, timeout=limit)
             results += map(json.loads, output)
         if len(results) < len(turns):

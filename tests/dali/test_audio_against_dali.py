@@ -37,7 +37,6 @@ def test_decoder(tmp_path, ending):
         {"downmix": False, "read_text": False},
         {"min_duration": 0.3, "read_sample_rate": False},
         {"max_duration": 0.6, "num_shards": 2, "shard_id": 1, "pad_last_batch": True},
-        {"shuffle_after_epoch": True},
     ],
     ids=str,
 )

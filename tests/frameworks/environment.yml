@@ -12,3 +12,4 @@ dependencies:
   - psutil
   - pytest
   - tqdm
+  - transformers

@@ -41,7 +41,9 @@ def decode(data, **arguments):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize(("name", "options", "channels", "within"), FILES, ids=[f[0] for f in FILES])
+@pytest.mark.parametrize(
+    ("name", "options", "channels", "within"), FILES, ids=[f[0] for f in FILES]
+)
 def test_gives_the_samples_of_ffmpeg(tmp_path, name, options, channels, within):
     path = encode(tmp_path / name, voice(1.5, channels), options)
     signal, rate = decode(path.read_bytes())

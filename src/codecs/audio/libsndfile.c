@@ -12,6 +12,7 @@
 #define LIKELY_VALUES_PER_BYTE 64
 
 #define OPUS_RATE 48000
+#define DISCARDED_VALUES 2048 /* at a time; no file has more channels */
 
 #define ID3V1_BYTES 128
 #define MPEG_BITRATE_RANGE 64 /* the highest over the lowest, rounded up */
@@ -124,6 +125,25 @@ static void choose_rate(SNDFILE *file, const hr_sound_request *request, SF_INFO 
     }
 }
 
+/* Some codecs lean on more of what came before than their own seeking decodes. */
+static bool seek_frame(SNDFILE *file, const SF_INFO *info, int64_t first) {
+    bool needs_preroll = (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG ||
+                         (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_OPUS;
+    int64_t preroll = needs_preroll ? HR_MIN(first, HR_PREROLL_SECONDS * info->samplerate) : 0;
+    if (first > preroll && sf_seek(file, first - preroll, SEEK_SET) != first - preroll) {
+        return false;
+    }
+    float discarded[DISCARDED_VALUES];
+    while (preroll > 0) {
+        int64_t step = HR_MIN(preroll, DISCARDED_VALUES / info->channels);
+        if (sf_readf_float(file, discarded, step) != step) {
+            return false;
+        }
+        preroll -= step;
+    }
+    return true;
+}
+
 typedef enum outcome {
     DECODED,
     DECLINED,
@@ -143,7 +163,7 @@ static hr_status decode(SNDFILE *file, const SF_INFO *info, const input *in,
         return hr_fail_offset(request, info->frames, sound->rate);
     }
     int64_t wanted = HR_MIN(hr_frames_in(request->duration, sound->rate), info->frames - first);
-    if (first > 0 && wanted != 0 && sf_seek(file, first, SEEK_SET) != first) {
+    if (wanted < 0 || (wanted > 0 && !seek_frame(file, info, first))) {
         HR_TRY(in->failure);
         *result = DECLINED;
         return length_is_sure ? hr_fail(HR_BAD_SAMPLE, "the audio is cut short or damaged") : HR_OK;

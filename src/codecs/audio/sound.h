@@ -9,6 +9,9 @@
 /* Over all channels: 37 hours at 16 kHz, or 6 hours in stereo at 48 kHz. */
 #define HR_MAX_SOUND_VALUES INT32_MAX
 
+/* Decoded after a seek and thrown away, since a lossy frame depends on those before it. */
+#define HR_PREROLL_SECONDS 1
+
 #define HR_TO_THE_END (-1.0)
 
 typedef struct hr_sound_request {

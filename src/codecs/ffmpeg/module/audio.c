@@ -10,9 +10,6 @@
 #define CHANNELS_OF(frame) ((frame)->channels)
 #endif
 
-/* Decoded after a seek and thrown away, since a frame depends on those before it. */
-#define PREROLL_SECONDS 1
-
 typedef struct sound_decoder {
     hr_media_input input;
     const AVStream *stream;
@@ -130,7 +127,7 @@ static hr_status append(const AVFrame *frame, int64_t begin, int64_t end, hr_sou
 static hr_status skip_ahead(sound_decoder *decoder, int64_t first, int64_t *position) {
     int rate = decoder->frame->sample_rate;
     int64_t origin = decoder->frame->pts;
-    int64_t target = first - (int64_t)PREROLL_SECONDS * rate;
+    int64_t target = first - (int64_t)HR_PREROLL_SECONDS * rate;
     if (target <= 0 || origin == AV_NOPTS_VALUE || llabs(origin) > INT32_MAX ||
         av_cmp_q(decoder->stream->time_base, (AVRational){1, rate}) != 0 ||
         av_seek_frame(decoder->input.format, decoder->stream->index, origin + target,

@@ -1,0 +1,1 @@
+"""The speech pipeline, from files to log-mel features, beside DALI's."""
