@@ -34,6 +34,7 @@ class ReaderCase:
     # DALI's result is the best with each of these further arguments. With none, it has no turn.
     dali_settings: tuple[dict[str, Any], ...] = ({}, {"dont_use_mmap": True})
     batch_size: int = 256
+    is_possible: bool = True  # false where a library that it needs is absent
 
 
 def all_cases() -> dict[str, ReaderCase]:
@@ -113,6 +114,7 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     parts = options.names or [""]
     options.cases = [case for name, case in all_cases().items() if any(p in name for p in parts)]
+    options.cases = [case for case in options.cases if case.is_possible]
     if not options.cases:
         parser.error(f"the cases are: {', '.join(all_cases())}")
     return options

@@ -46,18 +46,22 @@ def _masked_crc(data: bytes) -> bytes:
     return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
 
 
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+def proto_varint(number: int) -> bytes:
+    return (
+        bytes([number]) if number < 128 else bytes([number & 127 | 128]) + proto_varint(number >> 7)
+    )
 
 
-def _field(number: int, data: bytes) -> bytes:
-    return _varint(number << 3 | 2) + _varint(len(data)) + data
+def proto_field(number: int, data: bytes) -> bytes:
+    return proto_varint(number << 3 | 2) + proto_varint(len(data)) + data
 
 
 def _tfrecord(data: bytes, label: int) -> bytes:
-    image = _field(1, b"image") + _field(2, _field(1, _field(1, data)))
-    number = _field(1, b"label") + _field(2, _field(3, _field(1, _varint(label))))
-    example = _field(1, _field(1, image) + _field(1, number))
+    image = proto_field(1, b"image") + proto_field(2, proto_field(1, proto_field(1, data)))
+    number = proto_field(1, b"label") + proto_field(
+        2, proto_field(3, proto_field(1, proto_varint(label)))
+    )
+    example = proto_field(1, proto_field(1, image) + proto_field(1, number))
     length = struct.pack("<Q", len(example))
     return length + _masked_crc(length) + example + _masked_crc(example)
 
