@@ -1,13 +1,14 @@
 """readers.numpy and decoders.numpy, against NumPy."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from headrace import fn, types
-from support import PerSample, run_op
+from support import PerSample, run_op, web
 from support.reading import assert_same_arrays, read_arrays, reader_pipeline
 
 VALUES = np.arange(2 * 3 * 700).reshape(2, 3, 700) % 251
@@ -161,3 +162,20 @@ def test_lists_as_editors_and_spreadsheets_save_them(tmp_path, text, encoding):
     write(tmp_path, np.array(0), np.array(1))
     (tmp_path / "list.txt").write_bytes(text.encode(encoding))
     assert read_arrays("readers.numpy", file_list=str(tmp_path / "list.txt")) == [[1], [0]]
+
+
+def test_remote_arrays_and_regions(tmp_path, monkeypatch):
+    web.isolate(monkeypatch, tmp_path)
+    array = np.arange(3 << 20, dtype="f4").reshape(3, 1024, 1024)
+    files = {"large.npy": saved(array), "small.npy": saved(VALUES)}
+    with web.Server(web.from_files(files)) as server:
+        region = {"roi_start": [1, 5], "roi_end": [2, 9], "roi_axes": [0, 1]}
+        found = read_arrays("readers.numpy", file_root=server.url, files=["large.npy"], **region)
+        assert_same_arrays(found, [[array[1:2, 5:9]]])
+        ranges = [re.findall(r"\d+", request.headers["range"]) for request, _ in server.log]
+        assert max(int(last) - int(first) for first, last in ranges) < 1 << 20
+
+        url = f"{server.url}/small.npy"
+        assert_same_arrays(read_arrays("readers.numpy", files=[url]), [[VALUES]])
+        contents = run_op(fn.io.file.read, [np.frombuffer(url.encode(), "u1")])
+        assert contents[0].tobytes() == files["small.npy"]
