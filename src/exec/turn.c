@@ -44,6 +44,15 @@ hr_status hr_sample_allocate(hr_sample *sample, int output) {
     return hr_turn_place(sample->memory, &step_of(sample)->outputs[output]);
 }
 
+bool hr_sample_adopt(hr_sample *sample, int output, void *scratch_data) {
+    const hr_value *value = &step_of(sample)->outputs[output];
+    if (value->is_uploaded || value->owner || value->outlives_stage) {
+        return false;
+    }
+    sample->outputs[output]->data = scratch_data;
+    return true;
+}
+
 void *hr_sample_keep(hr_sample *sample, size_t size) {
     hr_iteration *iteration = sample->memory->iteration;
     return hr_iteration_allocate(iteration, &iteration->kept, size);

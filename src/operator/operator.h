@@ -91,6 +91,10 @@ static inline hr_status hr_sample_allocate_rows(hr_sample *sample, int output, i
     return hr_sample_allocate(sample, output);
 }
 
+/* In place of those: makes bytes that lie in sample->scratch the output's data, with no copy.
+ * False means that the output needs memory of its own. */
+bool hr_sample_adopt(hr_sample *sample, int output, void *scratch_data);
+
 /* Host memory that lasts until the batch is complete, so a plan may point to it. Pinned where the
  * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
 void *hr_sample_keep(hr_sample *sample, size_t size);
