@@ -80,15 +80,11 @@ hr_status hr_remote_prepare(hr_remote *remote, const char *url) {
     return hr_source_prepare(&remote->source, url, NULL);
 }
 
-static hr_status refuse_empty(int64_t size) {
-    return size > 0 ? HR_OK : hr_fail(HR_BAD_SAMPLE, "the file is empty");
-}
-
 hr_status hr_remote_measure(hr_remote *remote, const char *url, int64_t *size) {
     hr_object_version version;
     HR_TRY(hr_source_measure(&remote->source, url, &version));
     *size = version.size;
-    return refuse_empty(*size);
+    return HR_OK;
 }
 
 /* The piece starts at `piece_offset`. */
@@ -198,7 +194,6 @@ static hr_status deliver_whole(hr_remote *remote, const char *url, const hr_piec
         HR_TRY(hr_remote_measure(remote, url, &file.size));
     }
     hr_ahead_note_size(remote->ahead, file.size);
-    HR_TRY(refuse_empty(file.size));
     HR_TRY(hr_file_check_size(file.size));
     HR_TRY(allocate(context, file.size, &data));
     if (piece->data) {
