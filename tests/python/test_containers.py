@@ -4,12 +4,15 @@ import bz2
 import gzip
 import lzma
 import os
+import struct
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import headrace
-from headrace import cli
+from headrace import cli, fn
+from support import to_arrays
 from support.containers import (
     FORMATS,
     build,
@@ -19,6 +22,7 @@ from support.containers import (
     write_numbered_shards,
     write_shard,
 )
+from support.images import baseline_jpeg, noise
 
 pytestmark = pytest.mark.parametrize("kind", FORMATS)
 
@@ -173,3 +177,35 @@ def test_indexes_can_go_to_another_folder(kind, tmp_path, capsys):
 def test_a_reader_survives_serialization(kind, tmp_path):
     serialized = reader(kind, one_shard(kind, tmp_path), batch_size=6).serialize()
     assert next_labels(headrace.Pipeline.deserialize(serialized)) == list(range(6))
+
+
+def test_images_in_shards_get_entry_points(kind, tmp_path, device):
+    rng = np.random.default_rng(0)
+    images = [(baseline_jpeg(noise(rng, 90, 100), "420"), label) for label in range(3)]
+    paths = [write_shard(kind, tmp_path / name, images) for name in "ab"]
+    stored = tmp_path / "entry-points"
+
+    def crops(where, **arguments):
+        with headrace.Pipeline(6, num_threads=2, seed=1, prefetch_queue_depth=1) as pipeline:
+            data, _ = read_shards(kind, paths)
+            pipeline.set_outputs(fn.decoders.image_random_crop(data, device=where, **arguments))
+        epochs = [crop.tobytes() for _ in range(3) for crop in to_arrays(pipeline.run()[0])]
+        pipeline.save_index()
+        return epochs
+
+    expected = crops("cpu", index_limit=0)
+    for _ in range(2):  # the second run finds the first one's entries under the same names
+        assert crops("mixed" if device == "gpu" else "cpu", index_path=stored) == expected
+        assert struct.unpack_from("<Q", stored.read_bytes(), 16) == (6,)
+
+
+def test_indexed_shards_can_be_mixed_but_streams_cannot(kind, tmp_path):
+    path = one_shard(kind, tmp_path)
+
+    def mixture(**arguments):
+        sets = [tuple(read_shards(kind, path, name=name, **arguments)) for name in "ab"]
+        return fn.readers.mix(*sets, weights=[1, 1])
+
+    assert sorted(next_labels(build(mixture, 12))) == sorted([*range(6)] * 2)
+    with pytest.raises(RuntimeError, match="it is a stream"):
+        build(lambda: mixture(streaming=True, sampling="shuffled", epoch_size=6))

@@ -119,7 +119,7 @@ def write_numbered_shards(kind, folder, sizes, first=0):
 def read_shards(kind, paths, indexes=None, *, library=headrace, **arguments):
     """The nodes of the bytes and the label that write_shard() was given."""
     readers, features = library.fn.readers, library.tfrecord
-    arguments["name"] = "Reader"
+    arguments.setdefault("name", "Reader")
     if kind == "tar":
         types = [library.types.UINT8, library.types.INT64]
         return readers.webdataset(

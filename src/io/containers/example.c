@@ -79,15 +79,16 @@ static hr_status add_integers(hr_proto_field item, int64_t *values, int64_t *cou
     return HR_OK;
 }
 
-static hr_status add_items(hr_proto packed, int64_t item_size, uint8_t *values, int64_t *count) {
-    int64_t size = (int64_t)hr_proto_size(packed);
-    if (size % item_size != 0) {
+static hr_status add_floats(hr_proto_field item, float *values, int64_t *count) {
+    HR_TRY(hr_proto_expect_numbers(&item, HR_PROTO_FIXED32));
+    size_t size = hr_proto_size(item.bytes);
+    if (size % sizeof(float) != 0) {
         return hr_fail(HR_INVALID, "a list ends within a value");
     }
     if (values && size > 0) {
-        memcpy(values + *count * item_size, packed.at, size);
+        memcpy(values + *count, item.bytes.at, size);
     }
-    *count += size / item_size;
+    *count += (int64_t)(size / sizeof(float));
     return HR_OK;
 }
 
@@ -96,19 +97,19 @@ hr_status hr_feature_read(hr_feature feature, void *values, int64_t *count) {
     while (hr_proto_has_more(&feature.list)) {
         hr_proto_field item;
         HR_TRY(hr_proto_next(&feature.list, &item));
-        if (item.number != FIRST_FIELD) {
-            continue;
-        }
-        if (feature.kind == HR_BYTES_LIST) {
-            HR_TRY(hr_proto_expect(&item, HR_PROTO_BYTES));
-            return add_items(item.bytes, 1, values, count);
-        }
-        if (feature.kind == HR_FLOAT_LIST) {
-            HR_TRY(hr_proto_expect_numbers(&item, HR_PROTO_FIXED32));
-            HR_TRY(add_items(item.bytes, sizeof(float), values, count));
-        } else {
-            HR_TRY(add_integers(item, values, count));
+        if (item.number == FIRST_FIELD) {
+            HR_TRY(feature.kind == HR_FLOAT_LIST ? add_floats(item, values, count)
+                                                 : add_integers(item, values, count));
         }
     }
     return HR_OK;
+}
+
+hr_status hr_feature_first_string(hr_feature feature, hr_proto *string) {
+    hr_proto_field item = {0};
+    while (item.number != FIRST_FIELD) {
+        HR_TRY(hr_proto_next(&feature.list, &item));
+    }
+    *string = item.bytes;
+    return hr_proto_expect(&item, HR_PROTO_BYTES);
 }

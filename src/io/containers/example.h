@@ -22,8 +22,9 @@ typedef struct hr_feature {
 hr_status hr_example_find(hr_proto example, const char *const *names, int count,
                           hr_feature *features);
 
-/* Counts a list's floats or int64s, or the bytes of its first string. Unless `values` is NULL, it
- * also writes them there. */
+hr_status hr_feature_first_string(hr_feature feature, hr_proto *string);
+
+/* Counts a list's floats or int64s. Unless `values` is NULL, it also writes them there. */
 hr_status hr_feature_read(hr_feature feature, void *values, int64_t *count);
 
 #endif

@@ -10,6 +10,7 @@
 /* Reading ahead goes by aligned chunks. */
 #define CHUNK ((int64_t)2 << 20)
 #define CHUNKS_AHEAD 4
+#define MOST_KEPT (32 * CHUNK)
 #define LARGEST_REQUEST (8 * CHUNK)
 
 hr_status hr_scanner_open(hr_scanner *scanner, hr_storage *storage, const char *path,
@@ -54,13 +55,14 @@ hr_scanner hr_scanner_for_bytes(const void *bytes, hr_extent extent, int64_t fil
         .path = extent.path,
         .size = file_size,
         .buffer = (uint8_t *)bytes,
+        .mark = INT64_MAX,
         .start = extent.offset,
         .end = extent.offset + extent.size,
     };
 }
 
 void hr_scanner_mark(hr_scanner *scanner, int64_t offset) {
-    if (scanner->step == CHUNK) {
+    if (scanner->reads_ahead && scanner->step == CHUNK) {
         scanner->mark = offset;
     }
 }
@@ -92,9 +94,28 @@ static void slide(hr_scanner *scanner, int64_t start) {
     scanner->start = start;
 }
 
+static bool can_keep_mark(const hr_scanner *scanner, int64_t offset, int64_t size) {
+    return scanner->mark <= offset && offset + size - scanner->mark <= MOST_KEPT;
+}
+
+static hr_status grow(hr_scanner *scanner, int64_t capacity) {
+    if (capacity > scanner->capacity) {
+        uint8_t *buffer = realloc(scanner->buffer, capacity);
+        if (!buffer) {
+            return hr_fail_no_memory();
+        }
+        scanner->buffer = buffer;
+        scanner->capacity = capacity;
+    }
+    return HR_OK;
+}
+
 static hr_status fill(hr_scanner *scanner, int64_t offset, int64_t size) {
     int64_t needed = offset + size;
-    bool keeps_mark = scanner->mark <= offset && needed - scanner->mark <= scanner->capacity;
+    bool keeps_mark = can_keep_mark(scanner, offset, size);
+    if (keeps_mark) {
+        HR_TRY(grow(scanner, HR_ROUND_UP(needed - scanner->mark, CHUNK) + CHUNK));
+    }
     slide(scanner, keeps_mark ? scanner->mark : offset);
     while (scanner->end < needed) {
         int64_t end = HR_MAX(needed, HR_MIN(scanner->end + scanner->step, scanner->stop));
@@ -122,7 +143,7 @@ hr_status hr_scanner_view(hr_scanner *scanner, int64_t offset, int64_t size,
 }
 
 hr_status hr_scanner_copy(hr_scanner *scanner, int64_t offset, int64_t size, void *data) {
-    if (size > 0 && size <= scanner->step) {
+    if (size > 0 && (size <= scanner->step || can_keep_mark(scanner, offset, size))) {
         const uint8_t *bytes = NULL;
         HR_TRY(hr_scanner_view(scanner, offset, size, &bytes));
     }

@@ -24,7 +24,7 @@ typedef struct hr_scanner {
     uint8_t *buffer;
     int64_t capacity;
     int64_t start, end; /* the part of the file that it holds */
-    int64_t mark;       /* bytes from here on stay in it while there is room */
+    int64_t mark;       /* bytes from here on stay in it */
 
     int64_t step, stop; /* a read takes `step` bytes, though none unasked from `stop` on */
     bool reads_ahead;
@@ -46,7 +46,8 @@ static inline bool hr_scanner_holds(const hr_scanner *scanner, int64_t offset, i
     return offset >= scanner->start && size <= scanner->end - offset;
 }
 
-/* The caller will come back to the bytes from here on, so a remote file's should be kept. */
+/* The caller will come back to the bytes from here on. Those of a remote file that is fetched whole
+ * are kept, up to 64 MiB. */
 void hr_scanner_mark(hr_scanner *scanner, int64_t offset);
 
 /* The bytes last until the next call. Any past the file's end are HR_BAD_SAMPLE. */

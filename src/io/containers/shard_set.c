@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
+#include "base/secrets.h"
 #include "io/braces.h"
 
 static hr_status add_name(hr_shard_set *set, const char *path) {
-    char *name = strdup(path);
+    char copy[HR_MESSAGE_SIZE];
+    char *name = strdup(hr_without_secrets(path, copy));
     hr_status status =
         name ? hr_array_append(&set->names, &name, 1, sizeof name) : hr_fail_no_memory();
     if (status != HR_OK) {

@@ -148,8 +148,21 @@ static hr_status fail_malformed(void) {
     return hr_annotate(HR_BAD_SAMPLE, "the record is no valid tf.train.Example");
 }
 
-static hr_status fill_output(const hr_feature_form *form, hr_feature feature, hr_sample *sample,
-                             int k) {
+static hr_status fill_string(hr_feature feature, bool is_in_scratch, hr_sample *sample, int k) {
+    hr_proto string;
+    if (hr_feature_first_string(feature, &string) != HR_OK) {
+        return fail_malformed();
+    }
+    sample->outputs[k]->shape[0] = (int64_t)hr_proto_size(string);
+    if (!is_in_scratch || !hr_sample_adopt(sample, k, (void *)string.at)) {
+        HR_TRY(hr_sample_allocate(sample, k));
+        memcpy(sample->outputs[k]->data, string.at, hr_proto_size(string));
+    }
+    return HR_OK;
+}
+
+static hr_status fill_output(const hr_feature_form *form, hr_feature feature, bool is_in_scratch,
+                             hr_sample *sample, int k) {
     bool is_absent = !hr_proto_has_more(&feature.list);
     if (is_absent) {
         return form->is_fixed ? fill_default(form, sample, k) : allocate(form, 0, sample, k);
@@ -157,6 +170,9 @@ static hr_status fill_output(const hr_feature_form *form, hr_feature feature, hr
     if (feature.kind != form->kind) {
         return hr_fail(HR_BAD_SAMPLE, "its type is %s, not %s", kinds[feature.kind].name,
                        kinds[form->kind].name);
+    }
+    if (form->kind == HR_BYTES_LIST) {
+        return fill_string(feature, is_in_scratch, sample, k);
     }
     int64_t count = 0;
     if (hr_feature_read(feature, NULL, &count) != HR_OK) {
@@ -166,13 +182,14 @@ static hr_status fill_output(const hr_feature_form *form, hr_feature feature, hr
     return hr_feature_read(feature, sample->outputs[k]->data, &count);
 }
 
-hr_status hr_features_fill(const hr_features *features, hr_proto example, hr_sample *sample) {
+hr_status hr_features_fill(const hr_features *features, hr_proto example, bool is_in_scratch,
+                           hr_sample *sample) {
     hr_feature found[HR_MAX_OUTPUTS];
     if (hr_example_find(example, features->names, features->count, found) != HR_OK) {
         return fail_malformed();
     }
     for (int k = 0; k < features->count; k++) {
-        hr_status status = fill_output(&features->forms[k], found[k], sample, k);
+        hr_status status = fill_output(&features->forms[k], found[k], is_in_scratch, sample, k);
         if (status != HR_OK) {
             return hr_annotate(status, "the feature \"%s\"", features->names[k]);
         }

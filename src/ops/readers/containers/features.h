@@ -30,6 +30,9 @@ typedef struct hr_features {
 
 /* The result points into the arguments. */
 hr_status hr_features_init(hr_features *features, const hr_features_args *args);
-hr_status hr_features_fill(const hr_features *features, hr_proto example, hr_sample *sample);
+
+/* Strings of an example that lies in sample->scratch may be left there. */
+hr_status hr_features_fill(const hr_features *features, hr_proto example, bool is_in_scratch,
+                           hr_sample *sample);
 
 #endif

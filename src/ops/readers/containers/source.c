@@ -53,6 +53,7 @@ static hr_status check_stream(const hr_shard_source_args *args) {
         {sampler->epoch_size < sampler->num_shards, "needs an epoch_size of at least num_shards"},
         {args->index_paths.count > 0, "uses no index files"},
         {sampler->shuffle_block > 0, "does not go with shuffle_block"},
+        {hr_buckets_are_wanted(&sampler->buckets), "does not go with buckets"},
         {args->resample_shards && !shuffles, "needs sampling=\"shuffled\" for resample_shards"},
     };
     for (int i = 0; i < HR_COUNT(rules); i++) {
@@ -75,6 +76,7 @@ static hr_status start_stream(hr_shard_source *source, const hr_setup *setup) {
     const hr_sampler_args *sampler = &args->reader.sampler;
     HR_TRY(
         hr_sampler_init(&source->reader.sampler, sampler, sampler->epoch_size, setup->batch_size));
+    source->reader.is_stream = true;
     hr_stream_order order = {
         .set = &source->set,
         .weights = args->path_weights,

@@ -36,7 +36,7 @@ void hr_shard_source_close(void *state);
 typedef struct hr_picked_record {
     const char *shard_name;
     hr_record record;
-    hr_scanner scanner;
+    hr_scanner scanner; /* over a stream's memory, or with a buffer in sample->scratch */
 } hr_picked_record;
 
 /* Picks the sample's record, names the outputs "<shard> at index <offset>" and has `read` fill

@@ -70,7 +70,8 @@ static hr_status read_record(hr_sample *sample, hr_picked_record *picked) {
     HR_TRY(hr_tfrecord_check(&args->options, picked->record, bytes));
     size_t size = picked->record.size - HR_TFRECORD_HEADER - HR_TFRECORD_FOOTER;
     hr_proto example = hr_proto_over(bytes + HR_TFRECORD_HEADER, size);
-    return hr_features_fill(&state->features, example, sample);
+    bool is_in_scratch = picked->scanner.storage != NULL;
+    return hr_features_fill(&state->features, example, is_in_scratch, sample);
 }
 
 static hr_status run(hr_sample *sample) {
