@@ -92,7 +92,7 @@ def test_operators_take_dalis_old_and_per_sample_arguments(path):
     if operator.flags & (OperatorFlag.FED | OperatorFlag.INTERNAL):
         pytest.skip("its function is written by hand")
     schema = dali.backend.GetSchema(find(dali.fn, path)._schema_name)
-    for name in schema.GetArgumentNames():
+    for name in set(schema.GetArgumentNames()) - {"features"}:  # Python turns it into lists
         argument = operator.argument(name)
         assert argument, name
         assert ArgumentFlag.PER_SAMPLE in argument.flags or not schema.IsTensorArgument(name), name

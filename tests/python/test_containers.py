@@ -203,8 +203,8 @@ def test_indexed_shards_can_be_mixed_but_streams_cannot(kind, tmp_path):
     path = one_shard(kind, tmp_path)
 
     def mixture(**arguments):
-        sets = [tuple(read_shards(kind, path, name=name, **arguments)) for name in "ab"]
-        return fn.readers.mix(*sets, weights=[1, 1])
+        first, second = (read_shards(kind, path, name=name, **arguments) for name in "ab")
+        return fn.readers.mix(*first, *second, weights=[1, 1])
 
     assert sorted(next_labels(build(mixture, 12))) == sorted([*range(6)] * 2)
     with pytest.raises(RuntimeError, match="it is a stream"):
