@@ -6,6 +6,7 @@
 #include "headrace/checkpoint.h"
 #include "headrace/core.h"
 #include "headrace/graph.h"
+#include "headrace/memory.h"
 #include "headrace/operators.h"
 #include "headrace/pipeline.h"
 #include "headrace/plugin.h"

@@ -11,13 +11,21 @@
 #define IDLE_TICKS 256
 #define SMALLEST_BLOCK 4096
 
+/* Its holders are the blocks that were cut from it, and the pool's list. */
+typedef struct hr_reservation {
+    hr_block whole;
+    atomic_int holders;
+    struct hr_reservation *next;
+} hr_reservation;
+
 struct hr_pool {
     hr_memory_kind kind;
     hr_gpu *gpu;
     pthread_mutex_t lock;
     hr_block *idle; /* newest first */
+    hr_reservation *reservations;
     int64_t blocks_in_use;
-    atomic_int_fast64_t bytes; /* of all its blocks */
+    atomic_int_fast64_t bytes; /* of all that it has allocated */
     uint64_t clock;
     bool closed;
 };
@@ -103,37 +111,60 @@ static void drop_fence(hr_block *block) {
     free(fence);
 }
 
-static void free_data(hr_block *block) {
+static void finish_fences(hr_block *block) {
+    if (block->fences && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+        while (block->fences) {
+            hr_cu.event_synchronize(block->fences->event);
+            drop_fence(block);
+        }
+        hr_gpu_leave();
+    }
+}
+
+static void free_data(const hr_block *block) {
     hr_pool *pool = block->pool;
-    pool->bytes -= (int64_t)block->size;
     if (pool->kind == HR_MEMORY_HOST) {
         free(block->data);
     } else if (pool->kind == HR_MEMORY_PINNED_LATE) {
         unmap_pages(block);
     } else if (hr_gpu_enter(pool->gpu) == HR_OK) {
-        while (block->fences) {
-            hr_cu.event_synchronize(block->fences->event);
-            drop_fence(block);
-        }
         (pool->kind == HR_MEMORY_GPU ? hr_cu.free : hr_cu.free_pinned)(block->data);
         hr_gpu_leave();
+    }
+    pool->bytes -= (int64_t)block->size;
+}
+
+static void leave_reservation(hr_reservation *reservation) {
+    if (atomic_fetch_sub(&reservation->holders, 1) == 1) {
+        free_data(&reservation->whole);
+        free(reservation);
     }
 }
 
 static void free_block(hr_block *block) {
-    free_data(block);
+    finish_fences(block);
+    if (block->reservation) {
+        leave_reservation(block->reservation);
+    } else {
+        free_data(block);
+    }
     free(block);
 }
 
-/* Frees the blocks that have been idle for at least `ticks`. */
-static void free_idle(hr_pool *pool, uint64_t ticks) {
+/* Frees the blocks that have been idle for at least `ticks`, reserved ones only if asked to. */
+static void free_idle(hr_pool *pool, uint64_t ticks, bool reserved_too) {
+    hr_block *stale = NULL;
     pthread_mutex_lock(&pool->lock);
-    hr_block **link = &pool->idle;
-    while (*link && pool->clock - (*link)->released_at < ticks) {
-        link = &(*link)->next;
+    for (hr_block **link = &pool->idle; *link;) {
+        hr_block *block = *link;
+        if (pool->clock - block->released_at < ticks || (block->reservation && !reserved_too)) {
+            link = &block->next;
+            continue;
+        }
+        *link = block->next;
+        block->next = stale;
+        stale = block;
     }
-    hr_block *stale = *link;
-    *link = NULL;
     pthread_mutex_unlock(&pool->lock);
     while (stale) {
         hr_block *next = stale->next;
@@ -142,25 +173,85 @@ static void free_idle(hr_pool *pool, uint64_t ticks) {
     }
 }
 
-static hr_status new_block(hr_pool *pool, size_t size, hr_block **block) {
+static hr_status allocate_block(hr_pool *pool, size_t size, hr_block *block) {
     void *data = NULL;
     hr_status status = allocate_data(pool, size + HR_MEMORY_SLACK, &data);
     if (status == HR_NO_MEMORY) {
-        free_idle(pool, 0);
+        free_idle(pool, 0, false);
         status = allocate_data(pool, size + HR_MEMORY_SLACK, &data);
     }
     if (status != HR_OK) {
         return hr_annotate(status, "allocating %zu bytes", size);
     }
     pool->bytes += (int64_t)size;
-    hr_block allocated = {.data = data, .size = size, .pool = pool};
-    *block = malloc(sizeof **block);
-    if (!*block) {
-        free_data(&allocated);
+    *block = (hr_block){.data = data, .size = size, .pool = pool};
+    return HR_OK;
+}
+
+static bool cut_block(hr_pool *pool, size_t size, hr_block *block) {
+    pthread_mutex_lock(&pool->lock);
+    hr_reservation *from = pool->reservations;
+    while (from && from->whole.used + size > from->whole.size) {
+        from = from->next;
+    }
+    if (from) {
+        char *data = from->whole.data + from->whole.used;
+        *block = (hr_block){.data = data, .size = size, .pool = pool, .reservation = from};
+        block->was_offered_for_pinning = from->whole.was_offered_for_pinning;
+        from->whole.used += size + HR_MEMORY_SLACK;
+        from->holders++;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return from != NULL;
+}
+
+static hr_status new_block(hr_pool *pool, size_t size, hr_block **block) {
+    hr_block *made = malloc(sizeof *made);
+    if (!made) {
         return hr_fail_no_memory();
     }
-    **block = allocated;
+    hr_status status = cut_block(pool, size, made) ? HR_OK : allocate_block(pool, size, made);
+    if (status != HR_OK) {
+        free(made);
+        return status;
+    }
+    *block = made;
     return HR_OK;
+}
+
+hr_status hr_pool_reserve(hr_pool *pool, size_t size) {
+    hr_reservation *made = size <= PTRDIFF_MAX ? malloc(sizeof *made) : NULL;
+    if (!made) {
+        return hr_fail_no_memory();
+    }
+    size_t pages = HR_ROUND_UP(HR_MAX(size, 1), SMALLEST_BLOCK);
+    hr_status status = allocate_block(pool, pages - HR_MEMORY_SLACK, &made->whole);
+    if (status != HR_OK) {
+        free(made);
+        return status;
+    }
+    if (pool->kind == HR_MEMORY_PINNED_LATE) {
+        hr_block_pin(&made->whole);
+    }
+    atomic_init(&made->holders, 1);
+    pthread_mutex_lock(&pool->lock);
+    made->next = pool->reservations;
+    pool->reservations = made;
+    pthread_mutex_unlock(&pool->lock);
+    return HR_OK;
+}
+
+void hr_pool_trim(hr_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    hr_reservation *reservation = pool->reservations;
+    pool->reservations = NULL;
+    pthread_mutex_unlock(&pool->lock);
+    while (reservation) {
+        hr_reservation *next = reservation->next;
+        leave_reservation(reservation);
+        reservation = next;
+    }
+    free_idle(pool, 0, true);
 }
 
 hr_block *hr_block_take_best(hr_block **list, size_t least, size_t most) {
@@ -265,7 +356,7 @@ void hr_pool_tick(hr_pool *pool) {
     pthread_mutex_lock(&pool->lock);
     pool->clock++;
     pthread_mutex_unlock(&pool->lock);
-    free_idle(pool, IDLE_TICKS);
+    free_idle(pool, IDLE_TICKS, false);
 }
 
 void hr_pool_close(hr_pool *pool) {
@@ -276,6 +367,6 @@ void hr_pool_close(hr_pool *pool) {
     pool->closed = true;
     pool->blocks_in_use++; /* keeps the pool until its idle blocks are freed */
     pthread_mutex_unlock(&pool->lock);
-    free_idle(pool, 0);
+    hr_pool_trim(pool);
     leave_closed(pool);
 }

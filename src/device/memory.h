@@ -30,8 +30,9 @@ typedef struct hr_block {
     size_t used; /* for the holder to keep */
     struct hr_block *next;
     hr_pool *pool;
-    hr_fence *fences;     /* GPU work that may still touch it */
-    uint64_t released_at; /* on the clock of the pool or arena that keeps it idle */
+    struct hr_reservation *reservation; /* that it was cut from, or NULL */
+    hr_fence *fences;                   /* GPU work that may still touch it */
+    uint64_t released_at;               /* on the clock of the pool or arena that keeps it idle */
     bool was_offered_for_pinning;
 } hr_block;
 
@@ -44,7 +45,13 @@ void hr_pool_close(hr_pool *pool);
 /* Advances the pool's clock by one batch, and frees blocks that have long been idle. */
 void hr_pool_tick(hr_pool *pool);
 
-/* In use and idle. NULL has none. */
+/* Allocates memory that new blocks are cut from. Those never count as long idle. */
+hr_status hr_pool_reserve(hr_pool *pool, size_t size);
+
+/* Frees the idle blocks, and each reservation that no block in use was cut from. */
+void hr_pool_trim(hr_pool *pool);
+
+/* In use, idle and reserved. NULL has none. */
 int64_t hr_pool_bytes(const hr_pool *pool);
 
 hr_memory_kind hr_pool_kind(const hr_pool *pool);

@@ -105,10 +105,48 @@ static void test_wrong_bytes(char *bytes, size_t body) {
     }
 }
 
+static int64_t version_of(const char *bytes) {
+    uint64_t stored = 0;
+    memcpy(&stored, bytes + WORD, WORD);
+    return (int64_t)le64toh(stored);
+}
+
+static void test_on_error_needs_version_2(const char *version_1, size_t size_1) {
+    hr_graph *graph = NULL;
+    hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
+    options.on_error = HR_ON_ERROR_REPLACE;
+    CHECK(version_of(version_1) == 1);
+    CHECK_OK(hr_graph_deserialize(version_1, size_1, &graph, &options));
+    CHECK(options.on_error == HR_ON_ERROR_RAISE && options.max_bad_samples < 0);
+
+    char bytes[CAPACITY];
+    size_t size = 0;
+    options.on_error = HR_ON_ERROR_REPLACE;
+    options.max_bad_samples = 7;
+    CHECK_OK(hr_graph_serialize(graph, &options, bytes, CAPACITY, &size));
+    hr_graph_destroy(graph);
+    CHECK(version_of(bytes) == 2);
+    options = (hr_pipeline_options)HR_PIPELINE_DEFAULTS;
+    CHECK_OK(hr_graph_deserialize(bytes, size, &graph, &options));
+    hr_graph_destroy(graph);
+    CHECK(options.on_error == HR_ON_ERROR_REPLACE && options.max_bad_samples == 7);
+    test_wrong_lengths(bytes, size - WORD);
+
+    /* A program that was compiled against the first release has no such members. */
+    options.struct_size = offsetof(hr_pipeline_options, max_bad_samples);
+    CHECK_FAILS(hr_graph_deserialize(bytes, size, &graph, &options), HR_INVALID, "compile");
+    CHECK_OK(hr_graph_deserialize(version_1, size_1, &graph, &options));
+    CHECK(options.max_bad_samples == 7);
+    CHECK_OK(hr_graph_serialize(graph, &options, bytes, CAPACITY, &size));
+    hr_graph_destroy(graph);
+    CHECK(size == size_1 && memcmp(bytes, version_1, size) == 0);
+}
+
 int main(void) {
     char bytes[CAPACITY];
     size_t size = serialize_example(bytes);
     test_it_runs(bytes, size);
+    test_on_error_needs_version_2(bytes, size);
     test_wrong_lengths(bytes, size - WORD);
     test_wrong_bytes(bytes, size - WORD);
     return 0;
