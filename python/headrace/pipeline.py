@@ -557,4 +557,5 @@ def pipeline_def(
             pipeline._set_result(define(*args, **kwargs))
         return pipeline
 
+    vars(create)["_is_pipeline_def"] = True
     return create

@@ -1,27 +1,16 @@
 """examples/train_loader.c, built and run as a user would."""
 
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-import headrace
-
-ROOT = Path(__file__).parents[2]
+from support.programs import build_example
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    if not shutil.which("cc"):
-        pytest.skip("there is no C compiler")
-    path = tmp_path_factory.mktemp("example") / "train_loader"
-    libraries = Path(headrace.__file__).parent
-    linking = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lheadrace"]
-    source = ROOT / "examples" / "train_loader.c"
-    subprocess.check_call(["cc", "-std=c11", f"-I{ROOT / 'include'}", source, "-o", path, *linking])
-    return path
+    return build_example("train_loader", tmp_path_factory.mktemp("example"))
 
 
 def test_it_loads_an_epoch(program, device, tmp_path):

@@ -1,5 +1,7 @@
 #include "graph/dali/arguments.h"
 
+#include "graph/dali/features.h"
+
 /* Notes of DALI's Python layer, beside those whose names begin with an underscore. */
 static const char *const bookkeeping[] = {"device", "preserve", "preserve_name", NULL};
 /* The rest of an external source's arguments say how DALI copies its data. */
@@ -52,6 +54,10 @@ static hr_status gather(const hr_dali_argument *items, int count, hr_arena *memo
 }
 
 static hr_status translate(const hr_dali_argument *argument, hr_arena *memory, hr_array *args) {
+    if (strcmp(argument->name, "features") == 0 && argument->part_count > 0 &&
+        argument->parts->part_count > 0) {
+        return hr_dali_translate_features(argument, memory, args);
+    }
     hr_arg arg = {.name = argument->name};
     bool is_list = argument->int_count + argument->float_count + argument->string_count == 0;
     HR_TRY(is_list ? gather(argument->parts, argument->part_count, memory, &arg)

@@ -1,0 +1,1 @@
+"""Private modules of DALI that other programs import by name."""
