@@ -3,6 +3,7 @@ VENV ?= .venv
 TOOLCHAIN ?= build/envs/toolchain
 DALI_ENV ?= build/envs/dali
 TORCH_ENV ?= build/envs/torch
+OTHERS_ENV ?= build/envs/others
 
 export VENV TOOLCHAIN ARCHITECTURES CMAKE_ARGS
 export PYTHONPATH := $(CURDIR)/python
@@ -30,11 +31,19 @@ test: build ## Run the C and Python tests
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
 	$(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
 
-compare: build ## Test against DALI and with PyTorch
+compare: build $(OTHERS_ENV)/requirements.txt ## Test against DALI and with the frameworks
 	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml
 	@scripts/conda-env $(TORCH_ENV) tests/frameworks/environment.yml
 	$(TESTING) $(DALI_ENV)/bin/python -m pytest -rs tests/dali
 	$(TESTING) $(TORCH_ENV)/bin/python -m pytest -rs tests/frameworks
+	$(TESTING) $(OTHERS_ENV)/bin/python -m pytest -rs tests/other_frameworks
+
+# conda-forge has no PaddlePaddle. CLU comes without Flax, which its iterators do not need.
+$(OTHERS_ENV)/requirements.txt: tests/other_frameworks/requirements.txt | build
+	$(BIN)/python -m venv $(OTHERS_ENV)
+	$(OTHERS_ENV)/bin/pip install --quiet --no-compile -r $<
+	$(OTHERS_ENV)/bin/pip install --quiet --no-compile --no-deps clu
+	cp $< $@
 
 bench: build ## Time Headrace, DALI and PyTorch's DataLoader on DATA=folder
 	$(if $(DATA),,$(error Name a folder of JPEG files: make bench DATA=folder))

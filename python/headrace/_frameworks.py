@@ -70,6 +70,10 @@ class Framework:
         """An output in a form that can be fed."""
         return data
 
+    def default_layout(self, output: Any, like: _native.Batch | None) -> str:
+        """Of an output that was given none. ``like`` is the input that has its number."""
+        return ""
+
     @contextlib.contextmanager
     def working_on(self, place: Place) -> Iterator[int]:
         """Surrounds the calls for one batch. Gives the stream that the outputs are written on."""

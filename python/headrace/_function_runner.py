@@ -77,9 +77,14 @@ class Function:
         _graph.scopes.stack[:] = self._pipelines
         with framework.working_on(place) as stream:
             outputs = self._call([framework.lend(batch) for batch in batches], size)
+            likes = itertools.chain(batches, itertools.repeat(None))
+            layouts = [
+                given or framework.default_layout(data, like)
+                for data, given, like in zip(outputs, self._layouts, likes)
+            ]
             return [
                 intake.take(framework.receive(data), layout, stream)[0]
-                for data, layout in zip(outputs, self._layouts)
+                for data, layout in zip(outputs, layouts)
             ]
 
 

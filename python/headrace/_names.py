@@ -67,11 +67,8 @@ MISSING_OPERATORS = (
 )
 MISSING_MODULES = (
     "experimental.eager",
-    "plugin.jax",
     "plugin.mxnet",
-    "plugin.paddle",
     "plugin.pytorch.loader_evaluator",
-    "plugin.triton",
 )
 
 # The words that a class's name does not merely capitalise.

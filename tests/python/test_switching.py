@@ -68,13 +68,13 @@ def test_modules_are_the_very_same(python, tmp_path):
             assert module.__name__ == module.__spec__.name == f"headrace.{name}"
         print(nvidia.dali.__version__)
         try:
-            import nvidia.dali.plugin.paddle
+            import nvidia.dali.plugin.mxnet
         except ImportError as error:
             print(error)
     """
     assert python(write(tmp_path / "main.py", script)).splitlines() == [
         "1.53.0",
-        "Headrace does not have DALI's nvidia.dali.plugin.paddle yet",
+        "Headrace does not have DALI's nvidia.dali.plugin.mxnet yet",
     ]
 
 

@@ -226,17 +226,21 @@ class _DaliBaseIterator:
                     f"samples, but got {len(batches[0])}"
                 )
 
+    def _samples_in_epoch(self) -> list[int]:
+        """For each pipeline: how many of the batch just taken are neither padding nor later."""
+        start = self._counter - self._step
+        if self._reader_name:
+            left = self._shard_sizes_per_gpu_initial[self._shards_id] - start
+        else:
+            left = self._size - start - np.arange(self._num_gpus) * self.batch_size
+        return [int(count) for count in np.clip(left, 0, self.batch_size)]
+
     def _samples_to_keep(self) -> list[int | None]:
         """Of the batch just taken, for each pipeline that has a part in it. None means all."""
         if self._last_batch_policy is not LastBatchPolicy.PARTIAL:
             return [None] * self._num_gpus
-        start = self._counter - self._step
-        if self._reader_name:
-            sizes = self._shard_sizes_per_gpu_initial[self._shards_id].tolist()
-            left = [size - start for size in sizes]
-        else:
-            left = list(range(self._size - start, 0, -self.batch_size))[: self._num_gpus]
-        return [None if count >= self.batch_size else max(count, 0) for count in left]
+        counts = [count for count in self._samples_in_epoch() if count or self._reader_name]
+        return [None if count == self.batch_size else count for count in counts]
 
     def _get_outputs(self) -> _Outputs:
         """The next batch of each pipeline, which the caller then counts; or the epoch's end."""
