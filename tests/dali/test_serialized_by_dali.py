@@ -7,7 +7,7 @@ import types
 import numpy as np
 import nvidia.dali as dali
 import pytest
-from nvidia.dali import fn
+from nvidia.dali import fn, tfrecord
 from PIL import Image
 
 import headrace
@@ -15,6 +15,7 @@ from headrace import _names
 from support import agreement, to_arrays
 from support.calls import Output
 from support.conformance import all_cases
+from support.containers import example, write_tfrecord
 
 CPU_CASES = [case for case in all_cases() if case.dali_device == "cpu"]
 SEEDS_OF_A_CASE = 2
@@ -151,6 +152,34 @@ def test_a_reader_and_a_decoder_by_their_old_names(tmp_path):
 
     assert_runs_alike(define(graph))
     assert load(define(graph)).epoch_size("Reader") == 4
+
+
+def test_tfrecord_features(tmp_path):
+    records = [example(text=b"ab", pair=[n, -n], many=[0.5] * n, one=[n]) for n in range(1, 4)]
+    records.append(example(many=[1.5]))
+    path = write_tfrecord(tmp_path / "data.tfrecord", records)
+    sizes = [len(record) + 16 for record in records]
+    lines = zip(itertools.accumulate([0, *sizes]), sizes)
+    (tmp_path / "index").write_text("".join(f"{start} {size}\n" for start, size in lines))
+
+    def graph():
+        features = {
+            "text": tfrecord.FixedLenFeature((), tfrecord.string, "none"),
+            "pair": tfrecord.FixedLenFeature([2, 1], tfrecord.int64, -7),
+            "many": tfrecord.VarLenFeature(tfrecord.float32, 0.0),
+            "one": tfrecord.FixedLenFeature((), tfrecord.int64, 9),
+            "absent": tfrecord.FixedLenFeature([1], tfrecord.float32, 2.5),
+        }
+        read = fn.readers.tfrecord(path=path, index_path=str(tmp_path / "index"), features=features)
+        return tuple(read.values())
+
+    text, pair, many, one, absent = (
+        [sample.tolist() for sample in to_arrays(batch)] for batch in load(define(graph)).run()
+    )
+    assert list(map(bytes, text)) == [b"ab"] * 3 + [b"none"]
+    assert pair == [[[1], [-1]], [[2], [-2]], [[3], [-3]], [[-7], [-7]]]
+    assert many == [[0.5], [0.5] * 2, [0.5] * 3, [1.5]]
+    assert (one, absent) == ([1, 2, 3, 9], [[2.5]] * 4)
 
 
 def test_data_moves_between_devices(gpu):

@@ -1,11 +1,12 @@
 """plugin.jax, on four of JAX's host devices, and on the GPU where there is one."""
 
 import importlib.util
+import weakref
 
 import numpy as np
 import pytest
 
-from headrace import fn, types
+from headrace import fn, tensors, types
 from headrace.plugin.base_iterator import LastBatchPolicy
 from support.pipelines import make_pipeline, reader_pipeline, write_numbered_files
 
@@ -13,7 +14,7 @@ jax = pytest.importorskip("jax")
 
 from jax.sharding import Mesh, NamedSharding, PartitionSpec  # noqa: E402
 
-from headrace.plugin.jax import DALIGenericIterator, data_iterator  # noqa: E402
+from headrace.plugin.jax import DALIGenericIterator, _handover, data_iterator  # noqa: E402
 from headrace.plugin.jax.fn import jax_function  # noqa: E402
 
 NAMES = ["bytes", "labels"]
@@ -63,6 +64,23 @@ def test_one_seed_gives_the_pipelines_own_bytes(platform):
         for array, batch in zip(element.values(), plain.run()):
             assert np.asarray(array).tobytes() == batch.as_cpu().as_array().tobytes()
     assert [each.platform for each in held[0]["noise"].devices()] == [platform]
+
+
+def test_what_is_copied_is_held_for_a_few_batches_at_most(monkeypatch):
+    """Host batches stand in for the GPU's."""
+    monkeypatch.setattr(_handover, "TensorGPU", tensors.TensorCPU)
+    handover, sources = _handover.Handover(), []
+    for number in range(10):
+        tensor = tensors.TensorCPU(np.full(64, number, np.int32))
+        (array,) = handover.arrays([tensor])
+        assert array.unsafe_buffer_pointer() != tensor.data_ptr()
+        assert array.tolist() == [number] * 64
+        array.delete()
+        sources.append(weakref.ref(tensor))
+    del tensor
+    assert not any(source() for source in sources[: -_handover._MOST_PENDING])
+    del handover
+    assert not any(source() for source in sources)
 
 
 def test_a_batch_may_be_donated(platform):
