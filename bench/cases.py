@@ -33,13 +33,13 @@ class Job:
     measure: str
     workload: str = "train"
     folder: str = ""
-    dataset: str = "photos"
     files: int = 0
     gpu: bool = False
     batch_size: int = 1
     seconds: float = 0.0
     settings: Settings = field(default_factory=dict)
     search: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    dataset: str = "photos"
 
     @property
     def device(self) -> str:

@@ -1,5 +1,6 @@
 """The benchmark's harness: its data, its clocks, its search, and how it bears with failures."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bench import datasets, report, timing, worker
+from bench import datasets, readers, report, timing, worker
 from bench.cases import CASES, Job
 from bench.loader import Loader
 from bench.runner import MAX_HANGS, ROOT, Contender, Runner, run_job
@@ -190,3 +191,16 @@ def test_the_command_writes_a_table_and_json(photos, tmp_path):
     table = subprocess.check_output([*command, *options.split()], cwd=ROOT, text=True)
     assert "| train, CPU only | 16 | Headrace" in table
     assert table == report.markdown(json.loads(output.read_text())) + "\n"
+
+
+@pytest.mark.parametrize("kind", ["tar", "tfrecord"])
+def test_the_main_set_is_also_packed_in_shards(kind, photos, tmp_path):
+    dataset = make_datasets(photos, tmp_path, 40).get(kind)
+    job = Job("headrace", "throughput", folder=str(dataset.folder), files=40, dataset=kind)
+    job = dataclasses.replace(job, batch_size=4, settings={"threads": 1})
+    assert list(worker.run(job))[-1]["output_std"] > 0
+
+
+def test_a_reader_is_timed_alone(capsys):
+    assert readers.main(["recordio, 3 kB, stream", "--seconds", "0.01"]) == 0
+    assert "| recordio, 3 kB, stream | 20,000 |" in capsys.readouterr().out

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import random
 import struct
 from pathlib import Path
 
@@ -161,6 +162,25 @@ def test_mistakes_are_explained(kind, tmp_path):
     ]:
         with pytest.raises(RuntimeError, match=message):
             reader(*arguments)
+
+
+@pytest.mark.filterwarnings("ignore:.*shard")
+def test_random_damage_to_an_index_never_gives_wrong_bytes(kind, tmp_path):
+    path = str(one_shard(kind, tmp_path))
+    listed = Path(index(path))
+    sound = listed.read_bytes()
+    rng = random.Random(0)
+    outcomes = set()
+    for _ in range(100):
+        damaged = bytearray(sound)
+        damaged[rng.randrange(len(damaged))] = rng.choice(b"0123456789 \n")
+        listed.write_bytes(damaged)
+        try:
+            next_labels(reader(kind, path, listed, 6))
+            outcomes.add("right bytes")
+        except RuntimeError:
+            outcomes.add("message")
+    assert outcomes == {"right bytes", "message"}
 
 
 def test_indexes_can_go_to_another_folder(kind, tmp_path, capsys):

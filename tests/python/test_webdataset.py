@@ -185,6 +185,15 @@ def test_damage_is_never_taken_for_the_end(tmp_path):
             read(path)
 
 
+def test_a_cut_between_members_is_noticed(tmp_path):
+    path = write_tar(tmp_path / "a.tar", three_samples())
+    os.truncate(path, 5120)
+    with pytest.warns(UserWarning, match=r"a\.tar, lack their end mark"):
+        assert read(path) == THREE[:2]
+    with pytest.raises(RuntimeError, match=r"a\.tar at index 4609: the file lacks its end mark"):
+        read(path, streaming=True, sampling="sequential", epoch_size=3)
+
+
 def test_extensions_have_alternatives_dots_and_case(tmp_path):
     members = [("a.png", b"1"), ("a.jpg", b"2"), ("a.seg.png", b"3"), ("b.JPG", b"4")]
     path = write_tar(tmp_path / "a.tar", members)

@@ -56,13 +56,14 @@ static hr_status for_all_shards(builder *self, hr_status (*work)(const builder *
     return self->status == HR_OK ? HR_OK : hr_fail(self->status, "%s", self->message);
 }
 
-static hr_status scan(const hr_shard_set *set, hr_scanner *scanner, hr_array *records) {
+static hr_status scan(const hr_shard_set *set, hr_scanner *scanner, hr_catalog_shard *shard) {
     for (hr_record record = {0};;) {
         HR_TRY(hr_format_next(set->format, set->options, scanner, hr_record_end(record), &record));
         if (record.size == 0) {
+            shard->has_doubtful_end = record.is_abrupt_end;
             return HR_OK;
         }
-        HR_TRY(hr_array_append(records, &record, 1, sizeof record));
+        HR_TRY(hr_array_append(&shard->records, &record, 1, sizeof record));
     }
 }
 
@@ -96,7 +97,7 @@ static hr_status verify_ends(const hr_shard_set *set, hr_scanner *scanner,
     }
     hr_record beyond;
     hr_status status = set->format->next(set->options, scanner, end, &beyond);
-    shard->has_unlisted_end = status != HR_OK || beyond.size > 0;
+    shard->has_doubtful_end = status != HR_OK || beyond.size > 0;
     return status == HR_BAD_SAMPLE ? HR_OK : status;
 }
 
@@ -129,7 +130,8 @@ static void finish(hr_catalog_shard *shard) {
         hr_record record = ((const hr_record *)records->items)[i];
         shard->fingerprint = hr_mix(shard->fingerprint + record.check, hr_record_end(record));
     }
-    void *fitted = records->count ? realloc(records->items, records->count * sizeof(hr_record)) : 0;
+    size_t size = records->count * sizeof(hr_record);
+    void *fitted = size > 0 ? realloc(records->items, size) : NULL;
     if (fitted) {
         *records = (hr_array){fitted, records->count, records->count};
     }
@@ -144,8 +146,7 @@ static hr_status list_records(const builder *self, int64_t number) {
                                        has_index ? HR_SCAN_SPOTS : HR_SCAN_HEADERS);
     if (status == HR_OK) {
         shard->size = scanner.size;
-        status =
-            has_index ? follow_index(self, number, &scanner) : scan(set, &scanner, &shard->records);
+        status = has_index ? follow_index(self, number, &scanner) : scan(set, &scanner, shard);
     }
     hr_scanner_close(&scanner);
     finish(shard);

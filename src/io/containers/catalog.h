@@ -9,7 +9,8 @@ typedef struct hr_catalog_shard {
     int64_t first; /* how many records the shards before it have */
     hr_array records;
     uint64_t fingerprint;
-    bool has_unlisted_end; /* it has samples after the last one in its index */
+    /* With an index: there is more after its last sample. Without: the end mark is missing. */
+    bool has_doubtful_end;
 } hr_catalog_shard;
 
 /* All zeros may be freed. */

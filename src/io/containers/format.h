@@ -14,9 +14,10 @@ typedef struct hr_record {
     int64_t offset, size;
 
     /* For tar. */
-    uint32_t check;   /* a hash of the members' places and names */
-    uint16_t lead;    /* blocks before the first member's own header, to look for its name in */
-    bool lacks_names; /* `check` covers only their extensions */
+    uint32_t check;     /* a hash of the members' places and names */
+    uint16_t lead;      /* blocks before the first member's own header, to look for its name in */
+    bool lacks_names;   /* `check` covers only their extensions */
+    bool is_abrupt_end; /* with size 0: the archive lacks its end mark, so it may be cut short */
 } hr_record;
 
 static inline int64_t hr_record_end(hr_record record) {

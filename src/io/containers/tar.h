@@ -12,6 +12,7 @@ typedef struct hr_tar_member {
     int64_t start;        /* of its first header; a long name comes before the member's own */
     int64_t offset, size; /* of its data */
     bool is_file;
+    bool follows_zeros;
     char name[HR_TAR_MAX_NAME + 1];
 } hr_tar_member;
 

@@ -70,10 +70,12 @@ static hr_status next_component(hr_scanner *shard, int64_t offset, int64_t end,
 static hr_status next_sample(const hr_tar_options *options, hr_scanner *shard, int64_t offset,
                              hr_record *record, uint32_t *components) {
     hr_tar_member member;
+    member.follows_zeros = false;
     const char *extension = NULL;
     *record = (hr_record){0};
-    HR_TRY(next_component(shard, offset, shard->size, &member, &extension));
+    HR_TRY(next_component(shard, offset, INT64_MAX, &member, &extension));
     if (!extension) {
+        record->is_abrupt_end = !member.follows_zeros;
         return HR_OK;
     }
     char key[sizeof member.name];
@@ -87,7 +89,7 @@ static hr_status next_sample(const hr_tar_options *options, hr_scanner *shard, i
         record->size = member.offset + member.size - record->offset;
         member.is_file = false;
         hr_status status =
-            next_component(shard, hr_record_end(*record), shard->size, &member, &extension);
+            next_component(shard, hr_record_end(*record), INT64_MAX, &member, &extension);
         /* The sample is known to be whole if the damage lies in a member of another. */
         if (status == HR_BAD_SAMPLE && member.is_file && strncmp(key, member.name, key_size) != 0) {
             return HR_OK;

@@ -214,6 +214,9 @@ static hr_status read_own_record(const hr_shard_set *set, open_shard *shard, hr_
     for (bool is_own = false; !is_own; lane->records++) {
         hr_scanner_mark(scanner, lane->offset);
         HR_TRY(hr_format_next(set->format, set->options, scanner, lane->offset, found));
+        if (found->is_abrupt_end) {
+            return hr_fail(HR_BAD_SAMPLE, "the file lacks its end mark, so it may be cut short");
+        }
         is_own = found->size == 0 || is_own_turn(shard, lane);
         if (is_own && found->size > 0 && hr_path_is_remote(scanner->path)) {
             HR_TRY(keep_bytes(scanner, record));

@@ -104,11 +104,11 @@ static hr_status build_catalog(hr_shard_source *source, hr_shard_set *indexes) {
     return hr_catalog_build(&source->catalog, &source->set, indexes);
 }
 
-static hr_status warn_of_unlisted(const hr_shard_source *source, const hr_setup *setup) {
+static hr_status warn_of_ends(const hr_shard_source *source, const hr_setup *setup) {
     int64_t count = 0;
     int64_t first = 0;
     for (int64_t i = source->catalog.shard_count - 1; i >= 0; i--) {
-        if (source->catalog.shards[i].has_unlisted_end) {
+        if (source->catalog.shards[i].has_doubtful_end) {
             first = i;
             count++;
         }
@@ -116,10 +116,12 @@ static hr_status warn_of_unlisted(const hr_shard_source *source, const hr_setup 
     if (count == 0) {
         return HR_OK;
     }
-    return hr_setup_warn(setup,
-                         "%" PRId64 " shard(s), such as %s, go on after the last sample in their "
-                         "index; if they have changed, write it anew with `headrace index`",
-                         count, hr_shard_name(&source->set, first));
+    const char *doubt = source->args->index_paths.count > 0
+                            ? "go on after the last sample in their index; if they have changed, "
+                              "write it anew with `headrace index`"
+                            : "lack their end mark, so they may be cut short";
+    return hr_setup_warn(setup, "%" PRId64 " shard(s), such as %s, %s", count,
+                         hr_shard_name(&source->set, first), doubt);
 }
 
 static hr_extent extent_of(const hr_shard_source *source, hr_place_in_set place) {
@@ -137,7 +139,7 @@ static hr_status start_sampler(hr_shard_source *source, const hr_setup *setup) {
     hr_status status = build_catalog(source, &indexes);
     hr_shard_set_free(&indexes);
     HR_TRY(status);
-    HR_TRY(warn_of_unlisted(source, setup));
+    HR_TRY(warn_of_ends(source, setup));
     hr_dataset dataset = {
         .count = source->catalog.record_count,
         .fingerprint = source->catalog.fingerprint,

@@ -57,6 +57,9 @@ static hr_status fetch(hr_sample *sample, hr_picked_record *picked, const uint8_
     if (record.size <= shard->capacity || hr_scanner_holds(shard, record.offset, record.size)) {
         return hr_scanner_view(shard, record.offset, record.size, bytes);
     }
+    if (hr_record_end(record) > shard->size) {
+        return hr_fail(HR_BAD_SAMPLE, "the index says that the record ends after the shard does");
+    }
     uint8_t *copy = hr_arena_allocate(sample->scratch, record.size);
     *bytes = copy;
     return copy ? hr_scanner_copy(shard, record.offset, record.size, copy) : HR_NO_MEMORY;
