@@ -17,7 +17,7 @@ __attribute__((constructor)) static void fill_weights(void) {
     hr_mapping mapping = {INPUT_WIDTH, OUTPUT_WIDTH, 0, INPUT_WIDTH};
     hr_filter filter = hr_filter_of(mapping, HR_INTERP_LINEAR, true, true);
     float real[OUTPUT_WIDTH * TAPS] = {0};
-    hr_fill_weights(filter, (hr_weights){first, real, weights}, 0, OUTPUT_WIDTH);
+    hr_fill_weights(filter, (hr_tap_table){first, real, weights}, 0, OUTPUT_WIDTH);
 }
 
 static const hr_blenders *blenders(bool fast) {

@@ -27,10 +27,10 @@ static hr_filter draw_filter(hr_rng *rng, int32_t longest, bool innermost) {
     return hr_filter_of(mapping, shape, hr_rng_below(rng, 4) > 0, innermost);
 }
 
-static hr_weights weights_of(const hr_filter *filter) {
+static hr_tap_table weights_of(const hr_filter *filter) {
     void *memory = hr_arena_allocate(&scratch, hr_weights_size(filter));
     CHECK(memory != NULL);
-    hr_weights weights = hr_weights_in(memory, filter, true);
+    hr_tap_table weights = hr_weights_in(memory, filter, true);
     hr_fill_weights(*filter, weights, 0, filter->count);
     return weights;
 }
@@ -54,7 +54,7 @@ static void test_weights_sum_to_one_within_reach(hr_rng *rng) {
     hr_filter filter = draw_filter(rng, 200, hr_rng_below(rng, 2));
     filter.begin = (int32_t)hr_rng_below(rng, filter.count);
     filter.count = draw_up_to(rng, filter.count - filter.begin);
-    hr_weights weights = weights_of(&filter);
+    hr_tap_table weights = weights_of(&filter);
     hr_span reach = hr_filter_reach(&filter);
     CHECK(reach.first >= 0 && reach.first + reach.count <= filter.input_size);
     int32_t stride = hr_fixed_stride(filter.taps);
@@ -94,7 +94,7 @@ static uint8_t *draw_input(hr_rng *rng, size_t size) {
 }
 
 static hr_resampling draw_resampling(hr_rng *rng, int first_axis, const int32_t *longest,
-                                     hr_weights *weights) {
+                                     hr_tap_table *weights) {
     hr_resampling resampling = {.from = HR_UINT8, .to = HR_UINT8, .first_axis = first_axis};
     resampling.frames = draw_up_to(rng, 2);
     resampling.channels = draw_up_to(rng, HR_STORE_MAX_CHANNELS);
@@ -108,7 +108,7 @@ static hr_resampling draw_resampling(hr_rng *rng, int first_axis, const int32_t 
 
 /* Gives the output with a guard on each side. */
 static uint8_t *resample_with(const hr_blenders *blenders, hr_resampling resampling,
-                              const hr_weights *weights, size_t guarded_size) {
+                              const hr_tap_table *weights, size_t guarded_size) {
     uint8_t *guarded = hr_arena_allocate(&scratch, guarded_size);
     CHECK(guarded != NULL);
     memset(guarded, GUARD_BYTE, guarded_size);
@@ -122,7 +122,7 @@ static uint8_t *resample_with(const hr_blenders *blenders, hr_resampling resampl
 
 static void test_blenders_match_the_reference(hr_rng *rng) {
     static const int32_t longest[HR_RESAMPLED_AXES] = {[HR_HEIGHT] = 24, [HR_WIDTH] = 150};
-    hr_weights weights[HR_RESAMPLED_AXES];
+    hr_tap_table weights[HR_RESAMPLED_AXES];
     hr_resampling resampling = draw_resampling(rng, HR_HEIGHT, longest, weights);
     CHECK(hr_fits_integers(&resampling));
     uint8_t *input = draw_input(rng, input_bytes(&resampling));
@@ -149,7 +149,7 @@ static void check_pass(const hr_pass *pass) {
 
 static void test_passes_match_their_definition(hr_rng *rng) {
     static const int32_t longest[HR_RESAMPLED_AXES] = {6, 10, 40};
-    hr_weights weights[HR_RESAMPLED_AXES];
+    hr_tap_table weights[HR_RESAMPLED_AXES];
     int first_axis = hr_rng_below(rng, 2) ? HR_DEPTH : HR_HEIGHT;
     hr_resampling resampling = draw_resampling(rng, first_axis, longest, weights);
     uint8_t *input = draw_input(rng, input_bytes(&resampling));

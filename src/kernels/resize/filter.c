@@ -68,8 +68,8 @@ size_t hr_weights_size(const hr_filter *filter) {
                             hr_fixed_stride(filter->taps) * sizeof(int16_t));
 }
 
-hr_weights hr_weights_in(void *memory, const hr_filter *filter, bool fixed) {
-    hr_weights weights = {.first = memory};
+hr_tap_table hr_weights_in(void *memory, const hr_filter *filter, bool fixed) {
+    hr_tap_table weights = {.first = memory};
     weights.real = (float *)(weights.first + filter->count);
     if (fixed) {
         weights.fixed = (int16_t *)(weights.real + (int64_t)filter->count * filter->taps);

@@ -37,11 +37,11 @@ typedef struct hr_filter {
 } hr_filter;
 
 /* One entry for each wanted output. */
-typedef struct hr_weights {
+typedef struct hr_tap_table {
     int32_t *first; /* the first input that it reads */
     float *real;    /* [output][tap]; they sum to one */
     int16_t *fixed; /* [output][hr_fixed_stride()], with HR_WEIGHT_BITS; NULL if not wanted */
-} hr_weights;
+} hr_tap_table;
 
 /* Consecutive inputs. */
 typedef struct hr_span {
@@ -50,7 +50,7 @@ typedef struct hr_span {
 
 typedef struct hr_filter_job {
     hr_filter filter;
-    hr_weights weights;
+    hr_tap_table weights;
 } hr_filter_job;
 
 typedef struct hr_filter_params {
@@ -67,7 +67,7 @@ hr_span hr_filter_reach(const hr_filter *filter);
 
 /* Lays the tables out in `memory`, which has hr_weights_size() bytes, on either device. */
 size_t hr_weights_size(const hr_filter *filter);
-hr_weights hr_weights_in(void *memory, const hr_filter *filter, bool fixed);
+hr_tap_table hr_weights_in(void *memory, const hr_filter *filter, bool fixed);
 
 /* Fixed weights are read in pairs, so an odd number of them is followed by a zero. */
 HR_INLINE int32_t hr_fixed_stride(int32_t taps) {
@@ -148,7 +148,7 @@ HR_INLINE void hr_fixed_weights(const float *real, int32_t taps, int16_t *fixed)
 }
 
 /* Fills the entries from `begin` up to `end`, which count from the first wanted output. */
-HR_INLINE void hr_fill_weights(hr_filter filter, hr_weights weights, int32_t begin, int32_t end) {
+HR_INLINE void hr_fill_weights(hr_filter filter, hr_tap_table weights, int32_t begin, int32_t end) {
     float position = 0;
     for (int32_t entry = begin; entry < end; entry++) {
         bool continues = filter.running_sum && entry > begin;

@@ -30,7 +30,7 @@ bool hr_resample_can_store(hr_dtype dtype) {
 }
 
 static bool compute_weights(const hr_resampling *resampling, hr_arena *scratch,
-                            hr_weights *weights) {
+                            hr_tap_table *weights) {
     for (int axis = resampling->first_axis; axis < HR_RESAMPLED_AXES; axis++) {
         const hr_filter *filter = &resampling->filters[axis];
         void *memory = hr_arena_allocate(scratch, hr_weights_size(filter));
@@ -43,7 +43,7 @@ static bool compute_weights(const hr_resampling *resampling, hr_arena *scratch,
     return true;
 }
 
-static bool run_passes(const hr_resampling *resampling, const hr_weights *weights,
+static bool run_passes(const hr_resampling *resampling, const hr_tap_table *weights,
                        hr_arena *scratch) {
     hr_pass passes[HR_RESAMPLED_AXES];
     int count = hr_plan_passes(resampling, weights, passes);
@@ -64,7 +64,7 @@ hr_status hr_resample(const hr_resampling *resampling, hr_arena *scratch) {
         return HR_OK;
     }
     hr_arena_mark mark = hr_arena_tell(scratch);
-    hr_weights weights[HR_RESAMPLED_AXES] = {0};
+    hr_tap_table weights[HR_RESAMPLED_AXES] = {0};
     bool done = compute_weights(resampling, scratch, weights);
     if (done && resampling->in_integers) {
         done = hr_resample_bytes(resampling, weights, hr_choose_blenders(), scratch);

@@ -19,7 +19,7 @@ typedef struct batch_work {
 } batch_work;
 
 static hr_status add_filters(batch_work *work, const hr_resampling *resampling,
-                             hr_weights *weights) {
+                             hr_tap_table *weights) {
     for (int axis = resampling->first_axis; axis < HR_RESAMPLED_AXES; axis++) {
         const hr_filter *filter = &resampling->filters[axis];
         void *memory = hr_queue_scratch(work->queue, hr_weights_size(filter));
@@ -49,7 +49,7 @@ static int32_t tile_width(const hr_filter *columns, int32_t channels) {
     return HR_DIVIDE_UP(columns->count, tiles);
 }
 
-static hr_bytes_axis axis_of(const hr_filter *filter, hr_weights weights, int32_t tile_size) {
+static hr_bytes_axis axis_of(const hr_filter *filter, hr_tap_table weights, int32_t tile_size) {
     return (hr_bytes_axis){
         .first = weights.first,
         .weights = weights.fixed,
@@ -94,7 +94,7 @@ static hr_bytes_target folded_target(const hr_store *store, void *output) {
 }
 
 static hr_status add_bytes(batch_work *work, const hr_resampling *resampling,
-                           const hr_weights *weights) {
+                           const hr_tap_table *weights) {
     const hr_filter *rows = &resampling->filters[HR_HEIGHT];
     const hr_filter *columns = &resampling->filters[HR_WIDTH];
     int32_t channels = (int32_t)resampling->channels;
@@ -113,7 +113,7 @@ static hr_status add_bytes(batch_work *work, const hr_resampling *resampling,
 }
 
 static hr_status add_passes(batch_work *work, const hr_resampling *resampling,
-                            const hr_weights *weights) {
+                            const hr_tap_table *weights) {
     hr_pass passes[HR_RESAMPLED_AXES];
     int count = hr_plan_passes(resampling, weights, passes);
     for (int step = 0; step < count; step++) {
@@ -135,7 +135,7 @@ static hr_status add_sample(batch_work *work, const hr_resampling *resampling) {
     if (resampling->frames == 0) {
         return HR_OK;
     }
-    hr_weights weights[HR_RESAMPLED_AXES] = {0};
+    hr_tap_table weights[HR_RESAMPLED_AXES] = {0};
     HR_TRY(add_filters(work, resampling, weights));
     return resampling->in_integers ? add_bytes(work, resampling, weights)
                                    : add_passes(work, resampling, weights);

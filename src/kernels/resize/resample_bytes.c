@@ -49,7 +49,7 @@ const hr_blenders *hr_choose_blenders(void) {
 typedef struct strip {
     const hr_resampling *resampling;
     const hr_blenders *blenders;
-    hr_weights row_weights;
+    hr_tap_table row_weights;
     hr_span reach; /* of the columns */
     int16_t *blended[2];
     hr_column_blend columns;
@@ -100,7 +100,7 @@ static void resample_frame(const strip *work, int64_t frame) {
     }
 }
 
-bool hr_resample_bytes(const hr_resampling *resampling, const hr_weights *weights,
+bool hr_resample_bytes(const hr_resampling *resampling, const hr_tap_table *weights,
                        const hr_blenders *blenders, hr_arena *scratch) {
     const hr_filter *columns = &resampling->filters[HR_WIDTH];
     strip work = {

@@ -61,7 +61,7 @@ struct hr_arena;
 struct hr_resampling;
 
 /* `weights` has an entry for each axis. False means no memory, with the message set. */
-bool hr_resample_bytes(const struct hr_resampling *resampling, const hr_weights *weights,
+bool hr_resample_bytes(const struct hr_resampling *resampling, const hr_tap_table *weights,
                        const hr_blenders *blenders, struct hr_arena *scratch);
 
 /* On the GPU. */

@@ -67,7 +67,7 @@ static hr_pass pass_along(const hr_resampling *resampling, int axis, box *data) 
     return pass;
 }
 
-int hr_plan_passes(const hr_resampling *resampling, const hr_weights *weights, hr_pass *passes) {
+int hr_plan_passes(const hr_resampling *resampling, const hr_tap_table *weights, hr_pass *passes) {
     int count = HR_RESAMPLED_AXES - resampling->first_axis;
     box data = input_box(resampling);
     bool done[HR_RESAMPLED_AXES] = {[HR_DEPTH] = resampling->first_axis != HR_DEPTH};

@@ -24,7 +24,7 @@ typedef struct hr_pass {
 
     bool along_depth, along_width;
     int32_t taps;
-    hr_weights weights;
+    hr_tap_table weights;
 } hr_pass;
 
 typedef struct hr_pass_params {
@@ -83,7 +83,7 @@ struct hr_resampling;
 
 /* Gives the number of passes, having set all but the buffers between them. `weights` has an entry
  * for each axis, and `passes` has room for as many. */
-int hr_plan_passes(const struct hr_resampling *resampling, const hr_weights *weights,
+int hr_plan_passes(const struct hr_resampling *resampling, const hr_tap_table *weights,
                    hr_pass *passes);
 
 /* The bytes that a pass before the last one writes. */
