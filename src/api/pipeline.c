@@ -97,6 +97,7 @@ static hr_status create_resources(hr_pipeline *pipeline, const hr_pipeline_optio
         return HR_OK;
     }
     HR_TRY(hr_pool_create(HR_MEMORY_PINNED_LATE, gpu, &resources->upload_pool));
+    HR_TRY(hr_pool_create(HR_MEMORY_GPU, gpu, &resources->workers_gpu_pool));
     return hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool);
 }
 
@@ -129,6 +130,7 @@ static void free_pipeline(hr_pipeline *pipeline) {
     hr_pool_close(pipeline->resources.host_pool);
     hr_pool_close(pipeline->resources.upload_pool);
     hr_pool_close(pipeline->resources.gpu_pool);
+    hr_pool_close(pipeline->resources.workers_gpu_pool);
     free(pipeline->resources.guesses);
     if (pipeline->resources.gauges) {
         free(pipeline->resources.gauges->trace.events.items);

@@ -44,6 +44,7 @@ hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resourc
         .resources = resources,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .kept = {.pool = resources->host_pool, .block_size = SMALLEST_BLOCK_BYTES},
+        .kept_on_gpu = {.pool = resources->workers_gpu_pool, .block_size = LARGEST_BLOCK_BYTES},
         .uploads = {.pool = resources->upload_pool, .block_size = upload_block},
     };
     HR_TRY(allocate_arrays(iteration));
@@ -75,6 +76,7 @@ static void release_work(hr_iteration *iteration, bool keep_outputs) {
         iteration->columns[i].given = NULL;
     }
     hr_arena_release(&iteration->kept);
+    hr_arena_release(&iteration->kept_on_gpu);
     hr_arena_release(&iteration->uploads);
 }
 

@@ -37,7 +37,8 @@ typedef struct hr_resources {
     hr_pool *host_pool;   /* for what outlasts one sample's turn; pinned where there is a GPU */
     hr_pool *upload_pool; /* these two are NULL where there is no GPU */
     hr_pool *gpu_pool;
-    hr_output_guess *guesses; /* by value */
+    hr_pool *workers_gpu_pool; /* likewise; no queued work touches its idle blocks */
+    hr_output_guess *guesses;  /* by value */
     hr_gauges *gauges;
     int64_t memory_budget; /* of the host, for the batches under way */
 } hr_resources;
@@ -108,6 +109,7 @@ typedef struct hr_iteration {
     hr_array findings;    /* of hr_finding */
     bool must_restart;
     hr_arena kept;
+    hr_arena kept_on_gpu;
     hr_arena uploads; /* its blocks are copied to the GPU whole */
 
     /* The failure of the lowest sample, so that it does not depend on the threads' timing. */

@@ -57,6 +57,7 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
     if (resources->gpu_pool) {
         hr_pool_tick(resources->upload_pool);
         hr_pool_tick(resources->gpu_pool);
+        hr_pool_tick(resources->workers_gpu_pool);
     }
     return HR_PHASE_DONE;
 }

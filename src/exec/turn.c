@@ -58,6 +58,15 @@ void *hr_sample_keep(hr_sample *sample, size_t size) {
     return hr_iteration_allocate(iteration, &iteration->kept, size);
 }
 
+hr_gpu *hr_sample_gpu(const hr_sample *sample) {
+    return sample->memory->iteration->resources->gpu;
+}
+
+void *hr_sample_keep_on_gpu(hr_sample *sample, size_t size) {
+    hr_iteration *iteration = sample->memory->iteration;
+    return hr_iteration_allocate(iteration, &iteration->kept_on_gpu, size);
+}
+
 hr_rng hr_sample_shared_rng(const hr_sample *sample) {
     return hr_rng_at(step_of(sample)->key, sample->position);
 }

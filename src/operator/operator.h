@@ -99,6 +99,11 @@ bool hr_sample_adopt(hr_sample *sample, int output, void *scratch_data);
  * pipeline has a GPU. NULL means HR_NO_MEMORY, with the message set. */
 void *hr_sample_keep(hr_sample *sample, size_t size);
 
+/* For a worker that drives one of the GPU's engines itself: the pipeline's GPU, and memory there
+ * that is ready for any stream and lasts until the batch is complete. NULL is as above. */
+hr_gpu *hr_sample_gpu(const hr_sample *sample);
+void *hr_sample_keep_on_gpu(hr_sample *sample, size_t size);
+
 /* The start of a stream that all frames of this sample share, for draws that they must agree on.
  * For a sample that is no sequence it is the start of sample->rng, so use one or the other. */
 hr_rng hr_sample_shared_rng(const hr_sample *sample);
