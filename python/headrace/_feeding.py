@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,6 +37,8 @@ class Feed:
     on_gpu: bool = False
     no_copy: bool = False
     location: str | None = field(default_factory=user_line)
+    # Turns what is fed, and the batch size, into many batches for this node and others, by name.
+    split: Callable[[Any, int], Iterable[tuple[str, Any]]] | None = None
 
 
 def start_workers(
@@ -164,6 +166,13 @@ class Scheduler:
         inlet = self._inlets[name]
         if inlet.feed.source is not None:
             raise RuntimeError(f"external_source {name!r} has a source, so it cannot be fed")
+        if inlet.feed.split is None:
+            self._feed_one(inlet, data, layout, stream)
+            return
+        for part_name, part in inlet.feed.split(data, self._batch_size):
+            self._feed_one(self._inlets[part_name], part, None, None)
+
+    def _feed_one(self, inlet: _Inlet, data: Any, layout: str | None, stream: Any) -> None:
         batch, lender = inlet.convert(data, layout, stream)
         with self._lock:
             if inlet.feed.repeat_last:

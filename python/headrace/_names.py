@@ -35,6 +35,7 @@ OLD_NAMES = {
 NEW_NAMES = {
     "debayer": "experimental.debayer",
     "decoders.inflate": "experimental.inflate",
+    "decoders.video": "experimental.decoders.video",
     "equalize": "experimental.equalize",
     "filter": "experimental.filter",
     "tensor_resize": "experimental.tensor_resize",
@@ -53,17 +54,11 @@ EARLY_DECODER_HINTS = ("use_batched_decode",)
 # What DALI has and Headrace has not. docs/dali.md lists the same.
 MISSING_OPERATORS = (
     "clahe",
-    "decoders.video",
-    "experimental.decoders.video",
     "experimental.dilate",
     "experimental.erode",
-    "experimental.inputs.video",
     "experimental.median_blur",
-    "experimental.readers.video",
     "experimental.resize",
     "experimental.warp_perspective",
-    "readers.video",
-    "readers.video_resize",
 )
 MISSING_MODULES = (
     "experimental.eager",

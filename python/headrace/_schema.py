@@ -136,6 +136,8 @@ class Argument:
 
         ``subject`` names the operator and the argument in a warning.
         """
+        if isinstance(value, bool) and self.choices[:1] == ["none"]:
+            value = self.choices[value]  # a switch, which a later DALI gave more settings
         items = list(_flatten(value))
         converted = [self.kind.convert_given(item) for item in items]
         if self.kind.stored_as is int:

@@ -1,6 +1,7 @@
 #include "io/list_file.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,7 +100,31 @@ static hr_status add_row(row fields, hr_file_set *files) {
     return hr_file_set_add(files, "", fields.name, label);
 }
 
-static hr_status parse(const char *path, char *text, hr_file_set *files) {
+static bool ends_in_number(const char *text) {
+    const char *field = text + strlen(text);
+    while (field > text && !is_one_of(field[-1], SEPARATORS)) {
+        field--;
+    }
+    char *end = NULL;
+    return field > text && isfinite(strtod(field, &end)) && end > field && *end == '\0';
+}
+
+/* Takes up to two bounds off the end, and leaves the name and the label. */
+static hr_status add_ranged_row(row fields, hr_file_set *files, hr_array *ranges) {
+    hr_list_range range = {0, INFINITY};
+    for (int bounds = 0; bounds < 2 && ends_in_number(fields.name); bounds++) {
+        char *end = NULL;
+        range = (hr_list_range){strtod(fields.label, &end), bounds > 0 ? range.start : INFINITY};
+        if (*end || !isfinite(range.start)) {
+            return hr_fail(HR_INVALID, "\"" SHOWN "\" is not a number", fields.label);
+        }
+        fields = split(fields.name);
+    }
+    HR_TRY(add_row(fields, files));
+    return hr_array_append(ranges, &range, 1, sizeof range);
+}
+
+static hr_status parse(const char *path, char *text, hr_file_set *files, hr_array *ranges) {
     int64_t line_number = 0;
     int64_t rows = 0;
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
@@ -109,7 +134,10 @@ static hr_status parse(const char *path, char *text, hr_file_set *files) {
             continue;
         }
         rows++;
-        hr_status status = rows == 1 && is_header(fields) ? HR_OK : add_row(fields, files);
+        if (rows == 1 && is_header(fields)) {
+            continue;
+        }
+        hr_status status = ranges ? add_ranged_row(fields, files, ranges) : add_row(fields, files);
         if (status != HR_OK) {
             return hr_annotate(status, "file_list \"%s\", line %" PRId64, path, line_number);
         }
@@ -118,8 +146,8 @@ static hr_status parse(const char *path, char *text, hr_file_set *files) {
 }
 
 /* A spreadsheet may add empty columns, and a title, which is no path. */
-static hr_status parse_names(const char *path, char *text, hr_file_set *files) {
-    (void)path;
+static hr_status parse_names(const char *path, char *text, hr_file_set *files, hr_array *ranges) {
+    (void)path, (void)ranges;
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
         line += strspn(line, BLANKS);
         trim_end(line, SEPARATORS);
@@ -131,26 +159,26 @@ static hr_status parse_names(const char *path, char *text, hr_file_set *files) {
     return HR_OK;
 }
 
-typedef hr_status list_parser(const char *path, char *text, hr_file_set *files);
+typedef hr_status list_parser(const char *path, char *text, hr_file_set *files, hr_array *ranges);
 
 static hr_status read_list(const char *path, const hr_storage_options *options, list_parser *parser,
-                           hr_file_set *files) {
+                           hr_file_set *files, hr_array *ranges) {
     char *text = NULL;
     hr_status status = hr_text_read_with(path, options, &text);
     if (status != HR_OK) {
         return hr_annotate(status, "file_list \"%s\"", path);
     }
-    status = parser(path, text, files);
+    status = parser(path, text, files, ranges);
     free(text);
     return status;
 }
 
-hr_status hr_list_file_read(const char *path, const hr_storage_options *options,
-                            hr_file_set *files) {
-    return read_list(path, options, parse, files);
+hr_status hr_list_file_read(const char *path, const hr_storage_options *options, hr_file_set *files,
+                            hr_array *ranges) {
+    return read_list(path, options, parse, files, ranges);
 }
 
 hr_status hr_name_list_read(const char *path, const hr_storage_options *options,
                             hr_file_set *files) {
-    return read_list(path, options, parse_names, files);
+    return read_list(path, options, parse_names, files, NULL);
 }

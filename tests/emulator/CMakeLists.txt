@@ -24,3 +24,16 @@ set_target_properties(emulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 add_executable(test_emulator test_emulator.cpp)
 target_link_libraries(test_emulator PRIVATE emulator_core)
 add_test(NAME test_emulator COMMAND test_emulator)
+
+# A stand-in for the driver's video library, with the FFmpeg of the first module.
+if(NVCODEC_INCLUDE_DIR AND ffmpeg_modules)
+  list(GET ffmpeg_modules 0 module)
+  add_library(nvcuvid SHARED nvcuvid.c)
+  target_include_directories(nvcuvid SYSTEM PRIVATE ${NVCODEC_INCLUDE_DIR}
+                             $<TARGET_PROPERTY:${module},INCLUDE_DIRECTORIES>)
+  get_target_property(libraries ${module} LINK_LIBRARIES)
+  target_link_libraries(nvcuvid PRIVATE ${libraries})
+  set_target_properties(nvcuvid PROPERTIES SOVERSION 1 C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/emulator)
+  add_dependencies(emulator nvcuvid)
+endif()

@@ -116,8 +116,8 @@ static hr_status add_names(hr_file_source *source, const hr_file_source_args *ar
 static hr_status add_list(hr_file_source *source, const hr_file_source_args *args,
                           const hr_storage_options *storage) {
     const char *path = args->file_list;
-    HR_TRY(
-        (args->unlabelled ? hr_name_list_read : hr_list_file_read)(path, storage, &source->files));
+    HR_TRY(args->unlabelled ? hr_name_list_read(path, storage, &source->files)
+                            : hr_list_file_read(path, storage, &source->files, args->ranges));
     if (source->files.count == 0) {
         return hr_fail(HR_INVALID, "file_list \"%s\" names no files", path);
     }

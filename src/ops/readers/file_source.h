@@ -2,6 +2,7 @@
 #ifndef HR_OPS_READERS_FILE_SOURCE_H
 #define HR_OPS_READERS_FILE_SOURCE_H
 
+#include "base/array.h"
 #include "io/file_set.h"
 #include "ops/readers/reader.h"
 
@@ -13,7 +14,8 @@ typedef struct hr_file_source_args {
     hr_strings file_filters;
     hr_strings dir_filters;
     bool case_sensitive_filter;
-    bool unlabelled; /* no argument: a list has names alone, and the root's own files count too */
+    bool unlabelled;  /* no argument: a list has names alone, and the root's own files count too */
+    hr_array *ranges; /* no argument: lets a list have ranges, and takes them */
 } hr_file_source_args;
 
 extern const hr_arg_info hr_file_source_rows[];

@@ -16,7 +16,9 @@ static int read_bytes(void *opaque, uint8_t *to, int most) {
     if (size <= 0) {
         return AVERROR_EOF;
     }
-    if (source->data) {
+    if (input->gives_zeros) {
+        memset(to, 0, (size_t)size);
+    } else if (source->data) {
         memcpy(to, (const char *)source->data + input->position, (size_t)size);
     } else if (input->read_failure == HR_OK) {
         input->read_failure = source->read(source->context, input->position, size, to);

@@ -13,6 +13,7 @@ typedef struct hr_media_input {
     AVIOContext *io;
     hr_media_source source;
     int64_t position;
+    bool gives_zeros;       /* in place of bytes that nobody will look at */
     hr_status read_failure; /* the source's first, whose message is set */
 } hr_media_input;
 

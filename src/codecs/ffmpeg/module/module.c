@@ -6,6 +6,7 @@
 
 #include "codecs/ffmpeg/ffmpeg.h"
 #include "codecs/ffmpeg/module/audio.h"
+#include "codecs/ffmpeg/module/video.h"
 
 static void (*report_message)(const char *message);
 
@@ -21,7 +22,7 @@ void hr_set_message(const char *format, ...) {
 /* FFmpeg has one log for the process, and would print lines about each damaged file. A level that
  * someone else has chosen stays. */
 static void set_log_level(void) {
-    if (getenv("HEADRACE_FFMPEG_LOG")) {
+    if (getenv(HR_MEDIA_LOG_VARIABLE)) {
         av_log_set_level(AV_LOG_VERBOSE);
     } else if (av_log_get_level() == AV_LOG_INFO) {
         av_log_set_level(AV_LOG_QUIET);
@@ -31,6 +32,13 @@ static void set_log_level(void) {
 static const hr_ffmpeg table = {
     .version = av_version_info,
     .decode_sound = hr_ffmpeg_decode_sound,
+    .index_video = hr_video_make_index,
+    .open_video = hr_video_open,
+    .close_video = hr_video_close,
+    .seek_video = hr_video_seek,
+    .decode_video = hr_video_decode,
+    .drain_video = hr_video_drain,
+    .read_video = hr_video_read,
 };
 
 __attribute__((visibility("default"))) hr_ffmpeg_entry hr_ffmpeg_module;
