@@ -1,6 +1,7 @@
 # The everyday commands. Each installs what it needs; docs/building.md has the details.
 VENV ?= .venv
 TOOLCHAIN ?= build/envs/toolchain
+S3_ENV ?= build/envs/s3
 DALI_ENV ?= build/envs/dali
 TORCH_ENV ?= build/envs/torch
 OTHERS_ENV ?= build/envs/others
@@ -28,8 +29,9 @@ build: ## Build the library, the Python extension, the examples and the tests
 	@scripts/build build/test
 
 test: build ## Run the C and Python tests
+	@if command -v micromamba > /dev/null; then scripts/conda-env $(S3_ENV) tests/python/environment.yml; fi
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
-	$(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
+	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
 
 compare: build $(OTHERS_ENV)/requirements.txt ## Test against DALI and with the frameworks
 	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml

@@ -18,4 +18,10 @@ if(NOT CMAKE_CROSSCOMPILING)
   set_tests_properties(test_install PROPERTIES ENVIRONMENT "${environment}")
 endif()
 
+# The test of reading ahead brings transfers of its own.
+foreach(function transfer_start transfer_retain transfer_release transfer_has_ended
+                 transfers_in_flight)
+  target_link_options(test_remote_ahead PRIVATE -Wl,--wrap=hr_${function})
+endforeach()
+
 add_subdirectory(emulator)

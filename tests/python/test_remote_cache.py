@@ -1,7 +1,10 @@
 """The local cache of remote data."""
 
+import os
 import subprocess
 import sys
+import uuid
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -26,7 +29,10 @@ def files():
 @pytest.fixture(autouse=True)
 def server(files, monkeypatch, tmp_path):
     web.isolate(monkeypatch, tmp_path)
-    with web.Server(web.from_files(files)) as running:
+    serve = web.from_files(files)
+    with web.Server(lambda sent: serve(replace(sent, target=sent.target[len("/b") :]))) as running:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", running.url)
+        monkeypatch.setenv("AWS_SESSION_TOKEN", "none")
         yield running
 
 
@@ -39,18 +45,24 @@ def entries(cache):
     return list(cache.glob("*/*/*"))
 
 
-def reader_arguments(server, cache, prefix="a", cache_bytes=AMPLE):
+def begin_run(server):
+    """Gives a function for this run's answered requests. Those of the last may still arrive."""
+    token = os.environ["AWS_SESSION_TOKEN"] = uuid.uuid4().hex
+    return lambda: [pair for pair in server.log if token in pair[0].headers.values()]
+
+
+def reader_arguments(cache, prefix="a", cache_bytes=AMPLE):
     names = list(make_files(prefix))
-    return dict(file_root=server.url, files=names, cache_dir=str(cache), cache_bytes=cache_bytes)
+    return dict(file_root="s3://b", files=names, cache_dir=str(cache), cache_bytes=cache_bytes)
 
 
 def read_epoch(server, *arguments, **options):
     """Gives the contents by name, and the names of the files that the server had to send."""
-    reader = reader_arguments(server, *arguments, **options)
-    server.log.clear()
+    reader = reader_arguments(*arguments, **options)
+    answered = begin_run(server)
     pipeline = file_pipeline(COUNT, **reader)
     found = {reader["files"][label]: text.encode() for text, label in next_samples(pipeline)}
-    return found, {request.name for request, status in server.log if status == 200}
+    return found, {sent.name[len("b/") :] for sent, status in answered() if status == 200}
 
 
 def test_a_later_run_downloads_only_what_has_changed(server, files, cache):
@@ -60,7 +72,7 @@ def test_a_later_run_downloads_only_what_has_changed(server, files, cache):
 
 
 def test_later_epochs_need_no_server(server, cache):
-    pipeline = file_pipeline(COUNT, remote_attempts=1, **reader_arguments(server, cache))
+    pipeline = file_pipeline(COUNT, remote_attempts=1, **reader_arguments(cache))
     first = next_samples(pipeline)
     server.answer = lambda _: web.DROP
     assert all(next_samples(pipeline) == first for _ in range(100))
@@ -99,15 +111,15 @@ assert [text[2:] for text, _ in samples] == [str(index) for index in range({COUN
     return subprocess.Popen([sys.executable, "-B", "-c", program])
 
 
-def test_ranks_share_one_limit(server, cache):
-    ranks = [start_rank(reader_arguments(server, cache, name, 30 * BLOCK)) for name in "ab"]
+def test_ranks_share_one_limit(cache):
+    ranks = [start_rank(reader_arguments(cache, name, 30 * BLOCK)) for name in "ab"]
     assert [rank.wait() for rank in ranks] == [0, 0]
     assert 0 < len(entries(cache)) <= 30
 
 
-def test_a_disk_that_takes_no_more_costs_only_the_cache(server, cache):
+def test_a_disk_that_takes_no_more_costs_only_the_cache(cache):
     no_writing = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
-    assert start_rank(reader_arguments(server, cache), no_writing).wait() == 0
+    assert start_rank(reader_arguments(cache), no_writing).wait() == 0
     assert not entries(cache)
 
 
@@ -127,15 +139,15 @@ def test_shards_are_cached_until_they_change(kind, server, files, cache, tmp_pat
     def read(first):
         containers.write_numbered_shards(kind, tmp_path, [6], first)
         files["shard"] = (tmp_path / "00.shard").read_bytes()
-        server.log.clear()
+        answered = begin_run(server)
         options = {"cache_dir": str(cache), "cache_bytes": AMPLE}
-        url = f"{server.url}/shard"
+        url = "s3://b/shard"
         pipeline = containers.build(lambda: containers.read_shards(kind, url, **options), 6)
-        return containers.next_labels(pipeline)
+        return containers.next_labels(pipeline), {sent.headers["range"] for sent, _ in answered()}
 
-    assert read(0) == read(0) == list(range(6))
-    assert {request.headers["range"] for request, _ in server.log} == {"bytes=0-0"}
-    assert read(1) == list(range(1, 7))
+    assert read(0)[0] == list(range(6))
+    assert read(0) == (list(range(6)), {"bytes=0-0"})
+    assert read(1)[0] == list(range(1, 7))
 
 
 def test_wrong_arguments(server, tmp_path):
@@ -143,4 +155,4 @@ def test_wrong_arguments(server, tmp_path):
         file_pipeline(file_root=server.url, files=["a0"], cache_dir=str(tmp_path))
     (tmp_path / "file").touch()
     with pytest.raises(RuntimeError, match="cache_dir: cannot write to"):
-        file_pipeline(**reader_arguments(server, tmp_path / "file"))
+        file_pipeline(**reader_arguments(tmp_path / "file"))

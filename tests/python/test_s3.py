@@ -1,13 +1,16 @@
 """Reading from a real S3 server, directly and through a proxy that fails."""
 
 import collections
+import functools
+import itertools
 import shutil
 import threading
 from dataclasses import replace
 
 import pytest
 
-from support import web
+from headrace import cli
+from support import containers, web
 from support.reading import file_pipeline, next_samples, read_epoch, write_files
 from support.s3 import KEY_ID, SECRET_KEY, seaweedfs
 
@@ -154,6 +157,31 @@ def test_an_outage_is_an_error_and_the_run_can_go_on(proxy, fault):
     [(contents, label)] = next_samples(pipeline)
     assert contents == NAMES[label]
     assert not pipeline.bad_samples()
+
+
+ORDERS = {
+    "scanned": {},
+    "indexed": {"sampling": "shuffled"},
+    "streamed": {"streaming": True, "sampling": "shuffled", "epoch_size": 30},
+}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("kind", ["tar", "tfrecord"])
+def test_shards_read_as_local_ones_do_despite_faults(s3, proxy, tmp_path, kind, order):
+    def read(folder):
+        paths = f"{folder}/{{00..02}}.shard"
+        indexes = f"{paths}.idx" if order == "indexed" else None
+        graph = functools.partial(containers.read_shards, kind, paths, indexes, **ORDERS[order])
+        return containers.next_labels(containers.build(graph, 10), 6)
+
+    folder = tmp_path / "shards"
+    containers.write_numbered_shards(kind, folder, [7, 20, 3])
+    assert cli.main(["index", f"{folder}/{{00..02}}.shard"]) == 0
+    s3.upload(f"data/{kind}-{order}", {path.name: path.read_bytes() for path in folder.iterdir()})
+    faults = itertools.cycle(FAULTS.values())
+    spoil(proxy, lambda answer: next(faults)(answer), times=1)
+    assert read(f"s3://data/{kind}-{order}") == read(folder)
 
 
 def test_requests_overlap_although_one_worker_reads(proxy):

@@ -2,6 +2,8 @@
 
 import gc
 import random
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -227,3 +229,25 @@ def test_a_shard_s_secrets_are_not_shown(server, files, tmp_path):
     assert source.startswith(f"{server.url}/00.shard")
     assert "0.jpg" in source
     assert_discreet(source + pipeline.checkpoint().decode("latin-1"))
+
+
+def test_a_stream_resumes_with_a_new_signature(server, files, tmp_path):
+    def open_stream(secrets, **settings):
+        paths = with_secrets(pattern, secrets)
+        order = {"streaming": True, "sampling": "sequential", "epoch_size": 6}
+        return containers.build(lambda: containers.read_shards("tar", paths, **order), **settings)
+
+    pattern = publish_shards("tar", [3, 3], server, files, tmp_path)
+    pipeline = open_stream(SECRETS)
+    assert containers.next_labels(pipeline, 2) == [0, 1]
+    resumed = open_stream(("user:new", "sig=new"), checkpoint=pipeline.checkpoint())
+    assert containers.next_labels(resumed, 4) == [2, 3, 4, 5]
+
+
+def test_without_libcurl_the_message_says_what_to_install(server, monkeypatch, tmp_path):
+    for name in ["libcurl.so.4", "libcurl-gnutls.so.4"]:
+        (tmp_path / name).touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=":")
+    command = [sys.executable, "-m", "headrace", "index", f"{server.url}/a.tar", "-o", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "needs libcurl: install libcurl4" in result.stderr

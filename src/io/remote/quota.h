@@ -6,7 +6,6 @@
 #define HR_IO_REMOTE_QUOTA_H
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 
 #include "base/common.h"

@@ -1,7 +1,7 @@
 /* AWS Signature Version 4, for a GET from S3.
  *
- * libcurl can sign too, but before 7.86 it leaves out the port and the session token, which S3
- * requires, and the systems that train models ship such releases. */
+ * libcurl can sign too, but Ubuntu 22.04's release, 7.81, leaves the port and the session token out
+ * of the signature, and S3 requires both. */
 #ifndef HR_IO_REMOTE_SIGNATURE_H
 #define HR_IO_REMOTE_SIGNATURE_H
 

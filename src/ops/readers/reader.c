@@ -62,14 +62,14 @@ static const char *keep_text(hr_sample *sample, const char *text) {
     return kept ? memcpy(kept, text, size) : NULL;
 }
 
-static const char *fit_to_show(hr_sample *sample, const char *text) {
+const char *hr_reader_fit_to_show(hr_sample *sample, const char *text) {
     char copy[HR_MESSAGE_SIZE];
     return text && hr_without_secrets(text, copy) == copy ? keep_text(sample, copy) : text;
 }
 
 void hr_reader_name(hr_sample *sample, const char *folder, const char *name) {
-    folder = fit_to_show(sample, folder);
-    name = fit_to_show(sample, name);
+    folder = hr_reader_fit_to_show(sample, folder);
+    name = hr_reader_fit_to_show(sample, name);
     for (int i = 0; i < sample->output_count; i++) {
         sample->outputs[i]->origin.folder = folder;
         sample->outputs[i]->origin.name = name;

@@ -59,6 +59,10 @@ void hr_reader_name(hr_sample *sample, const char *folder, const char *name);
 hr_status hr_reader_format_name(hr_sample *sample, const char *folder, const char *format, ...)
     HR_PRINTF(3, 4);
 
+/* Those take a URL's secrets out. So does this, for a name that goes into an origin directly. It
+ * gives NULL for want of memory. */
+const char *hr_reader_fit_to_show(hr_sample *sample, const char *text);
+
 /* Fills a uint8 output of one axis with an extent's bytes, or a whole file's. */
 hr_status hr_reader_read(const hr_reader *reader, hr_extent extent, hr_sample *sample, int output);
 

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 
+#include "base/secrets.h"
 #include "codecs/digest.h"
 #include "io/containers/recordio.h"
 
@@ -197,7 +198,7 @@ static hr_status read_record(hr_sample *sample, const hr_stream_record *from,
     hr_place_in_set place = from->place;
     hr_extent extent = extent_of(source, place);
     hr_picked_record picked = {
-        .shard_name = hr_shard_name(&source->set, place.shard),
+        .shard_name = hr_reader_fit_to_show(sample, hr_shard_name(&source->set, place.shard)),
         .record = place.record,
     };
     if (from->bytes) {
@@ -206,7 +207,7 @@ static hr_status read_record(hr_sample *sample, const hr_stream_record *from,
         picked.scanner = hr_scanner_for_extent(source->set.storage, extent, place.shard_size);
         picked.scanner.buffer = hr_arena_allocate(sample->scratch, picked.scanner.capacity);
     }
-    return picked.scanner.buffer ? read(sample, &picked) : HR_NO_MEMORY;
+    return picked.shard_name && picked.scanner.buffer ? read(sample, &picked) : HR_NO_MEMORY;
 }
 
 hr_status hr_shard_source_run(hr_sample *sample, hr_record_reader *read, bool own_names) {
@@ -240,7 +241,9 @@ static void identify(const void *state, FILE *facts) {
     hr_sampler_identify(&source->reader.sampler, facts);
     uint64_t names = 0;
     for (int64_t i = 0; i < source->set.names.count; i++) {
-        names = hr_fingerprint_text(names, basename(hr_shard_name(&source->set, i)));
+        char copy[HR_MESSAGE_SIZE];
+        const char *name = hr_without_secrets(hr_shard_name(&source->set, i), copy);
+        names = hr_fingerprint_text(names, basename(name));
     }
     hr_floats weights = source->args->path_weights;
     uint64_t mixture = hr_digest(weights.values, weights.count * sizeof(float), 0);
