@@ -164,7 +164,7 @@ def test_mistakes_are_explained(kind, tmp_path):
             reader(*arguments)
 
 
-@pytest.mark.filterwarnings("ignore:.*shard")
+@pytest.mark.filterwarnings("error")
 def test_random_damage_to_an_index_never_gives_wrong_bytes(kind, tmp_path):
     path = str(one_shard(kind, tmp_path))
     listed = Path(index(path))
@@ -178,7 +178,7 @@ def test_random_damage_to_an_index_never_gives_wrong_bytes(kind, tmp_path):
         try:
             next_labels(reader(kind, path, listed, 6))
             outcomes.add("right bytes")
-        except RuntimeError:
+        except (RuntimeError, UserWarning):
             outcomes.add("message")
     assert outcomes == {"right bytes", "message"}
 

@@ -120,6 +120,12 @@ def test_an_index_may_choose_and_reorder_samples(tmp_path):
     assert read(path, index_paths=index) == [THREE[2], THREE[0]]
 
 
+def test_dalis_line_for_a_member_with_no_extension_is_passed_over(tmp_path):
+    path = write_tar(tmp_path / "a.tar", [("d/README", b"x"), ("a.jpg", b"1")])
+    (tmp_path / "a.idx").write_text("v1.2 2\nd/README 512 1 d/README\njpg 1536 1 a.jpg\n")
+    assert read(path, index_paths=tmp_path / "a.idx") == [[b"1", b""]]
+
+
 def test_members_of_no_sample_are_passed_over(tmp_path):
     members = [("README", b"text"), (".DS_Store", b"x")]
     for name, data in three_samples("d/"):
