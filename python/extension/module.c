@@ -50,6 +50,10 @@ static PyObject *current_gpu(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ar
     return PyLong_FromLong(id);
 }
 
+static PyObject *default_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return PyLong_FromLong(hr_default_threads());
+}
+
 static PyObject *load_plugin(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *path;
     int global_symbols;
@@ -64,6 +68,7 @@ static PyMethodDef functions[] = {
     {"version", version, METH_NOARGS, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, NULL},
     {"current_gpu", current_gpu, METH_NOARGS, NULL},
+    {"default_threads", default_threads, METH_NOARGS, NULL},
     {"serialize", native_serialize, METH_VARARGS, NULL},
     {"checkpoint_notes", native_checkpoint_notes, METH_O, NULL},
     {"deserialize", native_deserialize, METH_O, NULL},

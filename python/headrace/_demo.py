@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 import tempfile
 import time
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from headrace import Pipeline, fn, types
+from headrace import Pipeline, _native, fn, types
 from headrace._landscapes import write_landscapes
 from headrace.backend import GetCUDADeviceCount
 
@@ -108,7 +107,7 @@ def _contact_sheet(batch: Any) -> Image.Image:
 def _run_on(folder: Path, options: argparse.Namespace) -> None:
     device = options.device or ("gpu" if GetCUDADeviceCount() > 0 else "cpu")
     batch_size = _BATCH_SIZES[device] if options.batch_size is None else options.batch_size
-    threads = len(os.sched_getaffinity(0))
+    threads = _native.default_threads()
     reason = "" if options.device or device == "gpu" else " (no usable GPU was found)"
 
     pipe = _training_pipeline(folder, device, batch_size, threads)

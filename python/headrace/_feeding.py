@@ -294,6 +294,10 @@ class Scheduler:
     def is_fed(self) -> bool:
         return bool(self._inlets)
 
+    def queued_inputs(self) -> list[str]:
+        """Those that hold data from ``feed_input`` which no batch has taken yet."""
+        return [inlet.name for inlet in self._manual if inlet.fed > self._taken]
+
     def why_not_resumable(self) -> str | None:
         """Only a callback that is told its position can go straight to another."""
         for name, inlet in self._inlets.items():

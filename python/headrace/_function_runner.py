@@ -41,6 +41,13 @@ class Function:
         self.number = next(_numbers)
         _functions[self.number] = self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has a number of its own, and belongs to no pipeline until it is adopted."""
+        return Function, (self._function, self._framework, self._takes_batches, self._layouts)
+
+    def adopt(self, pipeline: Any) -> None:
+        self._pipelines = self._pipelines or [weakref.proxy(pipeline)]
+
     def imitate(self, other: Function) -> None:
         """From now on, calls what the other would. Debug mode makes a new one for each batch."""
         self._function, self._framework = other._function, other._framework

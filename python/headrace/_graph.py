@@ -50,6 +50,12 @@ class Node:
     function: Function | None = None  # which the library knows only by its number
     location: str | None = field(default_factory=user_line)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self.function is not None:
+            others = [each for each in self.constants if each[0] != "function_id"]
+            self.constants = [*others, ("function_id", int, [self.function.number])]
+
     def parents(self) -> list[Node]:
         return [data._node for data in (*self.inputs, *self.per_sample.values())]
 

@@ -169,6 +169,15 @@ class Operator:
         by_alias = (argument for argument in self.arguments.values() if argument.alias == name)
         return self.arguments.get(name) or next(by_alias, None)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _operator_named, (self.name,)
+
+
+def _operator_named(name: str) -> Operator:
+    if name not in OPERATORS:
+        raise RuntimeError(f"this process has no operator {name!r}: load its plugin first")
+    return OPERATORS[name]
+
 
 def _read_argument(row: tuple[Any, ...]) -> Argument:
     name, arg_type, flags, help_text, alias, numbers, default_text, choices = row

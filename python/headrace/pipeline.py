@@ -7,6 +7,7 @@ import functools
 import inspect
 import itertools
 import os
+import pickle
 import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,6 +46,18 @@ _API_NAMES = {
     PipelineAPIType.SCHEDULED: "schedule_run()",
     PipelineAPIType.ITERATOR: "an iterator",
 }
+# What running adds to a pipeline, and a copy makes for itself.
+_OF_THE_RUN = ("_engine", "_scheduler", "_warner", "_parallel", "_built", "_driving_api")
+_processes_on_gpu: set[int] = set()
+
+
+def _check_no_fork_from_gpu() -> None:
+    if _processes_on_gpu - {os.getpid()}:
+        raise RuntimeError(
+            "this process was forked from one that had used the GPU, which CUDA does not allow: "
+            "start it with the 'spawn' method, or fork before the first pipeline is built"
+        )
+    _processes_on_gpu.add(os.getpid())
 
 
 def _for_each_output(what: str, value: Any, count: int) -> list[Any]:
@@ -73,7 +86,7 @@ class Pipeline(Settings):
     batch_size : int
         Samples in a batch. An external source may give fewer.
     num_threads : int
-        Worker threads. By default, one for each core that the process may use.
+        Worker threads. By default, this rank's share of the cores that the process may use.
     device_id : int
         By default, the GPU that is current when the pipeline is built.
     seed : int
@@ -105,6 +118,7 @@ class Pipeline(Settings):
     _driving_api: PipelineAPIType | None = None
     _checks_api = True
     _built = False
+    _took_current_gpu = False
     _restored: Notes | None = None
     # Set by build.
     _engine: _native.Pipeline
@@ -279,8 +293,10 @@ class Pipeline(Settings):
         batch_size = self._native_options()[0]
         graph = self._whole_graph(define_graph)
         self.start_py_workers()
-        if self._device_id is None and graph.uses_gpu():
-            self._device_id = _native.current_gpu()
+        if graph.uses_gpu():
+            _check_no_fork_from_gpu()
+            if self._device_id is None:
+                self._device_id, self._took_current_gpu = _native.current_gpu(), True
         nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
         self._engine = _native.Pipeline(*graph.describe(), self._native_options())
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
@@ -502,6 +518,35 @@ class Pipeline(Settings):
         self._engine.restore(checkpoint, strict)
         self._scheduler.restart(*notes.sources or (self._engine.progress()[0], 0))
         self._restored = notes
+
+    # Pickling
+
+    def __getstate__(self) -> tuple[list[_graph.Node], dict[str, Any]]:
+        """A copy is not built. The nodes come first, so that no depth of graph is too deep."""
+        state = {name: value for name, value in vars(self).items() if name not in _OF_THE_RUN}
+        if self._built:
+            state["_checkpoint"] = self._place_for_copy()
+        if self._took_current_gpu:
+            state["_device_id"] = None
+        return _graph.needed_nodes(self._graph_outputs or [], self._preserved), state
+
+    def __setstate__(self, pickled: tuple[list[_graph.Node], dict[str, Any]]) -> None:
+        nodes, state = pickled
+        vars(self).update(state)
+        for node in nodes:
+            if node.function is not None:
+                node.function.adopt(self)
+
+    def _place_for_copy(self) -> bytes | None:
+        scheduler = self._scheduler
+        obstacle = scheduler.why_not_resumable()
+        if names := scheduler.queued_inputs():
+            obstacle = f"data that was fed to {names} is still queued"
+        elif obstacle is None:
+            return self._get_checkpoint()
+        elif not (scheduler.pending or any(scheduler.position())):
+            return None  # no source has been asked for anything yet
+        raise pickle.PicklingError(f"this pipeline can be pickled only before it runs: {obstacle}")
 
     # Iterators that were copied from early versions of DALI call these.
     _run = _run_once = _prefetch = schedule_run

@@ -1,37 +1,20 @@
-"""Finds this process's place in a job: its rank and its GPU."""
+"""A loader's ranks and GPU: those that it was given, or else those of its job."""
 
 from __future__ import annotations
 
 import re
-import sys
-from typing import Any, NamedTuple
+from typing import Any
 
+from .. import cluster
 from ._frameworks import Framework
 
-
-class Ranks(NamedTuple):
-    rank: int
-    world_size: int
-
-
-def _ranks_of_torch(group: Any) -> Ranks | None:
-    """A program that has not imported torch.distributed has not started it."""
-    distributed = sys.modules.get("torch.distributed")
-    if distributed is None or not (distributed.is_available() and distributed.is_initialized()):
-        return None
-    ranks = Ranks(distributed.get_rank(group), distributed.get_world_size(group))
-    if ranks.rank < 0:
-        raise ValueError("this process is no member of the group that the loader was given")
-    return ranks
+Ranks = cluster._Ranks
 
 
 def find_ranks(rank: int | None, world_size: int | None, group: Any) -> Ranks:
     if rank is not None and world_size is not None:
         return Ranks(rank, world_size)
-    found = _ranks_of_torch(group)
-    if found is None and group is not None:
-        raise ValueError("group needs torch.distributed to be initialised")
-    return found or Ranks(0, 1)
+    return cluster._find_ranks(group)
 
 
 def check_ranks(rank: int | None, world_size: int | None, group: Any) -> None:
@@ -44,10 +27,15 @@ def check_ranks(rank: int | None, world_size: int | None, group: Any) -> None:
 def find_gpu(device: Any, framework: Framework) -> int | None:
     """The number of the GPU, or None for the CPU."""
     if device is None:
-        return framework.current_gpu()
+        current = framework.current_gpu()
+        return None if current is None else cluster._find_gpu(current)
     name = f"cuda:{device}" if isinstance(device, int) else str(device)
     if name == "cpu":
         return None
     if not (match := re.fullmatch(r"(?:cuda|gpu)(?::(\d+))?", name)):
         raise ValueError(f"device must be 'cpu', 'cuda' or such as 'cuda:1', not {device!r}")
-    return (framework.current_gpu() or 0) if match[1] is None else int(match[1])
+    return cluster._find_gpu(framework.current_gpu() or 0) if match[1] is None else int(match[1])
+
+
+def with_threads(settings: dict[str, Any]) -> dict[str, Any]:
+    return {**settings, "num_threads": settings["num_threads"] or cluster._find_threads()}

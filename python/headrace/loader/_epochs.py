@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._bad_samples import BadSample
 from ..pipeline import Pipeline
@@ -23,6 +23,14 @@ def checked_state(state: Any) -> Mapping[str, Any]:
     return state
 
 
+class Start(NamedTuple):
+    """Where a loop begins: at a state's place, or else at the start of the epoch."""
+
+    epoch: int
+    state: Mapping[str, Any] | None = None
+    strict: bool = True
+
+
 class Epochs:
     """A loader's running pipeline. An ``idle`` one gives no batches: its rank has no samples."""
 
@@ -34,6 +42,7 @@ class Epochs:
         self._idle = idle
         self._is_begun = False  # so the next loop starts the next epoch
         self._turn = object()  # only the loop that holds it may go on
+        self._start = Start(0)
         self.epoch = 0
 
     def __len__(self) -> int:
@@ -42,8 +51,11 @@ class Epochs:
     def bad_samples(self) -> list[BadSample]:
         return self._pipeline.bad_samples()
 
-    def _stand_at(self, epoch: int) -> None:
-        self.epoch, self._is_begun, self._turn = epoch, False, object()
+    def _stand_at(self, start: Start) -> None:
+        """A loop that has given nothing follows: Lightning chooses the epoch after ``iter``."""
+        if self._is_begun:
+            self._turn = object()
+        self.epoch, self._start, self._is_begun = start.epoch, start, False
 
     def go_to(self, epoch: int) -> None:
         """Keeps what is prefetched where it can, and a place in the epoch that was just loaded."""
@@ -51,7 +63,7 @@ class Epochs:
             return
         if not epoch == self.epoch + 1 == self._pipeline.progress().epoch:
             self._pipeline.seek_epoch(epoch)
-        self._stand_at(epoch)
+        self._stand_at(Start(epoch))
 
     def begin_loop(self) -> object:
         self.go_to(self.epoch + self._is_begun)
@@ -76,7 +88,20 @@ class Epochs:
 
     def load(self, state: Mapping[str, Any], strict: bool) -> None:
         self._pipeline.restore(base64.b64decode(state["checkpoint"]), strict)
-        self._stand_at(int(state["epoch"]))
+        self._stand_at(Start(int(state["epoch"]), dict(state), strict))
+
+    def here(self) -> Start:
+        return Start(self.epoch, self.save())
+
+    def next_start(self) -> Start:
+        """Of the next loop. It does not ask the pipeline, which a forked process could not."""
+        return Start(self.epoch + 1) if self._is_begun else self._start
+
+    def start_at(self, start: Start) -> None:
+        if start.state is None:
+            self.go_to(start.epoch)
+        else:
+            self.load(start.state, start.strict)
 
 
 class Loop:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import operator
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from .. import types
@@ -13,7 +15,7 @@ from ..pipeline import Pipeline
 from . import _cluster, _frameworks, _presets, _sources
 from ._batches import Collator, fields_of, in_form
 from ._cluster import Ranks
-from ._epochs import Epochs, Loop, checked_state
+from ._epochs import Epochs, Loop, Start, checked_state
 
 
 def _order(
@@ -70,13 +72,13 @@ class Loader:
     seed : int
         Decides the order and the augmentations. Give all ranks the same.
     on_error, max_bad_samples, num_threads, prefetch_queue_depth
-        As for Pipeline.
+        As for Pipeline. The ranks of a host share its cores equally.
     device : "cpu", "cuda", "cuda:1" or a torch.device
-        By default, the current GPU if there is one.
-    framework : "torch" or "numpy"
+        By default, this rank's GPU if there is one.
+    framework : "torch", "jax", "tensorflow", "paddle", "cupy" or "numpy"
         By default, PyTorch if it is installed.
     group, or rank and world_size
-        The ranks that share the data. By default, all those of ``torch.distributed``.
+        The ranks that share the data. By default, all that ``cluster.placement`` finds.
     reader_options : dict
         Further arguments for the source's reader.
     """
@@ -139,7 +141,8 @@ class Loader:
         self._framework = _frameworks.chosen(framework)
         self._given_ranks = (rank, world_size, group)
         self._running: Epochs | None = None
-        self._carried_state: Mapping[str, Any] | None = None  # through pickling
+        self._built_for = (0, Ranks(0, 1))  # the process and the ranks of the running pipeline
+        self._carried: Start | None = None  # into the next pipeline
 
     @property
     def batch_size(self) -> int:
@@ -149,6 +152,11 @@ class Loader:
     def epoch(self) -> int:
         """The epoch that a loop is giving, or that the next one gives."""
         return self._epochs().epoch
+
+    @property
+    def sampler(self) -> Any:
+        """Has only ``set_epoch``, which is where Lightning and other trainers look for that."""
+        return SimpleNamespace(set_epoch=self.set_epoch)
 
     def __len__(self) -> int:
         """The batches in a whole epoch, on this rank."""
@@ -179,15 +187,27 @@ class Loader:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds a pipeline of its own, and goes on from the same place."""
-        state = self._carried_state if self._running is None else self._running.save()
-        return {**vars(self), "_running": None, "_carried_state": state}
+        self._drop_if_stale()
+        start = self._carried if self._running is None else self._running.here()
+        return {**vars(self), "_running": None, "_carried": start}
+
+    def _drop_if_stale(self) -> None:
+        """A forked process has none of the threads, and a job may begin after the first use."""
+        process, ranks = self._built_for
+        if self._running is not None and (
+            process != os.getpid()
+            or (ranks.world_size == 1 and _cluster.find_ranks(*self._given_ranks) != ranks)
+        ):
+            self._carried, self._running = self._running.next_start(), None
 
     def _epochs(self) -> Epochs:
+        self._drop_if_stale()
         if self._running is None:
-            epochs = self._start(_cluster.find_ranks(*self._given_ranks))
-            if self._carried_state is not None:
-                epochs.load(self._carried_state, strict=True)
-            self._running = epochs
+            ranks = _cluster.find_ranks(*self._given_ranks)
+            epochs = self._start(ranks)
+            if self._carried is not None:
+                epochs.start_at(self._carried)
+            self._running, self._built_for = epochs, (os.getpid(), ranks)
         return self._running
 
     def _start(self, ranks: Ranks) -> Epochs:
@@ -206,7 +226,7 @@ class Loader:
         framework = self._framework()
         gpu = _cluster.find_gpu(self._device, framework)
         device_id = types.CPU_ONLY_DEVICE_ID if gpu is None else gpu
-        with Pipeline(device_id=device_id, **self._settings) as pipeline:
+        with Pipeline(device_id=device_id, **_cluster.with_threads(self._settings)) as pipeline:
             collator = Collator(self._fields(ranks), self._ragged, framework)
             pipeline.set_outputs(*collator.outputs(on_gpu=gpu is not None))
         if pipeline.progress().epoch is None:

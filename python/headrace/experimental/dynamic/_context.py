@@ -104,7 +104,7 @@ def _checked(count: int | None) -> int | None:
 def get_num_threads() -> int:
     """How many threads work on a batch, where no EvalContext says otherwise."""
     chosen = _thread_count or _checked(int(os.environ.get("DALI_NUM_THREADS") or 0) or None)
-    return chosen or min(len(os.sched_getaffinity(0)), _MOST_DEFAULT_THREADS)
+    return chosen or min(_native.default_threads(), _MOST_DEFAULT_THREADS)
 
 
 def set_num_threads(n: int | None) -> None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
 from jax.sharding import Sharding
 
+from ... import _native
 from ..._notices import warn
 from ...pipeline import Pipeline, pipeline_def
 from .._outputs import check_output_map, dense
@@ -180,7 +180,7 @@ def _make_pipelines(
     for own, checkpoint in zip(settings, checkpoints or ()):
         own["checkpoint"] = checkpoint
     if count > 1:
-        shared = {"num_threads": max(len(os.sched_getaffinity(0)) // count, 1), **shared}
+        shared = {"num_threads": max(_native.default_threads() // count, 1), **shared}
     return [pipeline_def(function)(*args, **{**shared, **own}) for own in settings]
 
 
