@@ -3,6 +3,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_sources ${sources})
   list(FILTER avx2_sources INCLUDE REGEX "_avx2\\.c$")
   set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mf16c")
+  # Every processor with BMI2 has this too.
+  set_property(SOURCE src/codecs/audio/plain_flac_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mlzcnt)
 else()
   list(FILTER sources EXCLUDE REGEX "_avx2\\.c$")
 endif()

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/cpu.h"
+#include "codecs/audio/plain_flac.h"
 #include "headrace/batch.h"
 
 #define SIGNATURE_BYTES 8
@@ -43,12 +45,23 @@ static bool is_for_ffmpeg(const hr_media_source *source) {
            (start[0] == 0xFF && (start[1] & 0xF6) == 0xF0);
 }
 
+hr_sound hr_empty_sound(hr_arena *memory) {
+    return (hr_sound){.reserve = reserve, .memory = memory};
+}
+
 hr_status hr_decode_sound(const hr_media_source *source, const hr_sound_request *request,
                           hr_arena *memory, hr_sound *sound) {
     if (source->size == 0) {
         return hr_fail(HR_BAD_SAMPLE, "the file is empty");
     }
-    const hr_sound empty = {.reserve = reserve, .memory = memory};
+    const hr_sound empty = hr_empty_sound(memory);
+#ifdef __x86_64__
+    *sound = empty;
+    if (hr_cpu_features() & HR_CPU_AVX2 && source->data && request->offset == 0 &&
+        hr_plain_flac_decode_avx2(source->data, source->size, request->duration, sound)) {
+        return HR_OK;
+    }
+#endif
     bool declined = false;
     *sound = empty;
     HR_TRY(hr_sndfile_decode(source, request, sound, &declined));

@@ -10,6 +10,8 @@
 hr_status hr_decode_sound(const hr_media_source *source, const hr_sound_request *request,
                           hr_arena *memory, hr_sound *sound);
 
+hr_sound hr_empty_sound(hr_arena *memory);
+
 /* libsndfile's part. Where it sets `declined`, it has succeeded and the sound means nothing. */
 hr_status hr_sndfile_decode(const hr_media_source *source, const hr_sound_request *request,
                             hr_sound *sound, bool *declined);

@@ -8,9 +8,6 @@
 
 #define WINDOW_BYTES ((int64_t)256 << 10)
 
-/* A header's length is believed, for the first allocation, up to this many values for each byte. */
-#define LIKELY_VALUES_PER_BYTE 64
-
 #define OPUS_RATE 48000
 #define DISCARDED_VALUES 2048 /* at a time; no file has more channels */
 
@@ -168,7 +165,7 @@ static hr_status decode(SNDFILE *file, const SF_INFO *info, const input *in,
         *result = DECLINED;
         return length_is_sure ? hr_fail(HR_BAD_SAMPLE, "the audio is cut short or damaged") : HR_OK;
     }
-    int64_t values_per_byte = info->frames == SF_COUNT_MAX ? 1 : LIKELY_VALUES_PER_BYTE;
+    int64_t values_per_byte = info->frames == SF_COUNT_MAX ? 1 : HR_LIKELY_VALUES_PER_BYTE;
     int64_t likely = HR_MIN(in->source->size * values_per_byte, HR_MAX_SOUND_VALUES);
     HR_TRY(read_up_to(file, in, wanted, HR_MAX(likely / info->channels, 1), sound));
     if (length_is_sure && sound->frames < wanted) {

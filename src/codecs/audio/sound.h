@@ -12,6 +12,9 @@
 /* Decoded after a seek and thrown away, since a lossy frame depends on those before it. */
 #define HR_PREROLL_SECONDS 1
 
+/* A header's length is believed, for the first allocation, up to this many values for each byte. */
+#define HR_LIKELY_VALUES_PER_BYTE 64
+
 #define HR_TO_THE_END (-1.0)
 
 typedef struct hr_sound_request {

@@ -22,10 +22,11 @@ HR_KERNEL(resample_sinc, HR_SINC_RUN, hr_sinc_params) {
     if (output >= job.out_length) {
         return;
     }
-    hr_sinc_place place = hr_sinc_place_at(&job, input, offsets[threadIdx.x]);
+    hr_sinc_place place = hr_sinc_place_at(offsets[threadIdx.x]);
     for (int64_t channel = 0; channel < job.channels; channel++) {
-        float value = job.from == HR_FLOAT32 ? hr_sinc_value(&job, HR_FLOAT32, place, channel)
-                                             : hr_sinc_value(&job, job.from, place, channel);
+        float value = job.from == HR_FLOAT32
+                          ? hr_sinc_value(&job, HR_FLOAT32, input, place, channel)
+                          : hr_sinc_value(&job, job.from, input, place, channel);
         hr_store_float(job.out, job.to, output * job.channels + channel, value);
     }
 }

@@ -44,7 +44,7 @@ typedef struct hr_sinc_params {
 
 /* Where the filter lies for one output. */
 typedef struct hr_sinc_place {
-    int64_t first; /* the input under its first tap */
+    float next; /* the first input that is not before it, counted from the run's */
     int32_t phase;
     float fraction; /* of the way to the next phase */
 } hr_sinc_place;
@@ -56,11 +56,11 @@ HR_INLINE float hr_sinc_run_start(const hr_sinc_job *job, int64_t output, int64_
     return (float)(position - (double)*input);
 }
 
-HR_INLINE hr_sinc_place hr_sinc_place_at(const hr_sinc_job *job, int64_t input, float offset) {
+HR_INLINE hr_sinc_place hr_sinc_place_at(float offset) {
     float next = ceilf(offset);
     float phases = (next - offset) * HR_SINC_PHASES;
     int32_t phase = HR_MIN((int32_t)phases, HR_SINC_PHASES - 1);
-    hr_sinc_place place = {input + (int64_t)next - job->filter.lobes, phase, phases - (float)phase};
+    hr_sinc_place place = {next, phase, phases - (float)phase};
     return place;
 }
 
@@ -69,15 +69,16 @@ HR_INLINE float hr_map_level(hr_level_map map, float value) {
 }
 
 /* One output, in plain C. `from` repeats the job's, so that a caller can make it a constant. */
-HR_INLINE float hr_sinc_value(const hr_sinc_job *job, hr_dtype from, hr_sinc_place place,
-                              int64_t channel) {
-    int begin = (int)HR_MAX(-place.first, 0);
-    int end = (int)HR_CLAMP(job->in_length - place.first, 0, 2 * job->filter.lobes);
+HR_INLINE float hr_sinc_value(const hr_sinc_job *job, hr_dtype from, int64_t input,
+                              hr_sinc_place place, int64_t channel) {
+    int64_t first = input + (int64_t)place.next - job->filter.lobes;
+    int begin = (int)HR_MAX(-first, 0);
+    int end = (int)HR_CLAMP(job->in_length - first, 0, 2 * job->filter.lobes);
     float sum = 0;
     for (int tap = begin; tap < end; tap++) {
         const float *curve = job->filter.curve + tap * HR_SINC_PHASES + place.phase;
         float weight = curve[0] + (curve[1] - curve[0]) * place.fraction;
-        float value = hr_load_float(job->in, from, (place.first + tap) * job->channels + channel);
+        float value = hr_load_float(job->in, from, (first + tap) * job->channels + channel);
         sum += hr_map_level(job->before, value) * weight;
     }
     return hr_map_level(job->after, sum);

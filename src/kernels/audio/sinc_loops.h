@@ -30,24 +30,48 @@ HR_INLINE lanes weigh_taps(const float *signal, const float *row, float fraction
     lanes sum = {0};
     for (int tap = 0; tap < taps; tap += LANES) {
         lanes weights = load_lanes(row + tap) + load_lanes(row + taps + tap) * fraction;
-        sum += load_lanes(signal + tap) * weights;
+        lanes product = load_lanes(signal + tap) * weights;
+        sum = tap == 0 ? product : sum + product;
     }
     return sum;
+}
+
+typedef struct run_places {
+    float next[HR_SINC_RUN];
+    int32_t row[HR_SINC_RUN]; /* where it starts among the filter's rows */
+    float fraction[HR_SINC_RUN];
+} run_places;
+
+/* Gives the input that the places count from. */
+HR_INLINE int64_t place_run(const hr_sinc_job *job, int taps, int64_t run, run_places *places) {
+    int64_t input;
+    float offset = hr_sinc_run_start(job, run, &input);
+    for (int i = 0; i < HR_SINC_RUN; i++) {
+        places->next[i] = offset;
+        offset += (float)job->step;
+    }
+    for (int i = 0; i < HR_SINC_RUN; i++) {
+        hr_sinc_place place = hr_sinc_place_at(places->next[i]);
+        places->next[i] = place.next;
+        places->row[i] = place.phase * 2 * taps;
+        places->fraction[i] = place.fraction;
+    }
+    return input;
 }
 
 /* `signal` has `taps` zeros on each side. `values` is filled up to a whole vector. */
 HR_INLINE void resample_run(hr_sinc_job job, int taps, const float *signal, int64_t run, int count,
                             float *values) {
-    int64_t input;
-    float offset = hr_sinc_run_start(&job, run, &input);
+    run_places places;
+    int64_t start = place_run(&job, taps, run, &places) - job.filter.lobes;
     for (int first = 0; first < count; first += LANES) {
         lanes products[LANES];
+#pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++) {
-            hr_sinc_place place = hr_sinc_place_at(&job, input, offset);
+            int i = first + lane;
+            const float *under = signal + HR_MIN(start + (int64_t)places.next[i], job.in_length);
             products[lane] =
-                weigh_taps(signal + HR_MIN(place.first, job.in_length),
-                           job.filter.rows + place.phase * 2 * taps, place.fraction, taps);
-            offset += (float)job.step;
+                weigh_taps(under, job.filter.rows + places.row[i], places.fraction[i], taps);
         }
         lanes terms[LANES];
         transpose_lanes(products, terms);

@@ -7,6 +7,7 @@
 
 /* A larger local file is read through a window, since only its start may be wanted. */
 #define MOST_BYTES_AT_ONCE ((int64_t)8 << 20)
+#define SMALL_FILE_BYTES ((int64_t)512 << 10)
 
 typedef struct nemo_args {
     hr_strings manifest_filepaths;
@@ -162,10 +163,21 @@ static hr_status allocate_whole(void *context, int64_t size, void **data) {
     return *data ? HR_OK : HR_NO_MEMORY;
 }
 
+/* A file that one window would mostly hold is better in memory, where the fast paths take it. */
+static hr_status open_for_segment(audio_file *file) {
+    HR_TRY(hr_storage_measure(file->storage, file->path, &file->source.size));
+    if (file->source.size == 0 || file->source.size > SMALL_FILE_BYTES) {
+        return HR_OK;
+    }
+    void *data = NULL;
+    HR_TRY(allocate_whole(file, file->source.size, &data));
+    return read_part(file, 0, file->source.size, data);
+}
+
 static hr_status open_file(audio_file *file, bool is_segment) {
     file->source = (hr_media_source){.read = read_part, .context = file};
     if (is_segment) {
-        return hr_storage_measure(file->storage, file->path, &file->source.size);
+        return open_for_segment(file);
     }
     hr_status status = hr_storage_read_whole(file->storage, file->path, allocate_whole, file);
     return file->is_large ? HR_OK : status;
