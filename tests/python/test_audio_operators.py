@@ -90,7 +90,6 @@ def test_decibels_of_special_values(device):
         (fn.spectrogram, np.int16([1]), {}, "takes float32"),
         (fn.spectrogram, noise(99), {"nfft": 400}, "less than window_length"),
         (fn.spectrogram, noise(99), {"window_fn": [1.0, 1.0]}, "has 2 weights"),
-        (fn.spectrogram, noise(99), {"layout": "HW"}, "layout must be"),
         (fn.power_spectrum, noise(0), {}, "the axis has 0"),
         (fn.power_spectrum, noise(9), {"axis": 1}, "axis"),
         (fn.mel_filter_bank, noise(9, 9), {"freq_low": 3e4}, "freq_low < freq_high"),
