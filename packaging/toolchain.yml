@@ -17,7 +17,6 @@ dependencies:
   - libcurl # for its header
   - libdeflate
   - libjpeg-turbo>=3
-  - libmd
   - libpng
   - libsndfile>=1.2
   - libtiff>=4.5

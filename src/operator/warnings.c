@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/secrets.h"
 #include "operator/operator.h"
 
 hr_status hr_setup_warn(const hr_setup *setup, const char *format, ...) {
@@ -12,6 +13,7 @@ hr_status hr_setup_warn(const hr_setup *setup, const char *format, ...) {
     va_start(values, format);
     vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
+    hr_remove_secrets(cause);
 
     hr_warnings *warnings = setup->warnings;
     char **texts =

@@ -4,7 +4,9 @@ channels:
   - nodefaults
 dependencies:
   - giflib
+  - libcurl
   - libdeflate
+  - libexpat
   - libjpeg-turbo>=3
   - libpng
   - libsndfile>=1.2

@@ -13,6 +13,7 @@ PROFILE_KEYS = f"aws_access_key_id = {KEY_ID}\naws_secret_access_key={SECRET_KEY
 
 class Bucket:
     region = "us-east-1"
+    secret_key = SECRET_KEY
     token = None
 
     def __call__(self, request):
@@ -21,7 +22,8 @@ class Bucket:
         signed = {name: request.headers[name] for name in names}
         if given and f"/{self.region}/" not in given:
             return self.wrong_region()
-        if not given or given != authorization("GET", request.target, signed, self.region):
+        keys = self.region, KEY_ID, self.secret_key
+        if not given or given != authorization("GET", request.target, signed, *keys):
             return web.s3_error(403, "AccessDenied")
         token = request.headers.get("x-amz-security-token")
         if token != self.token:
@@ -58,6 +60,15 @@ def statuses(server):
 @pytest.mark.parametrize("key", ["day=1/a b+c?d#e%41.jpg", "a/../b//c.jpg"])
 def test_a_key_is_sent_as_it_is(key):
     assert read(key) == f"bucket/{key}"
+
+
+def test_signatures_hold_at_every_length(server, monkeypatch):
+    """The hash works in blocks of 64 bytes, and a key longer than one is hashed first."""
+    server.answer.secret_key = "long" * 20
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", server.answer.secret_key)
+    names = ["x" * length for length in range(1, 66)]
+    pipeline = file_pipeline(len(names), file_root="s3://bucket", files=names)
+    assert [text for text, _ in next_samples(pipeline)] == [f"bucket/{name}" for name in names]
 
 
 def test_the_session_token_is_signed_and_never_shown(server, monkeypatch):

@@ -79,7 +79,6 @@ def _command(program, folder, ports):
         *(f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", f"-s3.ip.bind={LOOPBACK}"),
         *(f"{flag}={port}" for flag, port in zip(flags, ports)),
         *("-master.telemetry=false", "-s3.port.iceberg=0", "-master.peers=none"),
-        "-filer.saveToFilerLimit=1000000",
         *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
         *("-master.volumeSizeLimitMB=1024", "-volume.max=64", "-volume.minFreeSpace=1MiB"),
     ]

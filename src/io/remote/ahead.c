@@ -16,6 +16,8 @@ enum {
     MAX_GAP_BYTES = 32 << 10,
     MAX_JOINED_BYTES = 2 << 20,
     LARGE_BYTES = 1 << 20,
+    /* A small range waits for this many later expectations, among which it may find neighbours. */
+    GATHERED_EXPECTATIONS = 256,
 
     FETCHED_EXPECTATIONS = HR_REMOTE_DISTANCE / 2,
     MAX_EXPECTATIONS = 4 * HR_REMOTE_DISTANCE,
@@ -61,6 +63,7 @@ struct hr_ahead {
     int64_t charged, usual_size;
     int connections, max_connections;
     int64_t misses, tolerated_misses;
+    bool reads_samples; /* rather than the chunks of a stream */
 };
 
 hr_status hr_ahead_create(hr_transfers *transfers, int connections, hr_ahead **ahead) {
@@ -131,23 +134,35 @@ static void start(hr_ahead *ahead, fetch *job) {
     }
 }
 
+static bool is_small_range(hr_extent extent) {
+    return extent.size != HR_WHOLE_FILE && extent.size < LARGE_BYTES;
+}
+
+/* A stream's last chunk may be small, and has nothing to wait for. */
+static bool is_gathering(const hr_ahead *ahead, const fetch *job) {
+    return is_small_range(job->request.extent) && ahead->reads_samples &&
+           ahead->expected - job->first_number < GATHERED_EXPECTATIONS;
+}
+
+static bool is_due(const hr_ahead *ahead, const fetch *job) {
+    return !is_gathering(ahead, job) && job->first_number - ahead->settled < FETCHED_EXPECTATIONS;
+}
+
+static bool has_room(const hr_ahead *ahead) {
+    return ahead->charged < BUDGET_BYTES &&
+           hr_transfers_in_flight(ahead->transfers) < ahead->connections;
+}
+
 static void start_due(hr_ahead *ahead) {
-    for (fetch *job = TAILQ_FIRST(&ahead->queue); job; job = TAILQ_FIRST(&ahead->queue)) {
-        if (ahead->charged >= BUDGET_BYTES ||
-            job->first_number - ahead->settled >= FETCHED_EXPECTATIONS ||
-            hr_transfers_in_flight(ahead->transfers) >= ahead->connections) {
-            return;
-        }
-        start(ahead, job);
+    fetch *next = TAILQ_FIRST(&ahead->queue);
+    while (next && is_due(ahead, next) && has_room(ahead)) {
+        start(ahead, next);
+        next = TAILQ_FIRST(&ahead->queue);
     }
 }
 
 static bool is_for(const fetch *job, const char *url, uint64_t url_hash) {
     return job->url_hash == url_hash && strcmp(job->request.extent.path, url) == 0;
-}
-
-static bool is_small_range(hr_extent extent) {
-    return extent.size != HR_WHOLE_FILE && extent.size < LARGE_BYTES;
 }
 
 static bool widen(hr_extent *range, hr_extent other) {
@@ -208,9 +223,7 @@ void hr_ahead_expect(hr_ahead *ahead, const hr_request *request, bool needed) {
     pthread_mutex_lock(&ahead->lock);
     forget_oldest(ahead, false);
     add_expectation(ahead, request, needed);
-    if (!is_small_range(request->extent)) {
-        start_due(ahead); /* a small one is left for its neighbours until the next read */
-    }
+    start_due(ahead);
     pthread_mutex_unlock(&ahead->lock);
 }
 
@@ -287,6 +300,7 @@ bool hr_ahead_restarts(hr_ahead *ahead) {
     bool restarts = ahead->misses >= ahead->tolerated_misses;
     if (restarts) {
         forget_oldest(ahead, true);
+        ahead->reads_samples = true;
         ahead->misses = 0;
         /* It doubles while restarting does not help. */
         ahead->tolerated_misses = HR_MAX(2 * ahead->tolerated_misses, MISSES_BEFORE_RESTART);

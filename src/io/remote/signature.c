@@ -1,7 +1,8 @@
 #include "io/remote/signature.h"
 
-#include <sha2.h>
 #include <string.h>
+
+#include "io/remote/sha256.h"
 
 #define ALGORITHM "AWS4-HMAC-SHA256"
 #define HASH_OF_NOTHING "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
@@ -12,46 +13,32 @@ enum {
     OUTER_PAD = 0x5C,
 };
 
-typedef struct hash {
-    uint8_t bytes[SHA256_DIGEST_LENGTH];
-} hash;
-
-static hash hash_both(const void *first, size_t first_size, const void *second, size_t size) {
-    hash result;
-    SHA2_CTX context;
-    SHA256Init(&context);
-    SHA256Update(&context, first, first_size);
-    SHA256Update(&context, second, size);
-    SHA256Final(result.bytes, &context);
-    return result;
-}
-
-static hash hash_keyed(const uint8_t *key, uint8_t pad, const void *data, size_t size) {
-    uint8_t block[SHA256_BLOCK_LENGTH];
-    for (int i = 0; i < SHA256_BLOCK_LENGTH; i++) {
+static hr_sha256 hash_keyed(const uint8_t *key, uint8_t pad, const void *data, size_t size) {
+    uint8_t block[HR_SHA256_BLOCK_BYTES];
+    for (int i = 0; i < HR_SHA256_BLOCK_BYTES; i++) {
         block[i] = key[i] ^ pad;
     }
-    return hash_both(block, sizeof block, data, size);
+    return hr_sha256_of(block, sizeof block, data, size);
 }
 
 /* RFC 2104. */
-static hash hmac(const void *key, size_t key_size, const char *text, size_t length) {
-    uint8_t block[SHA256_BLOCK_LENGTH] = {0};
+static hr_sha256 hmac(const void *key, size_t key_size, const char *text, size_t length) {
+    uint8_t block[HR_SHA256_BLOCK_BYTES] = {0};
     if (key_size > sizeof block) {
-        hash shortened = hash_both(key, key_size, "", 0);
+        hr_sha256 shortened = hr_sha256_of(key, key_size, "", 0);
         memcpy(block, &shortened, sizeof shortened);
     } else {
         memcpy(block, key, key_size);
     }
-    hash inner = hash_keyed(block, INNER_PAD, text, length);
+    hr_sha256 inner = hash_keyed(block, INNER_PAD, text, length);
     return hash_keyed(block, OUTER_PAD, &inner, sizeof inner);
 }
 
-static hash chain(hash key, const char *text) {
+static hr_sha256 chain(hr_sha256 key, const char *text) {
     return hmac(&key, sizeof key, text, strlen(text));
 }
 
-static void add_hex(hr_url *text, hash value) {
+static void add_hex(hr_url *text, hr_sha256 value) {
     static const char digits[] = "0123456789abcdef";
     char hex[2 * sizeof value + 1] = {0};
     for (size_t i = 0; i < sizeof value; i++) {
@@ -61,15 +48,16 @@ static void add_hex(hr_url *text, hash value) {
     hr_url_add(text, "%s", hex);
 }
 
-static hash derive_key(const hr_aws *aws, const char *region, const char *stamp) {
+static hr_sha256 derive_key(const hr_aws *aws, const char *region, const char *stamp) {
     hr_url secret;
     hr_url_clear(&secret);
     hr_url_add(&secret, "AWS4%s", aws->secret_key);
-    hash of_day = hmac(secret.text, strlen(secret.text), stamp, DAY_LENGTH);
+    hr_sha256 of_day = hmac(secret.text, strlen(secret.text), stamp, DAY_LENGTH);
     return chain(chain(chain(of_day, region), "s3"), "aws4_request");
 }
 
-static hash hash_request(const char *path, const char *header_lines, const char *header_names) {
+static hr_sha256 hash_request(const char *path, const char *header_lines,
+                              const char *header_names) {
     int path_length = (int)strcspn(path, "?");
     const char *query = path[path_length] ? path + path_length + 1 : "";
     hr_url start;
@@ -78,7 +66,7 @@ static hash hash_request(const char *path, const char *header_lines, const char 
     hr_url_clear(&end);
     hr_url_add(&start, "GET\n%.*s\n%s\n", path_length, path, query);
     hr_url_add(&end, "%s\n%s\n" HASH_OF_NOTHING, header_lines, header_names);
-    return hash_both(start.text, strlen(start.text), end.text, strlen(end.text));
+    return hr_sha256_of(start.text, strlen(start.text), end.text, strlen(end.text));
 }
 
 void hr_sign_request(const hr_aws *aws, const char *region, const char *url, time_t now,
