@@ -70,6 +70,7 @@ static void test_it_runs(const char *bytes, size_t size) {
 
 /* Reads `size` bytes and a checksum that suits them, from memory of just that length. */
 static hr_status read_sealed(const char *bytes, size_t size) {
+    CHECK(size <= CAPACITY);
     char *sealed = malloc(size + WORD);
     CHECK(sealed != NULL);
     uint64_t checksum = htole64(hr_digest(bytes, size, 0));
