@@ -3,9 +3,13 @@ cmake_minimum_required(VERSION 3.22)
 file(STRINGS VERSION HEADRACE_VERSION)
 project(headrace VERSION ${HEADRACE_VERSION} LANGUAGES C CXX)
 
-set(HEADRACE_CUDA AUTO CACHE STRING "Build the GPU kernels: ON, OFF, or AUTO where nvcc is found")
-set(HEADRACE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
-    "Compute capabilities to compile for; the lowest also gives the PTX")
+include(cmake/Summary.cmake)
+optional_feature(CUDA "Build the GPU kernels")
+optional_feature(FFMPEG "Build the module that decodes video and AAC")
+optional_feature(NVDEC "Decode video on the GPU")
+optional_feature(NVTX "Mark ranges for Nsight")
+set(HEADRACE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING
+    "Compute capabilities to compile for, as in 80;90 or 8.0,9.0; or native; or all, the default")
 option(HEADRACE_PYTHON "Build the Python extension" OFF)
 option(HEADRACE_TESTS "Build the C tests, the examples and the GPU emulator" OFF)
 option(HEADRACE_WERROR "Treat warnings as errors" OFF)
@@ -23,6 +27,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-ffp-contract=off -fno-trapping-math -Wall -Wextra -Wshadow -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<BOOL:${HEADRACE_WERROR}>:-Werror>)
+
+summarize(Compiler
+          "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, ${CMAKE_C_COMPILER} ${CMAKE_C_FLAGS}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 include(cmake/FFmpeg.cmake)
@@ -53,3 +60,5 @@ if(HEADRACE_TESTS)
   add_subdirectory(examples)
   add_subdirectory(bench)
 endif()
+
+print_summary()

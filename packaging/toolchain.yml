@@ -1,19 +1,16 @@
 # The toolchain of the portable wheel. Old enough that the wheel loads on glibc 2.28, a CUDA 12.0
-# driver and Python 3.9; auditwheel bundles the libraries.
+# driver and Python 3.9; auditwheel bundles the libraries. The compilers are in the files beside it.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - cuda-nvcc=12.9
   - cuda-nvtx-dev=12.9
-  - gcc_linux-64=13
-  - gxx_linux-64=13
-  - sysroot_linux-64=2.28
   - python=3.9
 
   - expat
+  - ffnvcodec-headers=12.2
   - giflib
-  - lerc=4.0.0=h27087fc_0 # for libtiff; later builds need a newer libstdc++ than glibc 2.28 has
   - libcurl # for its header
   - libdeflate
   - libjpeg-turbo>=3
@@ -33,4 +30,5 @@ dependencies:
   - ninja
   - patchelf
   - pip
+  - python-build
   - scikit-build-core

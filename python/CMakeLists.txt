@@ -2,6 +2,7 @@ set(HEADRACE_PYTHON_DIR ${CMAKE_CURRENT_SOURCE_DIR}/headrace CACHE PATH
     "Where a plain build puts the extension and libheadrace")
 
 find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+summarize(Python "${Python_VERSION}, ${Python_EXECUTABLE}")
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
 Python_add_library(_native MODULE ${extension_sources})

@@ -4,6 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 VENV=$(realpath -ms "${VENV:-.venv}")
 TOOLCHAIN=$(realpath -ms "${TOOLCHAIN:-build/envs/toolchain}")
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 say() {
     echo "==> $*" >&2
@@ -18,6 +19,10 @@ have() {
     command -v "$1" > /dev/null
 }
 
+if have ccache; then
+    export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+fi
+
 # Prints each distinct value that this machine's GPUs have for a numeric field of nvidia-smi.
 gpu_query() {
     nvidia-smi --query-gpu="$1" --format=csv,noheader 2> /dev/null |
@@ -31,9 +36,10 @@ have_gpu() {
 # Points builds at the compilers and libraries of packaging/toolchain.yml. Activating that
 # environment would also bring conda's compiler flags.
 use_toolchain() {
-    scripts/conda-env "$TOOLCHAIN" packaging/toolchain.yml
-    export CC=$TOOLCHAIN/bin/x86_64-conda-linux-gnu-gcc
-    export CXX=$TOOLCHAIN/bin/x86_64-conda-linux-gnu-g++
+    local processor=$(uname -m)
+    scripts/conda-env "$TOOLCHAIN" packaging/toolchain.yml --file "packaging/toolchain-$processor.yml"
+    export CC=$TOOLCHAIN/bin/$processor-conda-linux-gnu-gcc
+    export CXX=$TOOLCHAIN/bin/$processor-conda-linux-gnu-g++
     export NVCC_CCBIN=$CXX CUDA_HOME=$TOOLCHAIN CMAKE_PREFIX_PATH=$TOOLCHAIN
     export PATH=$TOOLCHAIN/bin:$PATH
 }
