@@ -8,8 +8,8 @@ optional_feature(CUDA "Build the GPU kernels")
 optional_feature(FFMPEG "Build the module that decodes video and AAC")
 optional_feature(NVDEC "Decode video on the GPU")
 optional_feature(NVTX "Mark ranges for Nsight")
-set(HEADRACE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING
-    "Compute capabilities to compile for, as in 80;90 or 8.0,9.0; or native; or all, the default")
+set(HEADRACE_CUDA_ARCHITECTURES all CACHE STRING
+    "Compute capabilities to compile for, as in 80;90 or 8.0,9.0; or native; or all")
 option(HEADRACE_PYTHON "Build the Python extension" OFF)
 option(HEADRACE_TESTS "Build the C tests, the examples and the GPU emulator" OFF)
 option(HEADRACE_WERROR "Treat warnings as errors" OFF)

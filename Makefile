@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test compare bench lint format check-all wheel stage clean
+.PHONY: help demo build test compare bench lint format check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -64,11 +64,14 @@ format: ## Format all code in place
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 
-check-all: build ## Test the other configurations: sanitizers, no SIMD, NEON, no nvcc, wheels
+check-all: build ## Test with sanitizers and on other processors, and try each way to install
 	scripts/check-all $(STEPS)
 
 wheel: ## Build the portable wheel, in dist/
 	@packaging/build-wheel
+
+sdist: ## Build the sdist, the conda recipe and the easyconfig, in dist/
+	@packaging/build-sdist
 
 stage: wheel ## Put what scripts/gpu-check needs in build/stage
 	@packaging/stage

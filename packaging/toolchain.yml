@@ -30,5 +30,4 @@ dependencies:
   - ninja
   - patchelf
   - pip
-  - python-build
   - scikit-build-core

@@ -11,6 +11,9 @@ endforeach()
 # The executor's tests bring operators of their own.
 target_link_options(test_pipeline PRIVATE -Wl,--wrap=hr_operator_find)
 
+add_executable(list_operators cross/list_operators.c)
+target_link_libraries(list_operators PRIVATE headrace)
+
 if(NOT CMAKE_CROSSCOMPILING)
   add_test(NAME test_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
   set(environment "CMAKE=${CMAKE_COMMAND}" "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}"

@@ -5,6 +5,7 @@
 #include "headrace/batch.h"
 #include "headrace/checkpoint.h"
 #include "headrace/core.h"
+#include "headrace/features.h"
 #include "headrace/graph.h"
 #include "headrace/memory.h"
 #include "headrace/operators.h"

@@ -54,6 +54,20 @@ static PyObject *default_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
     return PyLong_FromLong(hr_default_threads());
 }
 
+static PyObject *features(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyObject *list = PyList_New(0);
+    for (int i = 0; list && hr_feature_name(i); i++) {
+        char text[HR_FEATURE_TEXT_SIZE];
+        bool is_there = hr_feature_check(i, text) == HR_OK;
+        PyObject *row = Py_BuildValue("sNN", hr_feature_name(i), PyBool_FromLong(is_there),
+                                      PyUnicode_DecodeFSDefault(is_there ? text : hr_last_error()));
+        if (!native_append(list, row)) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
 static PyObject *load_plugin(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *path;
     int global_symbols;
@@ -69,6 +83,7 @@ static PyMethodDef functions[] = {
     {"gpu_count", gpu_count, METH_NOARGS, NULL},
     {"current_gpu", current_gpu, METH_NOARGS, NULL},
     {"default_threads", default_threads, METH_NOARGS, NULL},
+    {"features", features, METH_NOARGS, NULL},
     {"serialize", native_serialize, METH_VARARGS, NULL},
     {"checkpoint_notes", native_checkpoint_notes, METH_O, NULL},
     {"deserialize", native_deserialize, METH_O, NULL},

@@ -8,10 +8,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from headrace import _demo, _native, _notices, _shard_index, _switch
+from headrace import _demo, _doctor, _native, _notices, _shard_index, _switch
 
 # Each module gives HELP, add_arguments(parser) and run(options).
-_COMMANDS = {"demo": _demo, "index": _shard_index, "run": _switch}
+_COMMANDS = {"demo": _demo, "doctor": _doctor, "index": _shard_index, "run": _switch}
 _INTERRUPTED = 128 + signal.SIGINT
 
 

@@ -8,6 +8,9 @@
 #include "codecs/video/frames.h"
 #include "device/gpu.h"
 
+/* Without the library it is HR_UNAVAILABLE, and says why. */
+hr_status hr_nvcuvid_open(void);
+
 /* Decoders that are not in use, as making one is slow. All zeros is the empty pool. */
 typedef struct hr_nvdec_pool {
     pthread_mutex_t lock;

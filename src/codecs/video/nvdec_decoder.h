@@ -29,7 +29,6 @@ typedef struct hr_nvcuvid_functions {
 /* Usable once hr_nvcuvid_open() has succeeded. */
 extern hr_nvcuvid_functions hr_nvcuvid;
 
-hr_status hr_nvcuvid_open(void);
 hr_status hr_nvcuvid_check(int result, const char *function);
 
 #define HR_NVCUVID(name, ...) hr_nvcuvid_check((int)hr_nvcuvid.name(__VA_ARGS__), #name)

@@ -1,12 +1,12 @@
-# The libraries that the tests link when they are cross-compiled for 64-bit Arm.
+# The libraries that the tests link when they are cross-compiled.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - expat
   - giflib
   - libcurl
   - libdeflate
-  - libexpat
   - libjpeg-turbo>=3
   - libpng
   - libsndfile>=1.2
