@@ -44,6 +44,9 @@ use_toolchain() {
     export PATH=$TOOLCHAIN/bin:$PATH
 }
 
+# The major releases that Debian, Ubuntu and conda-forge ship.
+readonly FFMPEG_RELEASES=(4 5 6 7 8 9)
+
 # A build folder remembers its settings, so each list of architectures has its own.
 wheel_build_folder() {
     echo "build/wheel-$(echo ${ARCHITECTURES:-all} | tr ' ;' --)"

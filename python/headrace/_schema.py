@@ -182,7 +182,7 @@ def _operator_named(name: str) -> Operator:
 def _read_argument(row: tuple[Any, ...]) -> Argument:
     name, arg_type, flags, help_text, alias, numbers, default_text, choices = row
     kind = _KINDS[arg_type]
-    default = choices[0] if choices else default_text
+    default = choices[0] if choices and default_text is None else default_text
     if numbers:
         values = [kind.convert(kind.stored_as(number)) for number in numbers]
         default = values if kind.is_list else values[0]

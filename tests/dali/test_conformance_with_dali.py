@@ -37,6 +37,7 @@ TESTED_OTHERWISE = {
     "experimental.inflate",
     "dump_image",
     "decoders.numpy",
+    "experimental.decoders.video",
     "get_property",
     "io.file.read",
 }

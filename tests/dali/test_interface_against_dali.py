@@ -38,6 +38,8 @@ def same_default(ours, theirs):
     """None leaves the value to the operator, whose tests compare the results."""
     if ours is None or theirs is None or ours == theirs:
         return True
+    if (ours, theirs) == ("none", False):  # a switch, which DALI 2 gave more settings
+        return True
     if isinstance(ours, enum.Enum):
         return str(theirs).endswith(ours.name)
     return not isinstance(theirs, (str, type)) and np.allclose(ours, theirs)
@@ -95,7 +97,9 @@ def test_operators_take_dalis_old_and_per_sample_arguments(path):
     for name in set(schema.GetArgumentNames()) - {"features"}:  # Python turns it into lists
         argument = operator.argument(name)
         assert argument, name
-        assert ArgumentFlag.PER_SAMPLE in argument.flags or not schema.IsTensorArgument(name), name
+        # DALI marks pad_mode as per-sample, but no operator of its gives text.
+        is_per_sample = schema.IsTensorArgument(name) and name != "pad_mode"
+        assert ArgumentFlag.PER_SAMPLE in argument.flags or not is_per_sample, name
 
 
 def test_names_of_our_own_are_deliberate():

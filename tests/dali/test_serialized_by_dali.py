@@ -221,6 +221,7 @@ def test_every_operator_is_known_by_its_schema():
         except (KeyError, RuntimeError) as error:
             if "no such operator" in str(error):
                 unknown.add(".".join(map(fn._to_snake_case, schema.split("__"))))
+    unknown.remove("experimental.inputs.video")  # which is written in Python
     assert {_names.OLD_NAMES.get(name, name) for name in unknown} <= set(_names.MISSING_OPERATORS)
 
 

@@ -187,6 +187,18 @@ def test_damage_costs_only_the_clips_that_meet_it(device):
     assert numbers_of(decode(bytes(video), device, frames=[0, 5, 39])) == [0, 5, 39]
 
 
+@pytest.mark.parametrize("name", ["b_frames.mp4", "open_gop.mp4"])
+def test_a_late_clip_of_a_long_video_needs_nothing_before_its_key(name):
+    """The damage shows what is decoded. The file is larger than FFmpeg reads at once."""
+    video = bytearray(numbered(name, count=250))
+    late = video.index(b"moov") * 7 // 8
+    assert late > 2**16
+    video[late : late + 300] = bytes(300)
+    assert numbers_of(decode(bytes(video), frames=[249, 100, 243])) == [249, 100, 243]
+    with pytest.raises(RuntimeError, match="damaged"):
+        decode(bytes(video), start_frame=190)
+
+
 @pytest.mark.parametrize("name", ["b_frames.mp4", "b_frames.ts", "vp9.webm", "mpeg4.avi"])
 def test_random_damage_gives_frames_or_an_error(name):
     rng = np.random.default_rng(2)

@@ -1,5 +1,9 @@
 """The video readers: cutting clips, their other outputs, sampling, replacing and resuming."""
 
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -199,3 +203,12 @@ def test_damaged_clips_are_replaced(device, tmp_path):
 def test_wrong_arguments(video, arguments, message):
     with pytest.raises((RuntimeError, ValueError), match=message):
         build(fn.readers.video, **{"filenames": video, "sequence_length": 2, **arguments})
+
+
+def test_the_example(device, tmp_path, monkeypatch, capsys):
+    for name in ("jump/a.mp4", "run/a.mp4"):
+        save_numbered(tmp_path / name)
+    options = [str(tmp_path), "--side", "28", "--batches", "1", *["--gpu"] * (device == "gpu")]
+    monkeypatch.setattr(sys, "argv", ["video.py", *options])
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/video.py"), run_name="__main__")
+    assert capsys.readouterr().out.startswith("an epoch has 34 clips\nclips (4, 3, 16, 28, 28)")

@@ -1,11 +1,59 @@
 #include "codecs/ffmpeg/module/demuxer.h"
 
+#include <libavutil/avstring.h>
+
 /* Reading on is cheaper than a seek, up to this many packets. */
 #define NEAR_PACKETS 8
 
 /* Containers seek by different clocks, and may land late. Each attempt aims this many packets
  * before the target. */
 static const int32_t seek_margins[] = {0, 32, 512};
+
+bool hr_demuxer_is(const hr_demuxer *demuxer, const char *names) {
+    return av_match_list(demuxer->input.format->iformat->name, names, ',');
+}
+
+static int table_size(AVStream *stream) {
+#if LIBAVFORMAT_VERSION_MAJOR < 59
+    return stream->nb_index_entries;
+#else
+    return avformat_index_get_entries_count(stream);
+#endif
+}
+
+static AVIndexEntry table_entry(AVStream *stream, int number) {
+#if LIBAVFORMAT_VERSION_MAJOR < 59
+    return stream->index_entries[number];
+#else
+    return *avformat_index_get_entry(stream, number);
+#endif
+}
+
+/* An MP4's table is not whole where fragments follow, or
+ * where it lacks the table of keys, so that all packets seem to be one. */
+static bool has_whole_table(const hr_demuxer *demuxer) {
+    AVStream *stream = demuxer->stream;
+    int last = table_size(stream) - 1;
+    if (!hr_demuxer_is(demuxer, "mov") || stream->nb_frames == 0 || last < 1 ||
+        stream->codecpar->codec_id == AV_CODEC_ID_VP8 ||
+        table_entry(stream, 1).flags & AVINDEX_KEYFRAME) {
+        return false;
+    }
+    double span =
+        (double)table_entry(stream, last).timestamp - (double)table_entry(stream, 0).timestamp;
+    return (double)stream->duration <= span + 2 * span / last;
+}
+
+hr_status hr_demuxer_check_length(const hr_demuxer *demuxer) {
+    int last = table_size(demuxer->stream) - 1;
+    if (hr_demuxer_is(demuxer, "mov") && last >= 0) {
+        AVIndexEntry entry = table_entry(demuxer->stream, last);
+        if (entry.pos > demuxer->input.source.size - entry.size) {
+            return hr_fail(HR_BAD_SAMPLE, "the file is cut short");
+        }
+    }
+    return HR_OK;
+}
 
 static bool is_video(const AVStream *stream) {
     return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
@@ -53,6 +101,8 @@ hr_status hr_demuxer_open(hr_demuxer *demuxer, const hr_media_source *source) {
     }
     HR_TRY(hr_media_open(&demuxer->input, source));
     choose_stream(demuxer);
+    demuxer->has_whole_table = demuxer->stream && has_whole_table(demuxer);
+    demuxer->input.format->flags |= demuxer->has_whole_table ? AVFMT_FLAG_NOPARSE : 0;
     int error = hr_demuxer_read(demuxer);
     if (error < 0) {
         return hr_media_fail(&demuxer->input, error, "the file has no video");

@@ -1,6 +1,5 @@
 #include "codecs/ffmpeg/module/scan.h"
 
-#include <libavutil/avstring.h>
 #include <stdlib.h>
 
 #define FIRST_CAPACITY 512
@@ -21,10 +20,6 @@ enum {
     HVCC_LAYERS_SHIFT = 3,
     HVCC_LAYERS_MASK = 7
 };
-
-static bool is_format(const hr_demuxer *demuxer, const char *names) {
-    return av_match_list(demuxer->input.format->iformat->name, names, ',');
-}
 
 static hr_video_codec codec_of(enum AVCodecID id) {
     switch (id) {
@@ -77,48 +72,6 @@ static void sample_packet(const hr_demuxer *demuxer, sampler *first, hr_scan *sc
     }
     first->last_picture = parser->output_picture_number;
     first->last_stamp = stamp;
-}
-
-static int table_size(AVStream *stream) {
-#if LIBAVFORMAT_VERSION_MAJOR < 59
-    return stream->nb_index_entries;
-#else
-    return avformat_index_get_entries_count(stream);
-#endif
-}
-
-static AVIndexEntry table_entry(AVStream *stream, int number) {
-#if LIBAVFORMAT_VERSION_MAJOR < 59
-    return stream->index_entries[number];
-#else
-    return *avformat_index_get_entry(stream, number);
-#endif
-}
-
-/* Whether an MP4's header tells all about its packets. It does not where fragments follow, or
- * where it lacks the table of keys, so that all packets seem to be one. */
-static bool has_whole_table(const hr_demuxer *demuxer) {
-    AVStream *stream = demuxer->stream;
-    int last = table_size(stream) - 1;
-    if (!is_format(demuxer, "mov") || stream->nb_frames == 0 || last < 1 ||
-        stream->codecpar->codec_id == AV_CODEC_ID_VP8 ||
-        table_entry(stream, 1).flags & AVINDEX_KEYFRAME) {
-        return false;
-    }
-    double span =
-        (double)table_entry(stream, last).timestamp - (double)table_entry(stream, 0).timestamp;
-    return (double)stream->duration <= span + 2 * span / last;
-}
-
-static hr_status check_length(const hr_demuxer *demuxer) {
-    int last = table_size(demuxer->stream) - 1;
-    if (is_format(demuxer, "mov") && last >= 0) {
-        AVIndexEntry entry = table_entry(demuxer->stream, last);
-        if (entry.pos > demuxer->input.source.size - entry.size) {
-            return hr_fail(HR_BAD_SAMPLE, "the file is cut short");
-        }
-    }
-    return HR_OK;
 }
 
 static hr_status add_packet(const hr_demuxer *demuxer, hr_scan *scan) {
@@ -185,7 +138,7 @@ static void start_scan(const hr_demuxer *demuxer, hr_scan *scan) {
     };
     scan->tick = av_q2d(demuxer->stream->time_base);
     scan->has_stamps = true;
-    scan->has_order = !scan->may_reorder || is_format(demuxer, FORMATS_WITH_ORDER);
+    scan->has_order = !scan->may_reorder || hr_demuxer_is(demuxer, FORMATS_WITH_ORDER);
 }
 
 static hr_status list_packets(hr_demuxer *demuxer, sampler *first, hr_scan *scan) {
@@ -203,13 +156,10 @@ static hr_status list_packets(hr_demuxer *demuxer, sampler *first, hr_scan *scan
             sample_packet(demuxer, first, scan);
         }
         /* FFmpeg gives times of showing only with packets, but their bytes need not be read. */
-        if (++first->count == SAMPLED_PACKETS && has_whole_table(demuxer)) {
-            demuxer->input.gives_zeros = true;
-            demuxer->input.format->flags |= AVFMT_FLAG_NOPARSE;
-        }
+        demuxer->input.gives_zeros = ++first->count == SAMPLED_PACKETS && demuxer->has_whole_table;
     }
     HR_TRY(demuxer->input.read_failure);
-    HR_TRY(check_length(demuxer));
+    HR_TRY(hr_demuxer_check_length(demuxer));
     if (error != AVERROR_EOF) {
         return hr_media_fail(&demuxer->input, error, "the file is damaged");
     }

@@ -1,0 +1,1 @@
+"""The video benchmark: `python -m bench.video`."""
