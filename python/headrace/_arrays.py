@@ -65,6 +65,8 @@ def address_of(pointer: Any) -> int:
 
 def stream_handle(stream: Any) -> int:
     """The CUstream behind an integer, a ctypes pointer, or a framework's stream."""
+    if stream is None or type(stream) is int:
+        return stream or 0
     if hasattr(stream, "__cuda_stream__"):
         return int(stream.__cuda_stream__()[1])
     for attribute in ("cuda_stream", "ptr", "value"):

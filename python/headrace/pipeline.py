@@ -462,8 +462,10 @@ class Pipeline(Settings):
     def progress(self) -> Progress:
         """The step and the epoch of the next batch."""
         self.build()
-        step, *of_epoch = self._engine.progress()
-        return Progress(step, *(None if number < 0 else number for number in of_epoch))
+        numbers = self._engine.progress()
+        if min(numbers) >= 0:  # iterators ask for each batch
+            return Progress._make(numbers)
+        return Progress._make([None if number < 0 else number for number in numbers])
 
     def checkpoint(self, filename: _Path | None = None) -> bytes:
         """Gives what a new pipeline needs to go on from here; also writes it if a file is named."""

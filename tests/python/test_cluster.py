@@ -6,6 +6,7 @@ import pytest
 
 from headrace import Pipeline, _native, cluster, fn
 from headrace.loader import _loader
+from support import ranks
 from support.loading import crops, numbers, small_loader, write_pictures
 
 TORCHRUN = {"RANK": "3", "WORLD_SIZE": "4", "LOCAL_RANK": "1", "LOCAL_WORLD_SIZE": "2"}
@@ -120,3 +121,17 @@ def test_a_placement_suits_a_pipeline(tmp_path, device):
         )
         pipeline.set_outputs(labels.gpu() if device == "gpu" else labels)
     assert len(pipeline.run()[0]) == 3
+
+
+def test_no_framework_is_needed_or_imported(tmp_path):
+    write_pictures(tmp_path, 2)
+    program = """
+import sys
+sys.modules["torch"] = None  # as if it were not installed
+import headrace, numpy
+((images, _),) = headrace.Loader(sys.argv[1], 2, preset="eval", device="cpu")
+assert isinstance(images, numpy.ndarray)
+headrace.cluster.placement()
+assert not {"cupy", "jax", "paddle", "ray", "tensorflow"} & sys.modules.keys()
+"""
+    ranks.run("-c", program, tmp_path)

@@ -39,6 +39,7 @@ class Collator:
         self._fields = fields
         self._ragged = {*ragged, *(k for k, node in fields.items() if isinstance(node, RaggedNode))}
         self._framework = framework
+        self._is_tuple = isinstance(in_form(fields), tuple)
 
     def outputs(self, on_gpu: bool) -> list[DataNode]:
         on_gpu = on_gpu and self._framework.holds_gpu_memory
@@ -61,4 +62,5 @@ class Collator:
         return self._framework.convert(batch.as_tensor())
 
     def __call__(self, batches: Sequence[Any]) -> Any:
-        return in_form({key: self._collate(key, each) for key, each in zip(self._fields, batches)})
+        collated = map(self._collate, self._fields, batches)
+        return tuple(collated) if self._is_tuple else in_form(dict(zip(self._fields, collated)))

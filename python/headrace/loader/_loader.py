@@ -83,6 +83,8 @@ class Loader:
         Further arguments for the source's reader.
     """
 
+    batch_sampler = None  # Lightning reads this of whatever has a sampler
+
     def __init__(
         self,
         source: Any,
