@@ -6,6 +6,7 @@ import importlib
 import json
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -64,17 +65,25 @@ def measure(package: Any, case: Case, device: str, job: dict[str, Any]) -> float
     return batch_size / _seconds_per_batch(pipeline, device, job["seconds"])
 
 
-def main(job: dict[str, Any]) -> None:
+def take_turns(job: dict[str, Any], take: Callable[[Any, Any], dict[str, Any]]) -> None:
+    """Records what `take` gives for the package and each turn, or how it fails."""
     package = importlib.import_module(job["package"])
     importlib.import_module(f"{job['package']}.math")
-    cases = all_cases()
-    for name, device in job["turns"]:
+    for turn in job["turns"]:
         try:
-            result: dict[str, Any] = {"rate": measure(package, cases[name], device, job)}
+            result = take(package, turn)
         except Exception as error:
             result = {"error": f"{type(error).__name__}: {error}"}
         with open(job["output"], "a") as output:
             print(json.dumps({"version": package.__version__, **result}), file=output)
+
+
+def main(job: dict[str, Any]) -> None:
+    def take(package: Any, turn: list[str]) -> dict[str, Any]:
+        name, device = turn
+        return {"rate": measure(package, all_cases()[name], device, job)}
+
+    take_turns(job, take)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import sys
 import time
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bench import cuda, timing
+from bench.operators._worker import take_turns
 from bench.speech._clips import KINDS
 
 RATE, BANDS, CUTOFF_DB = 16000, 80, -80
@@ -78,14 +78,7 @@ def measure(package: Any, job: dict[str, Any], turn: dict[str, Any]) -> dict[str
 
 
 def main(job: dict[str, Any]) -> None:
-    package = importlib.import_module(job["package"])
-    for turn in job["turns"]:
-        try:
-            result: dict[str, Any] = measure(package, job, turn)
-        except Exception as error:
-            result = {"error": f"{type(error).__name__}: {error}"}
-        with open(job["output"], "a") as output:
-            print(json.dumps({"version": package.__version__, **result}), file=output)
+    take_turns(job, lambda package, turn: measure(package, job, turn))
 
 
 if __name__ == "__main__":

@@ -130,7 +130,7 @@ static void test_resampling(const hr_audio_routines *routines) {
 
 static void test_silence(const hr_audio_routines *routines) {
     int16_t signal[1500];
-    double energies[HR_COUNT(signal)];
+    double energies[HR_COUNT(signal)] = {0};
     int32_t found[2];
     int32_t wanted[2];
     hr_silence_job job = {signal, &found[0], &found[1], HR_INT16, .count = below(HR_COUNT(signal))};

@@ -115,6 +115,19 @@ static void test_damaged_frames(void) {
     free((void *)source.data);
 }
 
+/* No CRC covers the stream's header, so the fast path must read it as libFLAC does. */
+static void test_damaged_header(void) {
+    const int header_bytes = 42;
+    hr_media_source source = encode(TONES, 1, 9000, 0.5);
+    uint8_t *data = (uint8_t *)source.data;
+    for (int bit = 0; bit < header_bytes * 8; bit++) {
+        data[bit / 8] ^= 1 << bit % 8;
+        agrees(source, HR_TO_THE_END);
+        data[bit / 8] ^= 1 << bit % 8;
+    }
+    free(data);
+}
+
 int main(void) {
     if (!(hr_cpu_features() & HR_CPU_AVX2)) {
         return 77;
@@ -122,6 +135,7 @@ int main(void) {
     CHECK_OK(hr_pool_create(HR_MEMORY_HOST, NULL, &memory.pool));
     test_clean_files();
     test_damaged_frames();
+    test_damaged_header();
     hr_arena_release(&memory);
     hr_pool_close(memory.pool);
     return 0;

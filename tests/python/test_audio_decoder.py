@@ -1,5 +1,7 @@
 """decoders.audio, on files as users have them."""
 
+import struct
+
 import numpy as np
 import pytest
 
@@ -76,6 +78,14 @@ def test_opus_has_the_rate_of_its_source_unless_its_own_is_asked_for(tmp_path):
 def test_a_flac_of_silence_outgrows_its_first_buffer(tmp_path):
     signal = np.concatenate([np.zeros((60 * RATE, 1), np.int16), voice(0.01)])
     data = encode(tmp_path / "a.flac", signal, "-metadata_header_padding 0").read_bytes()
+    np.testing.assert_array_equal(decode(data, dtype=types.INT16)[0], signal)
+
+
+def test_a_big_endian_wav():
+    signal = voice(0.1)
+    header = struct.Struct("<4sI8sIHHIIHH4sI")
+    fields = header.unpack_from(wav_bytes(signal))
+    data = struct.pack(f">{header.format[1:]}", b"RIFX", *fields[1:]) + signal.byteswap().tobytes()
     np.testing.assert_array_equal(decode(data, dtype=types.INT16)[0], signal)
 
 

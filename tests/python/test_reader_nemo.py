@@ -7,7 +7,7 @@ import pytest
 
 import headrace
 from headrace import fn, types
-from support import to_arrays
+from support import to_arrays, web
 from support.audio import (
     RATE,
     decoded_by_ffmpeg,
@@ -67,6 +67,7 @@ SAVED_AS = {
     "indented": lambda text: "\n".join(
         json.dumps(json.loads(line), indent=2) for line in text.splitlines()
     ).encode(),
+    "one_list": lambda text: f"[{','.join(text.splitlines())}]".encode(),
     "numbers_as_text": lambda text: text.replace(": 0.5", ': "0.5"').encode(),
 }
 
@@ -199,3 +200,18 @@ def test_buckets_need_durations(tmp_path, wav):
     manifest = write_manifest(tmp_path / "m.json", [{"audio_filepath": wav}])
     with pytest.raises(Exception, match="buckets need durations"):
         nemo_pipeline([manifest], sampling="shuffled", bucket_boundaries=[1])
+
+
+def test_a_manifest_and_its_files_on_a_web_server(tmp_path, monkeypatch):
+    web.isolate(monkeypatch, tmp_path)
+    long = np.tile(SIGNAL, 30)
+    entries = [{"audio_filepath": "short.wav"}, {"audio_filepath": "long.wav", "offset": 59}]
+    files = {
+        "set/m.json": "\n".join(map(json.dumps, entries)).encode(),
+        "set/short.wav": wav_bytes(SIGNAL[:, None]),
+        "set/long.wav": wav_bytes(long[:, None]),
+    }
+    with web.Server(web.from_files(files)) as server:
+        (whole, *_), (end, *_) = read_all([f"{server.url}/set/m.json"], dtype=types.INT16)
+    np.testing.assert_array_equal(whole, SIGNAL)
+    np.testing.assert_array_equal(end, long[-RATE:])

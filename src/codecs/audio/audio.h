@@ -6,7 +6,8 @@
 #include "codecs/ffmpeg/ffmpeg.h"
 #include "device/arena.h"
 
-/* Only the part that is asked for is held in `memory`. */
+/* Only the part that is asked for is held in `memory`. The sound's data is for reading, since
+ * it may be the source's own. */
 hr_status hr_decode_sound(const hr_media_source *source, const hr_sound_request *request,
                           hr_arena *memory, hr_sound *sound);
 

@@ -141,6 +141,23 @@ static bool seek_frame(SNDFILE *file, const SF_INFO *info, int64_t first) {
     return true;
 }
 
+/* The samples of a 16-bit WAV file that is in memory can be used where they lie. */
+static bool borrow_frames(SNDFILE *file, const SF_INFO *info, const input *in, int64_t first,
+                          int64_t count, hr_sound *sound) {
+    if (!in->source->data || info->format != (SF_FORMAT_WAV | SF_FORMAT_PCM_16) || count == 0 ||
+        count > HR_MAX_SOUND_VALUES / info->channels || sf_seek(file, first, SEEK_SET) != first) {
+        return false;
+    }
+    int64_t size = count * info->channels * (int64_t)sizeof(int16_t);
+    if (size > in->source->size - in->position ||
+        (uintptr_t)(in->window + in->position) % sizeof(int16_t) != 0) {
+        return false;
+    }
+    sound->data = in->window + in->position;
+    sound->frames = sound->capacity = count;
+    return true;
+}
+
 typedef enum outcome {
     DECODED,
     DECLINED,
@@ -164,6 +181,9 @@ static hr_status decode(SNDFILE *file, const SF_INFO *info, const input *in,
         HR_TRY(in->failure);
         *result = DECLINED;
         return length_is_sure ? hr_fail(HR_BAD_SAMPLE, "the audio is cut short or damaged") : HR_OK;
+    }
+    if (borrow_frames(file, info, in, first, wanted, sound)) {
+        return HR_OK;
     }
     int64_t values_per_byte = info->frames == SF_COUNT_MAX ? 1 : HR_LIKELY_VALUES_PER_BYTE;
     int64_t likely = HR_MIN(in->source->size * values_per_byte, HR_MAX_SOUND_VALUES);

@@ -9,7 +9,6 @@
 #include "codecs/audio/sound.h"
 #include "codecs/digest.h"
 #include "io/json_value.h"
-#include "io/storage.h"
 #include "io/text.h"
 
 #define BLANKS " \t\r\n"
@@ -100,6 +99,16 @@ static hr_status add_entry(const manifest_parser *parser, const hr_json_value *e
     return hr_array_append(&manifest->utterances, &utterance, 1, sizeof utterance);
 }
 
+static hr_status add_value(const manifest_parser *parser, const hr_json_value *value) {
+    if (value->type != HR_JSON_LIST) {
+        return add_entry(parser, value);
+    }
+    HR_JSON_FOR_EACH(entry, value) {
+        HR_TRY(add_entry(parser, entry));
+    }
+    return HR_OK;
+}
+
 static int64_t line_number(const char *text, const char *place) {
     int64_t line = 1;
     for (; text < place; text++) {
@@ -116,7 +125,7 @@ static hr_status add_entries(const manifest_parser *parser, const char *text,
         hr_json_document_clear(document);
         hr_status status = hr_json_document_parse(document, &cursor);
         if (status == HR_OK) {
-            status = add_entry(parser, hr_json_root(document));
+            status = add_value(parser, hr_json_root(document));
         }
         if (status != HR_OK) {
             return hr_annotate(status, "manifest \"%s\", line %" PRId64, parser->path,
@@ -126,11 +135,12 @@ static hr_status add_entries(const manifest_parser *parser, const char *text,
     return HR_OK;
 }
 
-hr_status hr_manifest_read(hr_manifest *manifest, const char *path, hr_manifest_filter filter) {
+hr_status hr_manifest_read(hr_manifest *manifest, const char *path,
+                           const hr_storage_options *storage, hr_manifest_filter filter) {
     const char *slash = strrchr(path, '/');
     manifest_parser parser = {manifest, filter, path, slash ? slash + 1 - path : 0};
     char *text;
-    hr_status status = hr_text_read(path, &text);
+    hr_status status = hr_text_read_with(path, storage, &text);
     if (status != HR_OK) {
         return hr_annotate(status, "manifest \"%s\"", path);
     }

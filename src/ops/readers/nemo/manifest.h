@@ -3,6 +3,7 @@
 #define HR_OPS_READERS_NEMO_MANIFEST_H
 
 #include "base/array.h"
+#include "io/storage.h"
 
 typedef struct hr_utterance {
     int64_t path; /* where it starts among the strings; the transcript follows its final zero */
@@ -24,7 +25,8 @@ typedef struct hr_manifest_filter {
 } hr_manifest_filter;
 
 /* Appends a file's utterances. A failure's message names the file and the line. */
-hr_status hr_manifest_read(hr_manifest *manifest, const char *path, hr_manifest_filter filter);
+hr_status hr_manifest_read(hr_manifest *manifest, const char *path,
+                           const hr_storage_options *storage, hr_manifest_filter filter);
 void hr_manifest_free(hr_manifest *manifest);
 
 static inline const hr_utterance *hr_utterance_at(const hr_manifest *manifest, int64_t index) {

@@ -94,7 +94,8 @@ static hr_status read_manifests(const hr_setup *context, hr_manifest *manifest) 
     const nemo_args *args = context->args;
     hr_manifest_filter filter = {args->min_duration, args->max_duration, args->read_text};
     for (int64_t i = 0; i < args->manifest_filepaths.count; i++) {
-        HR_TRY(hr_manifest_read(manifest, args->manifest_filepaths.values[i], filter));
+        HR_TRY(hr_manifest_read(manifest, args->manifest_filepaths.values[i], &args->reader.storage,
+                                filter));
     }
     if (manifest->utterances.count == 0) {
         return hr_fail(HR_INVALID, "the manifests have no entry with an \"audio_filepath\"%s",
