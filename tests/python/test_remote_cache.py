@@ -53,7 +53,12 @@ def begin_run(server):
 
 def reader_arguments(cache, prefix="a", cache_bytes=AMPLE):
     names = list(make_files(prefix))
-    return {"file_root": "s3://b", "files": names, "cache_dir": str(cache), "cache_bytes": cache_bytes}
+    return {
+        "file_root": "s3://b",
+        "files": names,
+        "cache_dir": str(cache),
+        "cache_bytes": cache_bytes,
+    }
 
 
 def read_epoch(server, *arguments, **options):

@@ -7,9 +7,10 @@ import shutil
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from headrace import cli
+from headrace import cli, fn
 from support import containers, web
 from support.reading import file_pipeline, next_samples, read_epoch, write_files
 from support.s3 import KEY_ID, SECRET_KEY, seaweedfs
@@ -76,6 +77,18 @@ def test_a_listing_goes_on_over_pages(s3, proxy):
 def test_a_list_in_the_bucket_names_files_beside_it(s3):
     s3.upload("data/flat", {"list.txt": b"./3.jpg 7\r\ns3://public/cat/1.jpg 8\r\n"})
     assert read_epoch(file_list="s3://data/flat/list.txt") == [("3.jpg", 7), ("cat/1.jpg", 8)]
+
+
+@pytest.mark.parametrize("region", [{}, {"roi_start": [1, 2], "roi_end": [3, 5]}])
+def test_other_readers_list_a_prefix_too(s3, tmp_path, region):
+    def read(root):
+        graph = functools.partial(fn.readers.numpy, file_root=root, name="Reader", **region)
+        return [array.tolist() for (array,) in containers.read_all(lambda: [graph()])]
+
+    for number in range(3):
+        np.save(tmp_path / f"{number}.npy", np.arange(24).reshape(4, 6) + number)
+    s3.upload("data/arrays", {path.name: path.read_bytes() for path in tmp_path.glob("*.npy")})
+    assert read("s3://data/arrays") == read(str(tmp_path))
 
 
 def test_anonymous_access(monkeypatch):

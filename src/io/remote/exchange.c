@@ -129,5 +129,6 @@ const char *hr_exchange_location(const hr_exchange *exchange) {
     if (!from || !to) {
         return NULL;
     }
-    return (hr_url_is_https(from) ? hr_url_is_https(to) : hr_url_is_web(to)) ? to : NULL;
+    bool is_safe = hr_url_is_https(from) ? hr_url_is_https(to) : hr_url_is_web(to);
+    return is_safe ? to : NULL;
 }
