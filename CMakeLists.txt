@@ -20,6 +20,7 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Contraction would make float results depend on the processor. Traps change no result, but GCC

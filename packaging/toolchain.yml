@@ -31,3 +31,4 @@ dependencies:
   - patchelf
   - pip
   - scikit-build-core
+  - wheel

@@ -54,6 +54,7 @@ requirements:
     - giflib
     - libcurl
     - libdeflate
+    - libiconv
     - libjpeg-turbo
     - libpng
     - libsndfile
