@@ -13,6 +13,7 @@ from ..._notices import warn
 from ...pipeline import Pipeline
 from . import _inputs, _placement
 from ._delivery import DeliveringIterator, delivering_dataset
+from ._library import as_written
 from ._outputs import join_sparse, settle_outputs
 from ._source import Source, serialize_pipeline, setting
 from ._step import HOST, Step
@@ -71,6 +72,7 @@ def _start_position(pipeline: Pipeline, start_step: int) -> Any:
 def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
     """The dataset on the host: of the outputs, or of their tickets."""
 
+    @as_written
     def advance(position: Any, inputs: Any) -> tuple[Any, Any]:
         position, tensors = step(position, tf.nest.flatten(inputs) if inlets else ())
         return position, tensors[0] if step.by_ticket else tuple(join_sparse(step.outputs, tensors))
@@ -79,7 +81,7 @@ def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
         clock = tf.data.Dataset.zip(tuple(inlet.batches for inlet in inlets)).skip(step.start_step)
     else:
         clock = tf.data.Dataset.range(tf.int64.max).repeat()
-    dataset = clock.scan(tf.constant(start), tf.autograph.experimental.do_not_convert(advance))
+    dataset = clock.scan(tf.constant(start), advance)
     if inlets and not step.by_ticket:
         # The pipeline gets each input only when its outputs are asked for.
         dataset = dataset.prefetch(step.source.prefetch_queue_depth)

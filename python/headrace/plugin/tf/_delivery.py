@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow.python.data.experimental.ops.prefetching_ops import map_on_gpu
 from tensorflow.python.data.ops.iterator_ops import OwnedIterator
 
-from ._library import ops
+from ._library import as_written, ops
 from ._step import HOST, with_specs
 
 
@@ -23,16 +23,17 @@ def delivering_dataset(tickets: Any, specs: Sequence[Any], device: str) -> Any:
     with tf.device(HOST):
         moved = tickets.apply(tf.data.experimental.copy_to_device(device))
     with tf.device(device):
-        return moved.apply(map_on_gpu(lambda ticket: tuple(deliver(ticket, specs))))
+        delivered = moved.apply(map_on_gpu(as_written(lambda each: tuple(deliver(each, specs)))))
+        return delivered.with_options(tickets.options())  # which do not cross devices
 
 
 def _remainder(iterator: Any) -> Any:
     """A dataset that draws on an iterator."""
     return (
         tf.data.Dataset.range(tf.int64.max)
-        .map(lambda _: iterator.get_next_as_optional())
-        .take_while(lambda ticket: ticket.has_value())
-        .map(lambda ticket: ticket.get_value())
+        .map(as_written(lambda _: iterator.get_next_as_optional()))
+        .take_while(as_written(lambda ticket: ticket.has_value()))
+        .map(as_written(lambda ticket: ticket.get_value()))
     )
 
 

@@ -12,6 +12,7 @@ import tensorflow as tf
 from ..._feeding import Feed
 from ..._sources import Source
 from ...pipeline import Pipeline
+from ._library import as_written
 from ._outputs import PROBED_BATCHES, to_our_type
 
 
@@ -45,6 +46,7 @@ class Inlet(NamedTuple):
     first_batches: Any = None  # where looking at `batches` would use them up
 
 
+@as_written
 def _flatten_batch(batch: Any) -> tuple[Any, Any]:
     if batch.dtype == tf.string:
         lengths = tf.cast(tf.strings.length(batch), tf.int64)
@@ -53,6 +55,7 @@ def _flatten_batch(batch: Any) -> tuple[Any, Any]:
     return tf.reshape(batch, [-1]), tf.repeat(shape[None, 1:], shape[0], axis=0)
 
 
+@as_written
 def _flatten_sample(sample: Any) -> tuple[Any, Any]:
     # A ragged tensor of one row can be batched with others of any length.
     values = tf.RaggedTensor.from_row_starts(tf.reshape(sample, [-1]), [0], validate=False)
@@ -70,7 +73,7 @@ def _batches_of(name: str, given: Input, batch_size: int) -> Any:
     if spec.dtype == tf.string or spec.shape.is_fully_defined():
         return dataset.batch(batch_size, drop_remainder=True).map(_flatten_batch)
     rows = dataset.map(_flatten_sample).batch(batch_size, drop_remainder=True)
-    return rows.map(lambda values, shapes: (values.flat_values, shapes))
+    return rows.map(as_written(lambda values, shapes: (values.flat_values, shapes)))
 
 
 class _SourceBatches:

@@ -12,6 +12,7 @@ import tensorflow as tf
 from ...pipeline import Pipeline
 from . import _placement
 from ._delivery import deliver
+from ._library import as_written
 from ._outputs import Output, join_sparse, settle_outputs
 from ._source import Source, serialize_pipeline, setting
 from ._step import Step
@@ -82,6 +83,7 @@ def _without_sparse_parts(items: Sequence[Any], sparse: Sequence[bool], kept: in
     return one_each
 
 
+@as_written
 def _raw_op(
     serialized_pipeline: bytes,
     shapes: Sequence[Any] = (),
@@ -99,6 +101,7 @@ def _raw_op(
     return _run(serialized_pipeline, shapes, dtypes, sparse, 0, **settings)[1]
 
 
+@as_written
 def DALIIteratorWrapper(
     pipeline: Pipeline | None = None,
     serialized_pipeline: bytes | None = None,

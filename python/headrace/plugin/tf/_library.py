@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import atexit
 import ctypes
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import tensorflow as tf
 
 from ... import _native
 
 _OLDEST_VERSION = (2, 9)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def as_written(function: _Function) -> _Function:
+    """Keeps AutoGraph, which is slow and knows only part of Python, from rewriting a function."""
+    return cast(_Function, tf.autograph.experimental.do_not_convert(function))
 
 
 def _load(path: str) -> Any:

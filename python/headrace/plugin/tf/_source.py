@@ -9,8 +9,10 @@ from typing import Any
 
 from ... import _description
 from ...pipeline import Pipeline
+from ._library import as_written
 
 
+@as_written
 def serialize_pipeline(pipeline: Pipeline) -> bytes:
     """The pipeline as bytes, from which TensorFlow builds a copy of its own."""
     try:
