@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test compare bench lint format check-all wheel sdist stage clean
+.PHONY: help demo build test tensorflow compare bench lint format check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -32,6 +32,9 @@ test: build ## Run the C and Python tests
 	@if command -v micromamba > /dev/null; then scripts/conda-env $(S3_ENV) tests/python/environment.yml; fi
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
 	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
+
+tensorflow: build ## Test the one built plugin in the oldest and the newest TensorFlow
+	scripts/test-tensorflow oldest newest
 
 compare: build $(OTHERS_ENV)/requirements.txt ## Test against DALI and with the frameworks
 	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml

@@ -84,7 +84,7 @@ def _read(job: Job) -> Any:
     return package(job).fn.readers.file(file_root=job.folder, **arguments)
 
 
-def _file_pipeline(job: Job) -> Any:
+def file_pipeline(job: Job) -> Any:
     pipe = _empty_pipeline(
         job, batch_size=job.batch_size, **_pick(job.settings, "prefetch_queue_depth")
     )
@@ -104,14 +104,14 @@ def _to_numpy(images: Any) -> Any:
 
 
 def open_files(job: Job) -> Loader:
-    return Loader(_file_pipeline(job).run, _to_numpy, _ahead(job))
+    return Loader(file_pipeline(job).run, _to_numpy, _ahead(job))
 
 
 def open_for_torch(job: Job) -> Loader:
     """Gives PyTorch tensors, through the package's own iterator."""
     plugin = importlib.import_module(PACKAGES[job.system] + ".plugin.pytorch")
     iterator = plugin.DALIClassificationIterator(
-        _file_pipeline(job), reader_name="reader", auto_reset=True
+        file_pipeline(job), reader_name="reader", auto_reset=True
     )
     batches = ((batch["data"], batch["label"]) for _ in itertools.count() for (batch,) in iterator)
     return Loader(batches.__next__, lambda images: images.cpu().numpy(), _ahead(job))

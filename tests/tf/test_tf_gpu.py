@@ -117,7 +117,9 @@ def test_that_load_spoils_batches_without_the_fence(expected, monkeypatch):
     """Shows that the test above can fail."""
     deliver = _delivery.ops.headrace_deliver
     monkeypatch.setattr(
-        _delivery.ops, "headrace_deliver", lambda ticket, _, tensors: deliver(ticket, ticket, tensors)
+        _delivery.ops,
+        "headrace_deliver",
+        lambda ticket, _, tensors: deliver(ticket, ticket, tensors),
     )
     with tf.device(GPU):
         assert wrong_steps(from_op(on_device=True), expected) != []
@@ -128,7 +130,10 @@ def test_images_and_labels(pictures, on_device):
     dataset = DALIDataset(training(pictures, "gpu", seed=1), on_device=on_device)
     batches = own_batches(training(pictures, "gpu", seed=1), 3)
     assert take(iter(dataset), 3) == batches
-    assert [as_lists(batch) for batch in dataset.take(3)] == batches
+    with tf.device(GPU):
+        placed = DALIDataset(training(pictures, "gpu", seed=1), on_device=on_device)
+    for each in (dataset, placed):
+        assert [as_lists(batch) for batch in each.take(3)] == batches
     assert next(iter(dataset))[0].backing_device.endswith("GPU:0" if on_device else "CPU:0")
 
 
@@ -160,7 +165,9 @@ def test_inputs_that_end(on_device):
     pipeline = make_pipeline(lambda: fn.external_source(name="x").gpu())
     numbers = tf.data.Dataset.range(5).apply(tf.data.experimental.copy_to_device(GPU))
     with tf.device(GPU):
-        dataset = DALIDatasetWithInputs(pipeline, input_datasets={"x": numbers}, on_device=on_device)
+        dataset = DALIDatasetWithInputs(
+            pipeline, input_datasets={"x": numbers}, on_device=on_device
+        )
     assert [as_lists(batch) for batch in dataset] == [[[0, 1]], [[2, 3]]]
 
 
@@ -180,3 +187,9 @@ def test_a_dataset_on_each_replicas_device(pictures, on_device):
     step = tf.function(lambda iterator: next(iterator))
     batches = [as_lists(step(iterator)) for _ in range(3)]
     assert batches == own_batches(training(pictures, "gpu", seed=1), 3)
+
+
+def test_a_strategy_distributes_a_dataset_that_names_no_device(pictures):
+    dataset = DALIDataset(training(pictures, "gpu", seed=1))
+    distributed = tf.distribute.MirroredStrategy([GPU]).experimental_distribute_dataset(dataset)
+    assert take(iter(distributed), 3) == own_batches(training(pictures, "gpu", seed=1), 3)

@@ -78,7 +78,7 @@ def test_damaged_bytes_are_refused():
 def test_a_ticket_delivers_its_batch_once(pictures, gpu):
     """The CPU kernels of the ops that hand GPU batches over, which any TensorFlow can run."""
     source = _source.Source(training(pictures, gpu, seed=1).serialize(), None, None, None, None)
-    step = _step.Step(source, _outputs.settle_outputs(source, (), (), ()), by_ticket=True)
+    step = _step.Step(source, _outputs.settle_outputs(source, (), (), ())).giving_tickets()
     tickets = [step()[1][0] for _ in range(3)]
     with tf.device("/cpu:0"):
         batches = [as_lists(_delivery.deliver(each, step.tensor_specs)) for each in tickets[::-1]]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from . import experimental
-from ._dataset import DALIDataset, dataset_options
+from ._dataset import DALIDataset
 from ._iterator import DALIIterator, DALIIteratorWrapper, DALIRawIterator
 from ._source import serialize_pipeline
+from ._step import dataset_options
 
 __all__ = [
     "DALIDataset",

@@ -16,17 +16,7 @@ from ._delivery import DeliveringIterator, delivering_dataset
 from ._library import as_written
 from ._outputs import join_sparse, settle_outputs
 from ._source import Source, serialize_pipeline, setting
-from ._step import HOST, Step
-
-
-def dataset_options() -> Any:
-    """The options of our datasets. TensorFlow reads no batch ahead, so checkpoints stay small."""
-    options = tf.data.Options()
-    options.autotune.enabled = False
-    options.experimental_optimization.apply_default_optimizations = False
-    # The op counts as having outside state, but all of that is in the position, which is saved.
-    options.experimental_external_state_policy = tf.data.experimental.ExternalStatePolicy.IGNORE
-    return options
+from ._step import HOST, Step, dataset_options
 
 
 def _renamed(name: str, value: Any, old_value: Any) -> Any:
@@ -77,15 +67,18 @@ def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
         position, tensors = step(position, tf.nest.flatten(inputs) if inlets else ())
         return position, tensors[0] if step.by_ticket else tuple(join_sparse(step.outputs, tensors))
 
-    if inlets:
-        clock = tf.data.Dataset.zip(tuple(inlet.batches for inlet in inlets)).skip(step.start_step)
-    else:
-        clock = tf.data.Dataset.range(tf.int64.max).repeat()
-    dataset = clock.scan(tf.constant(start), advance)
-    if inlets and not step.by_ticket:
-        # The pipeline gets each input only when its outputs are asked for.
-        dataset = dataset.prefetch(step.source.prefetch_queue_depth)
-    return dataset.with_options(dataset_options())
+    with tf.device(HOST):
+        if inlets:
+            clock = tf.data.Dataset.zip(tuple(inlet.batches for inlet in inlets)).skip(
+                step.start_step
+            )
+        else:
+            clock = tf.data.Dataset.range(tf.int64.max).repeat()
+        dataset = clock.scan(tf.constant(start), advance)
+        if inlets and not step.by_ticket:
+            # The pipeline gets each input only when its outputs are asked for.
+            dataset = dataset.prefetch(step.source.prefetch_queue_depth)
+        return dataset.with_options(dataset_options())
 
 
 class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
@@ -133,7 +126,6 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
         if fail_on_device_mismatch:
             _placement.check_devices(source, device)
         source = _placement.beside(source, device)
-        by_ticket = _placement.stays_on_device(source, device, sparse, on_device)
 
         with tf.device(HOST):
             given_inputs = {} if input_datasets is None else input_datasets
@@ -145,17 +137,18 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
                 sparse,
                 functools.partial(_inputs.first_inputs, inlets) if inlets else None,
             )
-            step = Step(
-                source.with_gpu_outputs() if by_ticket else source,
-                outputs,
-                by_ticket,
-                resumable=True,
-                start_step=int(start_step),
-                feeds=[(inlet.name, inlet.layout) for inlet in inlets],
-            )
-            on_host = _run_steps(step, inlets, _start_position(pipeline, step.start_step))
-        self._delivery = (on_host, step.tensor_specs, device) if by_ticket else None
-        self._dataset = delivering_dataset(*self._delivery) if self._delivery else on_host
+        feeds = [(inlet.name, inlet.layout) for inlet in inlets]
+        step = Step(source, outputs, resumable=True, start_step=int(start_step), feeds=feeds)
+        start = _start_position(pipeline, step.start_step)
+        self._delivery = None
+        if _placement.stays_on_device(source, device, sparse, on_device):
+            tickets = _run_steps(step.giving_tickets(), inlets, start)
+            self._delivery = (tickets, step.tensor_specs, device)
+        # TensorFlow can distribute, or save, only what is made from a dataset on the host.
+        if self._delivery and _placement.is_requested():
+            self._dataset = delivering_dataset(*self._delivery)
+        else:
+            self._dataset = _run_steps(step, inlets, start)
         super().__init__(self._dataset._variant_tensor)
 
     @property

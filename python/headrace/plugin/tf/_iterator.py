@@ -60,16 +60,12 @@ def _run(
         setting("prefetch_queue_depth", depth),
     )
     device = _placement.choose_device(source)
-    by_ticket = _placement.stays_on_device(source, device, sparse, on_device)
-    outputs = settle_outputs(source, dtypes, shapes, sparse)
-    step = Step(
-        source.with_gpu_outputs() if by_ticket else source, outputs, by_ticket, identity=identity
-    )
-    _, tensors = step(name=name)
-    if by_ticket:
-        with tf.device(device):
-            tensors = deliver(tensors[0], step.tensor_specs)
-    return outputs, tensors
+    step = Step(source, settle_outputs(source, dtypes, shapes, sparse), identity=identity)
+    if not _placement.stays_on_device(source, device, sparse, on_device):
+        return step.outputs, step(name=name)[1]
+    _, (ticket,) = step.giving_tickets()(name=name)
+    with tf.device(device):
+        return step.outputs, deliver(ticket, step.tensor_specs)
 
 
 def _without_sparse_parts(items: Sequence[Any], sparse: Sequence[bool], kept: int) -> list[Any]:
@@ -127,6 +123,7 @@ def DALIIteratorWrapper(
             raise TypeError("give a pipeline or a serialized_pipeline")
         serialized_pipeline = serialize_pipeline(pipeline)
         identity = _identities.setdefault(pipeline, next(_new_identities))
+        settings.setdefault("device_id", pipeline.device_id)
     if isinstance(prefetch_queue_depth, Mapping):
         prefetch_queue_depth = max(prefetch_queue_depth.values())
     settings = {"gpu_prefetch_queue_depth": prefetch_queue_depth, **settings}

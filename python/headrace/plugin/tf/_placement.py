@@ -13,10 +13,8 @@ from ._source import Source
 # Whether GPU batches stay on the device, unless a call's `on_device` says otherwise.
 ON_DEVICE = True
 
-_FIRST_GPU = "/device:GPU:0"
 
-
-def requested_device() -> str:
+def _requested_device() -> str:
     """What the enclosing ``tf.device`` scopes name, or the empty text."""
     return str(context.context().device_name if tf.executing_eagerly() else tf.no_op().device)
 
@@ -25,16 +23,16 @@ def _kind(device: str) -> str:
     return str(tf.DeviceSpec.from_string(device).device_type or "").lower()
 
 
+def is_requested() -> bool:
+    return bool(_kind(_requested_device()))
+
+
 def choose_device(source: Source) -> str:
     """The device that was asked for; or else a GPU, if that is where any output is."""
-    if _kind(device := requested_device()):
+    if _kind(device := _requested_device()):
         return device
     if "gpu" in source.output_devices and (gpus := _visible_gpus()):
-        return (
-            f"/device:GPU:{gpus.index(source.device_id)}"
-            if source.device_id in gpus
-            else _FIRST_GPU
-        )
+        return f"/device:GPU:{gpus.index(source.device_id) if source.device_id in gpus else 0}"
     return "/device:CPU:0"
 
 
@@ -45,7 +43,7 @@ def _visible_gpus() -> list[int]:
 
 def check_devices(source: Source, device: str) -> None:
     for index, own in enumerate(source.output_devices):
-        if own != _kind(device) and (_kind(requested_device()) or own == "gpu"):
+        if own != _kind(device) and (is_requested() or own == "gpu"):
             raise tf.errors.InternalError(
                 None,
                 None,

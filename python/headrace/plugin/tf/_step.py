@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tensorflow as tf
@@ -18,6 +18,16 @@ TICKET = tf.TensorSpec([], tf.int64)
 # As in plugins/tensorflow.
 _MAX_RANK = 9
 _ANY = -1
+
+
+def dataset_options() -> Any:
+    """The options of our datasets. TensorFlow reads no batch ahead, so checkpoints stay small."""
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    options.experimental_optimization.apply_default_optimizations = False
+    # The op counts as having outside state, but all of that is in the position, which is saved.
+    options.experimental_external_state_policy = tf.data.experimental.ExternalStatePolicy.IGNORE
+    return options
 
 
 def _or_any(value: int | None) -> int:
@@ -45,7 +55,7 @@ class Step:
 
     source: Source
     outputs: Sequence[Output]
-    by_ticket: bool
+    by_ticket: bool = False
     resumable: bool = False
     start_step: int = 0
     feeds: Sequence[tuple[str, str]] = ()  # the name and the layout of each
@@ -54,6 +64,9 @@ class Step:
     @property
     def tensor_specs(self) -> list[Any]:
         return [spec for output in self.outputs for spec in output.tensor_specs()]
+
+    def giving_tickets(self) -> Step:
+        return replace(self, source=self.source.with_gpu_outputs(), by_ticket=True)
 
     def __call__(
         self, position: Any = (), inputs: Sequence[Any] = (), name: str | None = None
