@@ -29,7 +29,7 @@ def _wav(signal):
     return np.frombuffer(file.getvalue(), np.uint8)
 
 
-@case(operator="decoders.audio", devices=["cpu"])
+@case(operator="decoders.audio", devices=("cpu",))
 def decode_wav(bench):
     return bench.fn.decoders.audio(bench.feed(list(map(_wav, _signals(bench)))), downmix=True)
 
@@ -60,7 +60,7 @@ def spectrogram_400(bench):
     return bench.fn.spectrogram(bench.feed(_signals(bench)), window_length=400, window_step=STEP)
 
 
-@case(devices=["cpu"])
+@case(devices=("cpu",))
 def power_spectrum(bench):
     return bench.fn.power_spectrum(bench.feed([bench.rng.random((400, 512), np.float32)]))
 
