@@ -57,12 +57,20 @@ static void emphasize(const hr_preemphasis_job *job) {
     }
 }
 
+/* Decoders give no other types. hr_load_float() would take integers by way of doubles. */
+HR_INLINE float load_decoded(const void *in, hr_dtype from, int64_t index) {
+    if (from == HR_FLOAT32) {
+        return ((const float *)in)[index];
+    }
+    return (float)(from == HR_INT16 ? ((const int16_t *)in)[index] : ((const int32_t *)in)[index]);
+}
+
 HR_INLINE void mix_as(hr_mix_job job, hr_dtype from, int group) {
     HR_INDEPENDENT_ITERATIONS
     for (int64_t i = 0; i < job.count; i++) {
-        float sum = hr_load_float(job.in, from, i * group);
+        float sum = load_decoded(job.in, from, i * group);
         for (int member = 1; member < group; member++) {
-            sum += hr_load_float(job.in, from, i * group + member);
+            sum += load_decoded(job.in, from, i * group + member);
         }
         job.out[i] = sum * job.scale;
     }
@@ -78,7 +86,6 @@ HR_INLINE void mix_from(const hr_mix_job *job, hr_dtype from) {
     }
 }
 
-/* Decoders give no other types. */
 static void mix(const hr_mix_job *job) {
     if (job->from == HR_INT16) {
         mix_from(job, HR_INT16);
