@@ -70,13 +70,11 @@ static void start_record(hr_record *record, int64_t data_offset, int64_t lead) {
     record->offset = header - (int64_t)record->lead * HR_TAR_BLOCK;
 }
 
-/* Such an entry is never compared with the shard, so it must not be a damaged one. DALI's tool
- * gives a name that has no extension in that column too. */
-static bool is_of_no_sample(const entry *member, const char *name) {
+/* DALI's tool gives a name that has no extension in that column too. */
+static bool repeats_name(const entry *member) {
     int64_t size = hr_span_size(member->name);
-    return strchr(basename(name), '.') ||
-           (hr_span_size(member->extension) == size &&
-            memcmp(member->extension.start, member->name.start, size) == 0);
+    return hr_span_size(member->extension) == size &&
+           memcmp(member->extension.start, member->name.start, size) == 0;
 }
 
 static bool parse_sample(const hr_tar_options *options, hr_span line, hr_record *record,
@@ -90,7 +88,7 @@ static bool parse_sample(const hr_tar_options *options, hr_span line, hr_record 
         char name[HR_TAR_MAX_NAME + 1];
         bool may_be_apart = unescape(member.name, name) || record->lacks_names;
         const char *extension = record->lacks_names ? name : hr_tar_extension(name);
-        if (!extension && !is_of_no_sample(&member, name)) {
+        if (!extension && !repeats_name(&member)) {
             return false;
         }
         if (!extension) {

@@ -32,12 +32,11 @@ const hr_arg_info hr_features_rows[] = {
     {0},
 };
 
-static hr_status init_shape(hr_feature_form *form, const int64_t *shape, int ndim) {
-    form->is_fixed = ndim == 0 || shape[0] != ANY_EXTENT;
+static hr_status init_shape(hr_feature_form *form, int ndim) {
+    form->is_fixed = form->shape[0] != ANY_EXTENT;
     form->item_count = 1;
     for (int axis = form->is_fixed ? 0 : 1; axis < ndim; axis++) {
-        form->shape[axis] = shape[axis];
-        form->item_count *= shape[axis];
+        form->item_count *= form->shape[axis];
         if (form->item_count < 1 || form->item_count > MAX_ITEMS) {
             return hr_fail(HR_INVALID, "its shape must hold 1 to %d values", MAX_ITEMS);
         }
@@ -81,7 +80,10 @@ static hr_status init_form(hr_feature_form *form, const hr_features_args *args, 
     if (first_extent + ndim > args->feature_shapes.count) {
         return hr_fail(HR_INVALID, "feature_shapes lacks its extents");
     }
-    HR_TRY(init_shape(form, ndim > 0 ? args->feature_shapes.values + first_extent : NULL, ndim));
+    for (int axis = 0; axis < ndim; axis++) {
+        form->shape[axis] = args->feature_shapes.values[first_extent + axis];
+    }
+    HR_TRY(init_shape(form, ndim));
     form->default_digits = args->feature_defaults.count ? args->feature_defaults.values[k] : "";
     return check_default(form);
 }

@@ -202,6 +202,11 @@ static hr_status keep_bytes(hr_scanner *scanner, hr_stream_record *record) {
     return HR_OK;
 }
 
+static hr_status keep_fault(hr_stream_record *record) {
+    record->fault = strdup(hr_last_error());
+    return record->fault ? HR_OK : hr_fail_no_memory();
+}
+
 static bool is_own_turn(const open_shard *shard, const hr_lane *lane) {
     return lane->records % shard->visit.sharers == shard->visit.turn;
 }
@@ -240,9 +245,7 @@ static hr_status read_lane(hr_interleave *self, hr_bookmark *bookmark, const gro
     record->place.shard = shard->visit.shard;
     if (status == HR_BAD_SAMPLE) {
         record->place.record = (hr_record){.offset = lane->offset};
-        if (is_own_turn(shard, lane) && !(record->fault = strdup(hr_last_error()))) {
-            return hr_fail_no_memory();
-        }
+        HR_TRY(is_own_turn(shard, lane) ? keep_fault(record) : HR_OK);
     } else if (status != HR_OK) {
         return hr_annotate(status, "%s", hr_shard_name(set, shard->visit.shard));
     }
@@ -268,10 +271,10 @@ hr_status hr_interleave_next(hr_interleave *interleave, hr_bookmark *bookmark,
     uint64_t key = hr_mix(hr_mix(hr_mix(order->key, DRAWS_KEY), bookmark->epoch), order->rank);
     hr_rng rng = hr_rng_at(key, bookmark->row);
     group within = draw_group(order, bookmark, &rng);
-    uint64_t draw = hr_rng_u64(&rng);
+    double draw = hr_rng_unit(&rng);
     for (*ends_pass = false; !*ends_pass;) {
         int busy = fill_lanes(order, &within);
-        hr_lane *lane = busy_lane(&within, (int)(draw % busy));
+        hr_lane *lane = busy_lane(&within, (int)(draw * busy));
         HR_TRY(read_lane(interleave, bookmark, &within, lane, record));
         if (record->fault || record->place.record.size > 0) {
             interleave->barren_visits[within.number] = 0;

@@ -108,7 +108,7 @@ static hr_status build_catalog(hr_shard_source *source, hr_shard_set *indexes) {
 static hr_status warn_of_ends(const hr_shard_source *source, const hr_setup *setup) {
     int64_t count = 0;
     int64_t first = 0;
-    for (int64_t i = source->catalog.shard_count - 1; i >= 0; i--) {
+    for (int64_t i = source->set.names.count - 1; i >= 0; i--) {
         if (source->catalog.shards[i].has_doubtful_end) {
             first = i;
             count++;

@@ -46,11 +46,12 @@ hr_status hr_window_read(const hr_stream_order *order, hr_interleave *interleave
                          hr_bookmark *bookmark, int64_t rows, const atomic_bool *stop,
                          hr_window **window) {
     hr_window *read = calloc(1, sizeof *read);
-    if (!read || !(read->start = copy_bookmark(order, bookmark))) {
-        free(read);
+    if (!read) {
         return hr_fail_no_memory();
     }
-    hr_status status = add_records(interleave, bookmark, rows, stop, &read->records);
+    read->start = copy_bookmark(order, bookmark);
+    hr_status status = read->start ? add_records(interleave, bookmark, rows, stop, &read->records)
+                                   : hr_fail_no_memory();
     read->rows = read->records.count;
     if (status == HR_OK) {
         status = add_spares(order, interleave, bookmark, stop, &read->records);
