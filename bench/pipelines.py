@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import importlib
 import itertools
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
@@ -113,8 +114,31 @@ def open_for_torch(job: Job) -> Loader:
     iterator = plugin.DALIClassificationIterator(
         file_pipeline(job), reader_name="reader", auto_reset=True
     )
-    batches = ((batch["data"], batch["label"]) for _ in itertools.count() for (batch,) in iterator)
-    return Loader(batches.__next__, lambda images: images.cpu().numpy(), _ahead(job))
+    return endless(
+        job, iterator, lambda step: tuple(step[0].values()), lambda images: images.cpu().numpy()
+    )
+
+
+def endless(
+    job: Job, epochs: Iterable[Any], unpack: Callable[[Any], Any], to_numpy: Callable[[Any], Any]
+) -> Loader:
+    """Takes what gives an epoch for each loop. `unpack` gives a step's images and labels."""
+    batches = (unpack(step) for _ in itertools.count() for step in epochs)
+    return Loader(batches.__next__, to_numpy, _ahead(job))
+
+
+def open_loader(job: Job, framework: str, to_numpy: Callable[[Any], Any]) -> Loader:
+    """headrace.Loader, with the operators of `file_pipeline`."""
+    epochs = package(job).Loader(
+        job.folder,
+        job.batch_size,
+        process=lambda sample: (_process(job, sample[0]), sample[1]),
+        drop_last=True,
+        device="cuda:0" if job.gpu else "cpu",
+        framework=framework,
+        num_threads=job.settings["threads"],
+    )
+    return endless(job, epochs, tuple, to_numpy)
 
 
 def open_single(job: Job) -> Loader:

@@ -31,7 +31,7 @@ from bench.loader import SIDE, Loader
 from headrace._landscapes import write_landscapes
 
 # By the name that each is imported under.
-FRAMEWORKS = ("tensorflow",)
+FRAMEWORKS = ("torch", "jax", "paddle", "tensorflow")
 
 BARE = "bare pipeline"
 PLUGIN = "plugin"
