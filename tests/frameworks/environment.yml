@@ -13,3 +13,7 @@ dependencies:
   - pytest
   - tqdm
   - transformers
+  - pip
+  - pip:
+      - pytorch-lightning
+      - ray[data,train]

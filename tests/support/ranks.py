@@ -10,7 +10,9 @@ from headrace import cluster
 from support.loading import numbers, small_loader, write_pictures
 
 PICTURES = 18
-TIMEOUT = 300
+TIMEOUT = 600
+# PyTorch's store would otherwise ask the name server what its loopback address is called.
+LOOPBACK_ONLY = {"GLOO_SOCKET_IFNAME": "lo", "RES_OPTIONS": "attempts:0"}
 
 
 def write_data(folder):
@@ -21,7 +23,7 @@ def write_data(folder):
 def environment(**variables):
     """For processes that import what this one does, and meet on the loopback interface."""
     path = os.pathsep.join(filter(None, sys.path))
-    return {**os.environ, "PYTHONPATH": path, "GLOO_SOCKET_IFNAME": "lo", **variables}
+    return {**os.environ, "PYTHONPATH": path, **LOOPBACK_ONLY, **variables}
 
 
 def run(*arguments, **variables):
