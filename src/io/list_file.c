@@ -61,7 +61,7 @@ static row split(char *line) {
     }
     label[-1] = '\0';
     trim_end(line, SEPARATORS);
-    return (row){unquote(line), unquote(label)};
+    return (row){line, unquote(label)};
 }
 
 /* Spreadsheets also take a line such as "sep=;", which tells them the separator. */
@@ -97,7 +97,7 @@ static hr_status add_row(row fields, hr_file_set *files) {
     }
     int32_t label = 0;
     HR_TRY(parse_label(fields.label, &label));
-    return hr_file_set_add(files, "", fields.name, label);
+    return hr_file_set_add(files, "", unquote(fields.name), label);
 }
 
 static bool ends_in_number(const char *text) {
@@ -105,8 +105,11 @@ static bool ends_in_number(const char *text) {
     while (field > text && !is_one_of(field[-1], SEPARATORS)) {
         field--;
     }
+    bool is_quoted = *field == '"';
+    const char *number = field + is_quoted;
     char *end = NULL;
-    return field > text && isfinite(strtod(field, &end)) && end > field && *end == '\0';
+    return field > text && isfinite(strtod(number, &end)) && end > number &&
+           strcmp(end, is_quoted ? "\"" : "") == 0;
 }
 
 /* Takes up to two bounds off the end, and leaves the name and the label. */
@@ -129,6 +132,11 @@ static hr_status parse(const char *path, char *text, hr_file_set *files, hr_arra
     int64_t rows = 0;
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
         line_number++;
+        trim_end(line, SEPARATORS);
+        if (ranges && (strstr(line, ",,") || strstr(line, ";;"))) {
+            return hr_fail(HR_INVALID, "file_list \"%s\", line %" PRId64 ": a field is empty", path,
+                           line_number);
+        }
         row fields = split(line);
         if (is_blank(fields)) {
             continue;

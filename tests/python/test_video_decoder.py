@@ -1,10 +1,15 @@
 """fn.decoders.video: exact frames, their colours, and files that are damaged or lead elsewhere."""
 
 import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import headrace
 from headrace import Pipeline, fn, ops
 from support import run_op, videos
 from support.videos import FRAMES, KINDS, decode, numbered, numbers_of
@@ -270,6 +275,22 @@ def test_an_input_gives_each_video_in_batches(device, policy, last):
         pipeline.run()
     with pytest.raises(RuntimeError, match="not a media file"):
         pipeline.feed_input("video", [first])
+
+
+def test_without_ffmpeg_a_message_says_what_to_install(tmp_path):
+    ignored = shutil.ignore_patterns("libheadrace_ffmpeg*")
+    package = Path(headrace.__file__).parent
+    shutil.copytree(package, tmp_path / "headrace", ignore=ignored)
+    for libraries in package.parent.glob("headrace.libs"):
+        (tmp_path / libraries.name).symlink_to(libraries)
+    (tmp_path / "headrace/libheadrace_ffmpeg99.so").write_text("cannot be loaded")
+    program = (
+        "from headrace import fn, pipeline_def\n"
+        "read = pipeline_def(lambda: fn.readers.video(filenames='a.mp4', sequence_length=1))\n"
+        "read(batch_size=1, num_threads=1, device_id=None).build()"
+    )
+    result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert b"`apt install ffmpeg`" in result.stderr
 
 
 def compare_devices(video, capfd):

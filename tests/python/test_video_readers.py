@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from headrace import Pipeline, fn, types
-from support import run_op, videos
+from support import run_op, videos, web
 from support.videos import FRAMES, numbers_of, save_numbered
 
 
@@ -96,12 +96,20 @@ def test_ranges_in_a_list(video, tmp_path, bounds, arguments, expected):
         "\ufeffa video.mp4 5 0.1 0.3\r\n\r\n".encode(),
         "a video.mp4\t5\t0.1\t0.3".encode("utf-16"),
         b'file,label,start,end\n"a video.mp4",5,0.1,0.3,,\n',
+        b'"file","label","start","end"\n"a video.mp4","5","0.1","0.3"\n',
     ],
 )
 def test_lists_as_programs_save_them(video, tmp_path, text):
     listed = tmp_path / "list.csv"
     listed.write_bytes(text)
     assert epoch(fn.readers.video, file_list=listed, sequence_length=2) == [([1, 2], [5])]
+
+
+def test_an_end_without_a_start_is_refused(tmp_path):
+    listed = tmp_path / "list.csv"
+    listed.write_text("a.mp4,5,,0.3\n")
+    with pytest.raises((RuntimeError, ValueError), match="line 1: a field is empty"):
+        build(fn.readers.video, file_list=listed, sequence_length=1)
 
 
 def test_labels_from_folders_and_places(tmp_path):
@@ -212,3 +220,12 @@ def test_the_example(device, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["video.py", *options])
     runpy.run_path(str(Path(__file__).parents[2] / "examples/video.py"), run_name="__main__")
     assert capsys.readouterr().out.startswith("an epoch has 34 clips\nclips (4, 3, 16, 28, 28)")
+
+
+def test_videos_on_a_server(tmp_path, monkeypatch):
+    web.isolate(monkeypatch, tmp_path)
+    files = {name: videos.numbered(name) for name in ("b_frames.mp4", "vp9.webm")}
+    with web.Server(web.from_files(files)) as server:
+        names = [f"{server.url}/{name}" for name in files]
+        clips = epoch(fn.readers.video, filenames=names, sequence_length=2, step=30)
+    assert clips == [([0, 1],), ([30, 31],)] * 2

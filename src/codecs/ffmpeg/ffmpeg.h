@@ -19,6 +19,7 @@ typedef struct hr_media_source {
     const void *data; /* all of them, or NULL to have them read */
     hr_status (*read)(void *context, int64_t offset, int64_t size, void *to);
     void *context;
+    bool is_remote; /* so each read is slow, whatever its size */
 } hr_media_source;
 
 typedef struct hr_ffmpeg {

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define BUFFER_BYTES 65536
+#define BUFFER_BYTES (64 << 10)
+#define REMOTE_BUFFER_BYTES (1 << 20)
 
 /* Playlists, concat scripts, image patterns and subtitle indexes name other files. */
 #define DEMUXERS                                                                                   \
@@ -50,10 +51,10 @@ static int refuse_to_open(AVFormatContext *format, AVIOContext **io, const char 
 }
 
 static hr_status allocate(hr_media_input *input) {
-    uint8_t *buffer = av_malloc(BUFFER_BYTES);
+    int size = input->source.is_remote ? REMOTE_BUFFER_BYTES : BUFFER_BYTES;
+    uint8_t *buffer = av_malloc(size);
     if (buffer) {
-        input->io =
-            avio_alloc_context(buffer, BUFFER_BYTES, 0, input, read_bytes, NULL, seek_bytes);
+        input->io = avio_alloc_context(buffer, size, 0, input, read_bytes, NULL, seek_bytes);
     }
     if (!input->io) {
         av_free(buffer);

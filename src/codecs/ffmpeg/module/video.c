@@ -183,10 +183,11 @@ hr_status hr_video_drain(hr_video *video, hr_frame_sink sink) {
 
 /* Gives H.264 and HEVC start codes, and puts their parameter sets into the stream. */
 static int open_filter(hr_video *video) {
-    hr_video_codec codec = video->index->codec;
-    const char *name = codec == HR_CODEC_H264   ? "h264_mp4toannexb"
-                       : codec == HR_CODEC_HEVC ? "hevc_mp4toannexb"
-                                                : "null";
+    static const char *const names[HR_CODEC_AV1 + 1] = {
+        [HR_CODEC_H264] = "h264_mp4toannexb",
+        [HR_CODEC_HEVC] = "hevc_mp4toannexb",
+    };
+    const char *name = names[video->index->codec] ? names[video->index->codec] : "null";
     int error = av_bsf_list_parse_str(name, &video->filter);
     if (error >= 0) {
         error = avcodec_parameters_copy(video->filter->par_in, video->demuxer.stream->codecpar);

@@ -37,6 +37,8 @@ static hr_status find_source(const hr_clip_set *set, int64_t file, hr_arena *mem
     }
     *stored = (stored_file){set->source.reader.storage, set->source.files.entries[file].name};
     *source = (hr_media_source){.read = read_stored, .context = stored};
+    const char *root = set->source.root_path;
+    source->is_remote = hr_path_is_remote(stored->name) || (root && hr_path_is_remote(root));
     return hr_storage_measure(stored->storage, stored->name, &source->size);
 }
 
