@@ -34,6 +34,10 @@ typedef struct hr_arg {
 #define HR_STRINGS(arg, ...) {.name = (arg), HR_LIST_(const char *, strings, __VA_ARGS__)}
 #define HR_PER_SAMPLE(arg, source) {.name = (arg), .per_sample = true, .edge = (source)}
 
+/* A `seed` that follows the pipeline's, and makes the operators of one group draw alike. */
+#define HR_SEED_GROUPS ((int64_t)1 << 32)
+#define HR_GROUP_SEED(group) (-HR_SEED_GROUPS - (group))
+
 typedef struct hr_call {
     const char *op;
     const char *name; /* for feeding it or asking about it; may be NULL */

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import textwrap
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from . import _features, _names
-from ._graph import add_node, find_argument, holds_nodes
+from ._graph import add_node, find_argument, holds_nodes, scopes
 from ._modules import LazyTree
 from ._notices import located, warn
 from ._schema import OPERATORS, Argument, ArgumentFlag, Operator, OperatorFlag
 
 _DOCSTRING_WIDTH = 88
 _NODE_ARGUMENTS = ("device", "name")
+_FIRST_GROUP_SEED = -(2**32)  # HR_GROUP_SEED(0)
+_groups_by_pipeline: weakref.WeakKeyDictionary[Any, Iterator[int]] = weakref.WeakKeyDictionary()
+_groups_outside_pipelines = itertools.count(2**31)
 
 
 def _add_one(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, Any]) -> Any:
@@ -30,13 +35,27 @@ def _add_one(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, 
     return outputs[0] if len(outputs) == 1 else outputs
 
 
+def _seed_for_a_group(own_seed: Any) -> Any:
+    if own_seed is not None and own_seed >= 0:
+        return own_seed
+    if not scopes.stack:
+        return _FIRST_GROUP_SEED - next(_groups_outside_pipelines)
+    groups = _groups_by_pipeline.setdefault(scopes.stack[-1], itertools.count())
+    return _FIRST_GROUP_SEED - next(groups)
+
+
 def _call(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, Any]) -> Any:
-    """Inputs that are lists of DataNodes give one call for each item, and a list of results."""
+    """Inputs that are lists of DataNodes give one call for each item, and a list of results.
+
+    The calls draw the same random numbers, so that an image and its mask stay together.
+    """
     lengths = {len(value) for value in inputs if holds_nodes(value)}
     if not lengths:
         return _add_one(operator, inputs, arguments)
     if len(lengths) > 1:
         raise ValueError(f"{operator.name}: lists of inputs must be equally long, not {lengths}")
+    if OperatorFlag.RANDOM in operator.flags:
+        arguments = {**arguments, "seed": _seed_for_a_group(arguments.get("seed"))}
     results = []
     for index in range(lengths.pop()):
         items = [value[index] if holds_nodes(value) else value for value in inputs]

@@ -245,17 +245,20 @@ static hr_status add_output(hr_program *program, hr_graph_output output) {
     return HR_OK;
 }
 
+static uint64_t derive_key(int64_t own_seed, int64_t seed, uint64_t identity) {
+    if (own_seed >= 0) {
+        return hr_mix(own_seed, OWN_SEED_IDENTITY);
+    }
+    bool is_in_group = own_seed <= HR_GROUP_SEED(0) && own_seed > HR_GROUP_SEED(HR_SEED_GROUPS);
+    return hr_mix(seed, is_in_group ? (uint64_t)own_seed : identity);
+}
+
 void hr_program_derive_keys(const hr_program *program, int64_t seed, uint64_t *keys) {
     uint64_t random_steps = 0;
     for (int i = 0; i < program->step_count; i++) {
         const hr_step *step = &program->steps[i];
-        int64_t own_seed = step->node->arguments.seed;
-        keys[i] = 0;
-        if (hr_step_has(step, HR_OP_RANDOM)) {
-            keys[i] =
-                own_seed >= 0 ? hr_mix(own_seed, OWN_SEED_IDENTITY) : hr_mix(seed, random_steps);
-            random_steps++;
-        }
+        bool draws = hr_step_has(step, HR_OP_RANDOM);
+        keys[i] = draws ? derive_key(step->node->arguments.seed, seed, random_steps++) : 0;
     }
 }
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from headrace import fn, types
+from headrace import Pipeline, fn, types
 from support import run_op
 from support.resampling import assert_close, noise, resized
 
@@ -63,3 +63,18 @@ def test_frames_share_a_window(device, layout, axis):
 def test_errors(shape, arguments, message):
     with pytest.raises(RuntimeError, match=message):
         run_op(fn.random_resized_crop, noise(3, shape), **arguments)
+
+
+def test_a_list_of_inputs_is_cropped_alike():
+    image = np.random.default_rng(0).integers(0, 256, (40, 50, 3), dtype=np.uint8)
+
+    def crops(seed):
+        with Pipeline(4, 1, None, seed=seed) as pipeline:
+            source = fn.external_source(lambda: [image] * 4, layout="HWC")
+            pairs = [fn.random_resized_crop([source, source], size=8) for _ in range(2)]
+            pipeline.set_outputs(*pairs[0], *pairs[1])
+        return [output.as_array().tobytes() for output in pipeline.run()]
+
+    first, twin, second, its_twin = crops(1)
+    assert first == twin != second == its_twin
+    assert crops(1)[0] == first != crops(2)[0]

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "codecs/digest.h"
 #include "graph/dali/arguments.h"
 #include "graph/dali/names.h"
 
@@ -128,8 +127,7 @@ static hr_status add_operator(importer *state, const hr_dali_operator *op) {
     const hr_operator_info *ours = NULL;
     HR_TRY(hr_dali_find_operator(op->schema, &ours));
     HR_TRY(hr_dali_translate_arguments(op, ours, &state->memory, &state->args));
-    /* The operators of a group draw alike, as ours do when their seeds are equal. */
-    int64_t seed = (int64_t)(hr_digest(&op->group, sizeof op->group, state->pipeline.seed) >> 1);
+    int64_t seed = HR_GROUP_SEED(op->group % HR_SEED_GROUPS);
     if (ours->flags & HR_OP_RANDOM && needs_group_seed(state, op)) {
         HR_TRY(add_arg(state, (hr_arg){.name = "seed", .count = 1, .ints = &seed}));
     }
