@@ -7,7 +7,7 @@ install_afresh() {
     unset PYTHONPATH
     "$1" -m venv --clear "$WORK/venv"
     source "$WORK/venv/bin/activate"
-    pip install --quiet "${@:2}"
+    pip install --quiet --no-compile "${@:2}"
 }
 
 # Runs the doctor and the demo outside the checkout. The arguments go before each command.
