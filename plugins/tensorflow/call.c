@@ -43,6 +43,16 @@ bool call_read_input(kernel_call *call, int input, tensor_view *view) {
     return true;
 }
 
+bool call_read_integer(kernel_call *call, int input, int64_t *value) {
+    tensor_view view;
+    TRY(call_read_input(call, input, &view));
+    if (view.shape.rank != 0) {
+        return refuse(call->status, "input %d must be a scalar", input);
+    }
+    *value = *(const int64_t *)view.data;
+    return true;
+}
+
 bool call_check_output(kernel_call *call, int output, hr_dtype dtype) {
     if (output >= tf.output_count(call->context) ||
         tf.output_type(call->context, output) != tf_type_of(dtype)) {

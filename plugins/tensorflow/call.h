@@ -30,6 +30,9 @@ void call_run(bool (*body)(void *kernel, kernel_call *call), void *kernel, tf_co
 
 bool call_read_input(kernel_call *call, int input, tensor_view *view);
 
+/* For an int64 scalar on the host. */
+bool call_read_integer(kernel_call *call, int input, int64_t *value);
+
 /* Fails unless the op has such an output. */
 bool call_check_output(kernel_call *call, int output, hr_dtype dtype);
 

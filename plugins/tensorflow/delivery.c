@@ -21,12 +21,9 @@ enum {
 static const tensor_shape scalar = {0};
 
 static bool claim(kernel_call *call, int tensor_count, parcel **goods) {
-    tensor_view ticket;
-    TRY(call_read_input(call, TICKET, &ticket));
-    if (ticket.shape.rank != 0) {
-        return refuse(call->status, "a ticket must be a scalar");
-    }
-    TRY(parcel_claim(*(const int64_t *)ticket.data, goods, call->status));
+    int64_t ticket = 0;
+    TRY(call_read_integer(call, TICKET, &ticket));
+    TRY(parcel_claim(ticket, goods, call->status));
     if ((*goods)->count != tensor_count) {
         return refuse(call->status, "the ticket is for %d outputs", (*goods)->count);
     }

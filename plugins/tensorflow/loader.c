@@ -23,6 +23,9 @@ kernel_loader *loader_create(void) {
 static void drop_pipeline(kernel_loader *loader) {
     hr_pipeline_destroy(loader->pipeline);
     loader->pipeline = NULL;
+    loader->position.size = 0;
+    loader->was_restored = false;
+    loader->reported_samples = 0;
 }
 
 void loader_destroy(kernel_loader *loader) {
@@ -56,7 +59,7 @@ static void override(int *option, int64_t value) {
     }
 }
 
-static bool build_pipeline(const loader_settings *settings, hr_pipeline **pipeline,
+static bool build_pipeline(const loader_settings *settings, int64_t seed, hr_pipeline **pipeline,
                            tf_status *status) {
     hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
     hr_graph *graph = NULL;
@@ -66,6 +69,7 @@ static bool build_pipeline(const loader_settings *settings, hr_pipeline **pipeli
     override(&options.threads, settings->threads);
     override(&options.gpu_id, settings->gpu_id);
     override(&options.prefetch_depth, settings->prefetch_depth);
+    options.seed = options.seed < 0 ? seed : options.seed;
     bool built = check(hr_pipeline_build(graph, &options, pipeline), status);
     hr_graph_destroy(graph);
     return built;
@@ -76,7 +80,7 @@ static bool start(kernel_loader *loader, tf_status *status) {
     if (!loader->maker) {
         TRY(check(hr_batch_maker_create(HR_CPU, 0, &loader->maker), status));
     }
-    TRY(build_pipeline(settings, &loader->pipeline, status));
+    TRY(build_pipeline(settings, loader->seed, &loader->pipeline, status));
     int outputs = hr_pipeline_output_count(loader->pipeline);
     if (outputs != settings->output_count) {
         return refuse(status, "the pipeline has %d outputs, but %d were asked for", outputs,
@@ -107,9 +111,13 @@ static bool is_at(const kernel_loader *loader, hr_bytes position) {
            (position.size == 0 || memcmp(position.data, loader->position.data, position.size) == 0);
 }
 
-bool loader_go_to(kernel_loader *loader, hr_bytes position, tf_status *status) {
+bool loader_go_to(kernel_loader *loader, hr_bytes position, int64_t seed, tf_status *status) {
     if (loader->has_ended) {
         return fail(status, TF_FAILED_PRECONDITION, "the pipeline has been shut down");
+    }
+    if (position.size == 0 && (loader->was_restored || seed != loader->seed)) {
+        drop_pipeline(loader);
+        loader->seed = seed;
     }
     if (!loader->pipeline && !start(loader, status)) {
         drop_pipeline(loader);
@@ -118,6 +126,7 @@ bool loader_go_to(kernel_loader *loader, hr_bytes position, tf_status *status) {
     if (is_at(loader, position)) {
         return true;
     }
+    loader->was_restored |= position.size > 0;
     hr_status moved = position.size > 0
                           ? hr_pipeline_restore(loader->pipeline, position, 0)
                           : hr_pipeline_seek(loader->pipeline, loader->settings.start_step);

@@ -1,15 +1,21 @@
 /* HeadraceNext: the op that runs a pipeline for one step.
  *
  * A resumable op takes the position before the step and gives the one after it. A dataset keeps
- * that as the state of a scan, which TensorFlow saves in its checkpoints like any other. */
+ * that, and the seed, as the state of a scan, which TensorFlow saves in its checkpoints like any
+ * other. */
 #include "feeding.h"
 #include "host_outputs.h"
 #include "loader.h"
 #include "ops.h"
 
-/* Of both the inputs and the outputs. */
 enum {
     POSITION,
+    SEED,
+    FIRST_FEED
+};
+
+enum {
+    NEXT_POSITION,
     FIRST_TENSOR
 };
 
@@ -32,7 +38,7 @@ static void destroy(void *kernel) {
 }
 
 static bool feed(kernel_loader *loader, kernel_call *call) {
-    if (feed_inputs(call, FIRST_TENSOR, loader->settings.feeds, loader->maker, loader->pipeline)) {
+    if (feed_inputs(call, FIRST_FEED, loader->settings.feeds, loader->maker, loader->pipeline)) {
         return true;
     }
     /* Drops the inputs that were fed before the faulty one, and skips the step. */
@@ -55,8 +61,10 @@ static bool set_tensors(const kernel_loader *loader, kernel_call *call, parcel *
 
 static bool take_step(kernel_loader *loader, kernel_call *call) {
     tensor_view position;
+    int64_t seed = 0;
     TRY(call_read_input(call, POSITION, &position));
-    TRY(loader_go_to(loader, (hr_bytes){position.data, position.bytes}, call->status));
+    TRY(call_read_integer(call, SEED, &seed));
+    TRY(loader_go_to(loader, (hr_bytes){position.data, position.bytes}, seed, call->status));
     TRY(feed(loader, call));
     parcel *goods = NULL;
     TRY(parcel_take(loader->pipeline, &loader->settings, &goods, call->status));
@@ -66,7 +74,7 @@ static bool take_step(kernel_loader *loader, kernel_call *call) {
         TRY(loader_note_position(loader, call->status));
     }
     tensor_shape vector = {1, {(int64_t)loader->position.size}};
-    return call_copy_to_output(call, POSITION, HR_UINT8, &vector, loader->position.data);
+    return call_copy_to_output(call, NEXT_POSITION, HR_UINT8, &vector, loader->position.data);
 }
 
 static bool take_step_alone(void *kernel, kernel_call *call) {
@@ -83,7 +91,7 @@ static void compute(void *kernel, tf_context *context) {
 
 const op_definition next_op = {
     .name = "HeadraceNext",
-    .inputs = {"position: uint8", "feeds: feed_types"},
+    .inputs = {"position: uint8", "seed: int64", "feeds: feed_types"},
     .outputs = {"next_position: uint8", "outputs: output_types"},
     .attributes =
         {

@@ -69,6 +69,11 @@ step_portable() {
     scripts/with-gpu-or-emulator build/test python -m pytest -n auto -q tests/python
 }
 
+step_tensorflow() {
+    packaging/build-wheel
+    scripts/test-tensorflow --wheel dist/headrace-*.whl oldest 2.11 2.16 newest
+}
+
 step_no-nvcc() {
     install_afresh python . --config-settings cmake.define.HEADRACE_CUDA=OFF \
         -r scripts/requirements/test.txt

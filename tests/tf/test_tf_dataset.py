@@ -155,7 +155,7 @@ def test_a_ragged_batch_is_no_tensor(pictures):
         ({"output_dtypes": tf.uint8, "dtypes": tf.uint8}, ValueError, "its old name"),
         ({"batch_size": 0}, ValueError, "at least 1"),
         ({"start_step": -1}, ValueError, "cannot be negative"),
-        ({"input_datasets": {}}, TypeError, "DALIDatasetWithInputs"),
+        ({"input_datasets": {}}, TypeError, "input_datasets"),
     ],
 )
 def test_wrong_arguments(arguments, error, message):

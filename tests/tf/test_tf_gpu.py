@@ -152,8 +152,8 @@ def test_in_a_session(pictures, on_device):
 @PATHS
 def test_resumes(pictures, tmp_path, on_device):
     with tf.device(GPU):
-        dataset = DALIDataset(training(pictures, "gpu"), on_device=on_device)
-        first, second = iter(dataset), iter(dataset)
+        datasets = [DALIDataset(training(pictures, "gpu"), on_device=on_device) for _ in range(2)]
+        first, second = map(iter, datasets)
     take(first, 3)
     saved = tf.train.Checkpoint(data=first).save(tmp_path / "saved")
     tf.train.Checkpoint(data=second).restore(saved).assert_consumed()

@@ -29,16 +29,21 @@ def test_trains_saves_and_resumes_in_a_new_process(pictures, tmp_path):
     assert float(losses[-1]) < UNTRAINED_LOSS / 2
 
 
+def test_each_dataset_draws_a_seed_of_its_own():
+    pipeline = noise()
+    assert take(iter(DALIDataset(pipeline)), 2) != take(iter(DALIDataset(pipeline)), 2)
+
+
 def hand_over(giver, taker, folder):
     tf.train.Checkpoint(data=taker).restore(tf.train.Checkpoint(data=giver).save(folder / "saved"))
 
 
 @pytest.mark.parametrize("ahead", [0, 3])
-@pytest.mark.parametrize("taken", [1, 4])
+@pytest.mark.parametrize("taken", [0, 4])
 def test_resumes_whatever_was_read_ahead(pictures, tmp_path, ahead, taken):
     datasets = [DALIDataset(training(pictures)) for _ in range(2)]
     first, second = (iter(each.prefetch(ahead) if ahead else each) for each in datasets)
-    assert take(first, taken) != take(second, taken)
+    take(first, taken)
     take(second, 2)
     hand_over(first, second, tmp_path)
     assert take(second, 6) == take(first, 6)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,12 +12,15 @@ import tensorflow as tf
 
 from ..._notices import warn
 from ...pipeline import Pipeline
-from . import _inputs, _placement
+from . import _placement
 from ._delivery import DeliveringIterator, delivering_dataset
+from ._inputs import Inlet, connect, feeds_of, first_inputs
 from ._library import as_written
 from ._outputs import join_sparse, settle_outputs
 from ._source import Source, serialize_pipeline, setting
 from ._step import HOST, Step, dataset_options
+
+_SEED_BITS = 63
 
 
 def _renamed(name: str, value: Any, old_value: Any) -> Any:
@@ -40,7 +44,9 @@ def _as_shapes(given: Any, dtypes: Any, count: int) -> Sequence[Any]:
     if given is None:
         return ()
     is_listed = isinstance(given, (tuple, list))
-    extent_types = (int, np.integer, *([type(None)] if isinstance(dtypes, tf.DType) else []))
+    extent_types: tuple[type, ...] = (int, np.integer)
+    if isinstance(dtypes, tf.DType):
+        extent_types += (type(None),)
     is_wrapped = is_listed and len(given) == 1 and not isinstance(given[0], extent_types)
     if count == 1 and not is_wrapped:
         return (given,)
@@ -59,13 +65,15 @@ def _start_position(pipeline: Pipeline, start_step: int) -> Any:
     return np.frombuffer(pipeline.checkpoint(), np.uint8)
 
 
-def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
+def _run_steps(step: Step, inlets: Sequence[Inlet], start: Any) -> Any:
     """The dataset on the host: of the outputs, or of their tickets."""
 
     @as_written
-    def advance(position: Any, inputs: Any) -> tuple[Any, Any]:
-        position, tensors = step(position, tf.nest.flatten(inputs) if inlets else ())
-        return position, tensors[0] if step.by_ticket else tuple(join_sparse(step.outputs, tensors))
+    def advance(state: Any, inputs: Any) -> tuple[Any, Any]:
+        position, seed = state
+        position, tensors = step(position, seed, tf.nest.flatten(inputs) if inlets else ())
+        element = tensors[0] if step.by_ticket else tuple(join_sparse(step.outputs, tensors))
+        return (position, seed), element
 
     with tf.device(HOST):
         if inlets:
@@ -74,18 +82,41 @@ def _run_steps(step: Step, inlets: Sequence[_inputs.Inlet], start: Any) -> Any:
             )
         else:
             clock = tf.data.Dataset.range(tf.int64.max).repeat()
-        dataset = clock.scan(tf.constant(start), advance)
+        dataset = clock.scan(start, advance)
         if inlets and not step.by_ticket:
             # The pipeline gets each input only when its outputs are asked for.
             dataset = dataset.prefetch(step.source.prefetch_queue_depth)
         return dataset.with_options(dataset_options())
 
 
-class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
-    """A ``DALIDataset`` whose pipeline has external sources. It ends when one of them does.
+class DALIDataset(tf.data.Dataset):  # type: ignore[misc]
+    """An endless dataset of a pipeline's batches, each a tuple with a tensor for each output.
 
-    ``input_datasets`` maps the name of each that has no ``source`` to an ``Input``, or to a dataset
-    of single samples. The other arguments are those of ``DALIDataset``.
+    Each iterator runs its own copy of the pipeline from the start, and can be saved in a
+    ``tf.train.Checkpoint``. The dataset is on the device of the enclosing ``tf.device``, or else
+    where the pipeline's outputs are.
+
+    Parameters
+    ----------
+    pipeline : Pipeline
+        It may call no Python function, and have no external source.
+    output_dtypes : tf.DType, or a tuple with one for each output
+        If absent, the first batches show the types, and the extents that do not vary.
+    output_shapes : a tuple with a shape or None for each output
+        The first axis counts the samples. Axes of extent 1 are dropped or added to fit.
+    fail_on_device_mismatch : bool
+        Refuses an output that would have to move between the host and a GPU.
+    batch_size, num_threads, device_id, prefetch_queue_depth
+        Replace the pipeline's own. With ``exec_separated``, the depth is the larger of
+        ``cpu_prefetch_queue_depth`` and ``gpu_prefetch_queue_depth``.
+    sparse : sequence of bool
+        The outputs to give as a ``tf.SparseTensor``, whose samples may differ in shape.
+    start_step : int or tf.Variable
+        The batches to pass over, at no cost. It is read when the dataset is made.
+    on_device : bool
+        Whether GPU batches stay on the device, or pass through the host.
+
+    ``dtypes`` and ``shapes`` are old names, and ``exec_dynamic`` has no effect.
     """
 
     def __init__(
@@ -95,7 +126,6 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
         output_shapes: Any = None,
         fail_on_device_mismatch: bool = True,
         *,
-        input_datasets: Mapping[str, Any] | None = None,
         batch_size: int | None = None,
         num_threads: int | None = None,
         device_id: int | None = None,
@@ -128,18 +158,18 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
         source = _placement.beside(source, device)
 
         with tf.device(HOST):
-            given_inputs = {} if input_datasets is None else input_datasets
-            inlets = _inputs.connect(pipeline, given_inputs, source.batch_size or 1)
+            inlets = self._connect(pipeline, source.batch_size or 1)
             outputs = settle_outputs(
                 source,
                 _as_dtypes(output_dtypes),
                 _as_shapes(output_shapes, output_dtypes, pipeline.num_outputs),
                 sparse,
-                functools.partial(_inputs.first_inputs, inlets) if inlets else None,
+                functools.partial(first_inputs, inlets) if inlets else None,
             )
         feeds = [(inlet.name, inlet.layout) for inlet in inlets]
         step = Step(source, outputs, resumable=True, start_step=int(start_step), feeds=feeds)
-        start = _start_position(pipeline, step.start_step)
+        # The seed is drawn now, so that even a checkpoint before the first batch holds it.
+        start = _start_position(pipeline, step.start_step), np.int64(secrets.randbits(_SEED_BITS))
         self._delivery = None
         if _placement.stays_on_device(source, device, sparse, on_device):
             tickets = _run_steps(step.giving_tickets(), inlets, start)
@@ -150,6 +180,11 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
         else:
             self._dataset = _run_steps(step, inlets, start)
         super().__init__(self._dataset._variant_tensor)
+
+    def _connect(self, pipeline: Pipeline, batch_size: int) -> list[Inlet]:
+        if feeds_of(pipeline):
+            raise ValueError("external sources need experimental.DALIDatasetWithInputs")
+        return []
 
     @property
     def element_spec(self) -> Any:
@@ -164,40 +199,22 @@ class DALIDatasetWithInputs(tf.data.Dataset):  # type: ignore[misc]
         return super().__iter__()
 
 
-class DALIDataset(DALIDatasetWithInputs):
-    """An endless dataset of a pipeline's batches, each a tuple with a tensor for each output.
+class DALIDatasetWithInputs(DALIDataset):
+    """A ``DALIDataset`` whose pipeline has external sources. It ends when one of them does.
 
-    Each iterator runs its own copy of the pipeline from the start, and can be saved in a
-    ``tf.train.Checkpoint``. The dataset is on the device of the enclosing ``tf.device``, or else
-    where the pipeline's outputs are.
-
-    Parameters
-    ----------
-    pipeline : Pipeline
-        It may call no Python function, and have no external source.
-    output_dtypes : tf.DType, or a tuple with one for each output
-        If absent, the first batches show the types, and the extents that do not vary.
-    output_shapes : a tuple with a shape or None for each output
-        The first axis counts the samples. Axes of extent 1 are dropped or added to fit.
-    fail_on_device_mismatch : bool
-        Refuses an output that would have to move between the host and a GPU.
-    batch_size, num_threads, device_id, prefetch_queue_depth
-        Replace the pipeline's own. With ``exec_separated``, the depth is the larger of
-        ``cpu_prefetch_queue_depth`` and ``gpu_prefetch_queue_depth``.
-    sparse : sequence of bool
-        The outputs to give as a ``tf.SparseTensor``, whose samples may differ in shape.
-    start_step : int or tf.Variable
-        The batches to pass over, at no cost. It is read when the dataset is made.
-    on_device : bool
-        Whether GPU batches stay on the device, or pass through the host.
-
-    ``dtypes`` and ``shapes`` are old names, and ``exec_dynamic`` has no effect.
+    ``input_datasets`` maps the name of each that has no ``source`` to an ``Input``, or to a dataset
+    of single samples. The other arguments are those of ``DALIDataset``.
     """
 
-    @functools.wraps(DALIDatasetWithInputs.__init__, assigned=())
-    def __init__(self, pipeline: Pipeline, *args: Any, **arguments: Any) -> None:
-        if "input_datasets" in arguments:
-            raise TypeError("only experimental.DALIDatasetWithInputs takes input_datasets")
-        if _inputs.feeds_of(pipeline):
-            raise ValueError("external sources need experimental.DALIDatasetWithInputs")
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        *args: Any,
+        input_datasets: Mapping[str, Any] | None = None,
+        **arguments: Any,
+    ) -> None:
+        self._given_inputs = {} if input_datasets is None else input_datasets
         super().__init__(pipeline, *args, **arguments)
+
+    def _connect(self, pipeline: Pipeline, batch_size: int) -> list[Inlet]:
+        return connect(pipeline, self._given_inputs, batch_size)

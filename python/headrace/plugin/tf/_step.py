@@ -69,13 +69,18 @@ class Step:
         return replace(self, source=self.source.with_gpu_outputs(), by_ticket=True)
 
     def __call__(
-        self, position: Any = (), inputs: Sequence[Any] = (), name: str | None = None
+        self,
+        position: Any = (),
+        seed: Any = _ANY,
+        inputs: Sequence[Any] = (),
+        name: str | None = None,
     ) -> tuple[Any, list[Any]]:
         """Gives the position after the step, and the tensors."""
         specs = [TICKET] if self.by_ticket else self.tensor_specs
         with tf.device(HOST):
             position, tensors = ops.headrace_next(
                 tf.convert_to_tensor(position, tf.uint8),
+                tf.convert_to_tensor(seed, tf.int64),
                 list(inputs),
                 pipeline=self.source.serialized,
                 batch_size=_or_any(self.source.batch_size),
