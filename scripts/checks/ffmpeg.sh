@@ -1,5 +1,6 @@
 # The step of scripts/check-all that tests each release of FFmpeg.
 
+# conda-forge's libraries need its Python, as they clash with those that another one loads.
 # The system's ffmpeg command still makes the files, and the frames that they must give.
 step_ffmpeg() {
     local site=$WORK/ffmpeg/site release prefix
@@ -7,7 +8,8 @@ step_ffmpeg() {
         say "FFmpeg $release"
         prefix=$PWD/build/envs/ffmpeg-$release
         [[ -d $prefix/include ]] || micromamba create --quiet --yes --prefix "$prefix" \
-            --override-channels --channel conda-forge "ffmpeg=$release"
+            --override-channels --channel conda-forge "ffmpeg=$release" \
+            python cloudpickle numpy pillow psutil pytest-xdist tqdm
         rm -rf "$site"
         mkdir -p "$site"
         cp -r python/headrace "$site"
@@ -16,6 +18,7 @@ step_ffmpeg() {
             -DHEADRACE_CUDA=OFF -DHEADRACE_PYTHON=ON -DHEADRACE_PYTHON_DIR="$site/headrace" \
             -DHEADRACE_FFMPEG_PREFIXES="$prefix"
         cmake --build "$WORK/ffmpeg" --parallel "$(nproc)"
-        PYTHONPATH=$site python -m pytest -n auto -q -m "not gpu" -k "audio or video" tests/python
+        PYTHONPATH=$site "$prefix/bin/python" -m pytest -n auto -q -m "not gpu" \
+            tests/python/test_*{audio,video}*.py
     done
 }
