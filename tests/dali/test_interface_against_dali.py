@@ -81,6 +81,8 @@ def test_operators_take_dalis_arguments(path):
     different = {name for name in theirs if not same_default(ours[name], theirs[name])}
     if path == "dl_tensor_python_function":  # DALI's signature says False, but it acts on True
         different.discard("batch_processing")
+    if path == "experimental.readers.video":  # DALI's signature says True, but it acts on False
+        different.discard("file_list_include_end")
     if path == "noise.shot":  # DALI's signature says 20, but it acts on 12
         different.discard("factor")
     assert {name: (ours[name], theirs[name]) for name in different} == {}
