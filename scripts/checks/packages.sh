@@ -50,9 +50,19 @@ for ending in '.jpg', '.png', '.tiff', '.webp':
     done
 }
 
+# `auditwheel show` has no --exclude, so the modules that link the host's FFmpeg are taken out.
+audit_wheel() (
+    export PATH=$TOOLCHAIN/bin:$PATH
+    folder=$(mktemp -d "$OUTSIDE/audit.XXXX")
+    wheel unpack dist/headrace-*.whl --dest "$folder" > /dev/null
+    rm "$folder"/*/headrace/libheadrace_ffmpeg*.so
+    wheel pack "$folder"/*/ --dest-dir "$folder" > /dev/null
+    auditwheel show "$folder"/*.whl | tr '\n' ' ' | grep -oE 'platform tag: +"manylinux_2_(1[0-9]|2[0-8])_\w+"'
+)
+
 step_wheel() {
     packaging/build-wheel
-    "$TOOLCHAIN/bin/auditwheel" show dist/headrace-*.whl | sed -n 2,3p
+    audit_wheel
     scripts/conda-env build/envs/newest-python tests/install/newest-python.yml
     for python in "$TOOLCHAIN/bin/python$OLDEST_PYTHON" build/envs/newest-python/bin/python; do
         install_afresh "$python" --only-binary :all: dist/headrace-*.whl
