@@ -106,7 +106,8 @@ def _decode_and_resize(file: bytes, gpu: int | None) -> list[Any]:
 
 def _test_cpu(file: bytes) -> str:
     decoded, resized = _decode_and_resize(file, None)
-    if not np.allclose(decoded, Image.open(io.BytesIO(file)), rtol=0, atol=_JPEG_TOLERANCE):
+    expected = np.asarray(Image.open(io.BytesIO(file)))
+    if not np.allclose(decoded, expected, rtol=0, atol=_JPEG_TOLERANCE):
         raise RuntimeError("a JPEG file was decoded to other pixels than Pillow's")
     if abs(resized.mean() - decoded.mean()) > 1:
         raise RuntimeError("resizing changed an image's brightness")
