@@ -1,7 +1,6 @@
 """The loader's PyTorch tensors, and its ranks under torch.distributed."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from PIL import Image
 
 from headrace import Loader
 from support.loading import Items, numbers, picture, small_loader, write_pictures
+from support.ranks import environment
 
 torch = pytest.importorskip("torch")
 torchvision = pytest.importorskip("torchvision")
@@ -68,14 +68,11 @@ def be_a_rank(folder, rank):
 
 def test_two_ranks_under_gloo(tmp_path):
     write_pictures(tmp_path, 18)[0].write_bytes(b"damaged")
-    environment = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(sys.path),
-        "GLOO_SOCKET_IFNAME": "lo",
-    }
     ranks = [
         subprocess.Popen(
-            [sys.executable, __file__, tmp_path, str(rank)], stdout=subprocess.PIPE, env=environment
+            [sys.executable, __file__, tmp_path, str(rank)],
+            stdout=subprocess.PIPE,
+            env=environment(),
         )
         for rank in range(2)
     ]

@@ -13,7 +13,7 @@ STEP = (3, -2)
 
 
 def assert_moves(vectors, step):
-    errors = np.abs(vectors[:, 4:-4, 4:-4] - step)
+    errors = np.abs(vectors[:, 4:-4, 4:-4] + step)  # they lead back
     assert np.quantile(errors, 0.9) < 0.5, np.median(vectors, axis=(1, 2))
 
 
@@ -44,7 +44,7 @@ def test_hints_for_each_pixel_and_for_each_square_agree(real_gpu):
         estimate(
             headrace,
             [moving_clip()],
-            [np.full((3, *shape, 2), STEP, np.float32)],
+            [np.full((3, *shape, 2), np.negative(STEP), np.float32)],
             enable_external_hints=True,
         )[0]
         for shape in ((190, 258), (48, 65))

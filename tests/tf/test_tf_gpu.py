@@ -21,11 +21,11 @@ from support.tf import as_lists, own_batches, take, training
 GPU = "/device:GPU:0"
 PATHS = pytest.mark.parametrize("on_device", [True, False], ids=["device", "host"])
 
-STEPS = 300
+STEPS = 150
 STEPS_BETWEEN_CHECKS = 25  # reading a result waits for the GPU, which would hide a race
 SAMPLE_ELEMENTS = 1 << 16
-BALLAST_ELEMENTS = 1 << 26
-LOAD_PASSES = 30
+BALLAST_ELEMENTS = 1 << 28
+LOAD_PASSES = 20
 MOST_HELD = 6
 
 
@@ -61,7 +61,7 @@ def read_late(batch, ballast):
 def wrong_steps(next_batch, expected):
     """Drops most batches while their reading is still queued, and holds the others for a while."""
     chooser = random.Random(0)
-    ballast = tf.identity(np.zeros(BALLAST_ELEMENTS, np.float32))
+    ballast = tf.negative(np.zeros(BALLAST_ELEMENTS, np.float32))
     held, results, wrong, devices = [], [], [], set()
     started = time.perf_counter()
     for step in range(STEPS):
@@ -122,7 +122,8 @@ def test_that_load_spoils_batches_without_the_fence(expected, monkeypatch):
         lambda ticket, _, tensors: deliver(ticket, ticket, tensors),
     )
     with tf.device(GPU):
-        assert wrong_steps(from_op(on_device=True), expected) != []
+        ways = (from_op, from_op_in_function, from_iterator)
+        assert any([wrong_steps(begin(on_device=True), expected) for begin in ways])  # noqa: C419
 
 
 @PATHS

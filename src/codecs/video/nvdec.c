@@ -113,13 +113,16 @@ static hr_status fetch(const session *open, const CUVIDPARSERDISPINFO *shown, hr
 
 /* If each packet gives one frame, and their times rise, no frame can have another's number. */
 static hr_status show(session *open, const CUVIDPARSERDISPINFO *shown) {
-    if (shown->timestamp <= open->last_shown || shown->timestamp % TICKS_PER_FRAME != 0) {
+    /* VP9 is shown in the order of its packets, but a superframe is given an earlier one's time. */
+    bool counts = open->request->index->codec == HR_CODEC_VP9;
+    CUvideotimestamp time = counts ? open->last_shown + TICKS_PER_FRAME : shown->timestamp;
+    if (time <= open->last_shown || time % TICKS_PER_FRAME != 0 || open->frames_due == 0) {
         return hr_fail(HR_UNAVAILABLE, "the engine shows the time %lld after %lld",
                        shown->timestamp, open->last_shown);
     }
-    open->last_shown = shown->timestamp;
+    open->last_shown = time;
     open->frames_due--;
-    int32_t frame = open->key_frame + (int32_t)(shown->timestamp / TICKS_PER_FRAME) - 1;
+    int32_t frame = open->key_frame + (int32_t)(time / TICKS_PER_FRAME) - 1;
     bool is_awaited = hr_find_awaited(open->request, frame) != NULL;
     hr_picture picture;
     if (is_awaited) {

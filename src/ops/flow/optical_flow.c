@@ -231,7 +231,7 @@ static hr_status estimate_clip(const clip_job *job, const hr_flow_session *sessi
             HR_TRY(move(job, "flow_put_hints", &session->hints,
                         hr_sequence_frame(&job->hints, pair), stream));
         }
-        HR_TRY(hr_flow_estimate(session, 1 - side, job->args->enable_temporal_hints && pair > 0));
+        HR_TRY(hr_flow_estimate(session, side, job->args->enable_temporal_hints && pair > 0));
         HR_TRY(move(job, "flow_take_vectors", &session->vectors,
                     hr_sequence_frame(&job->vectors, pair), stream));
     }
@@ -273,7 +273,7 @@ HR_OPERATOR(optical_flow) = {
             .help = "Estimates the motion between each frame of a clip and the next, with the "
                     "GPU's optical flow engine (Turing and later).\n\n"
                     "It gives a float vector (x, y) for each square of output_grid, in pixels of "
-                    "the input.",
+                    "the input. It leads from the later frame back to the earlier one.",
             .min_inputs = 1,
             .max_inputs = 2,
             .outputs = 1,
