@@ -54,4 +54,6 @@ class EB_Headrace(PythonPackage):
         ]
         if "TensorFlow" in listed:
             commands.append(f"python -c {shlex.quote(FEED_TENSORFLOW)}")
-        return super().sanity_check_step(*args, custom_commands=commands, **kwargs)
+        paths = {"files": ["bin/headrace"], "dirs": ["lib"]}
+        kwargs.update(custom_paths=paths, custom_commands=commands)
+        return super().sanity_check_step(*args, **kwargs)

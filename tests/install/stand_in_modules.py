@@ -29,8 +29,7 @@ def write_module(folder, name, version, release, loads=()):
     root = roots.get(name, folder.parent)
     lines.append(f'setenv("EBROOT{convert_name(name, upper=True)}", "{root}")')
     lines.append(f'setenv("EBVERSION{convert_name(name, upper=True)}", "{version}")')
-    if name in roots:
-        lines.append(f'prepend_path("PATH", "{root}/bin")')
+    lines.append(f'prepend_path("PATH", "{root}/bin")')
     (folder / name).mkdir(parents=True, exist_ok=True)
     (folder / name / f"{release}.lua").write_text("\n".join(lines) + "\n")
     return f"{name}/{release}"
@@ -39,6 +38,9 @@ def write_module(folder, name, version, release, loads=()):
 def write_toolchain(folder, name, version):
     """Gives the endings that the names of its modules may have."""
     parts = read(path_of(name, version))["dependencies"]
+    # EasyBuild asks this program for the libraries that must not be linked.
+    (folder.parent / "bin").mkdir(parents=True)
+    (folder.parent / "bin" / "flexiblas").symlink_to(shutil.which("true"))
     gcc = dict(part[:2] for part in parts)["GCC"]
     loads = [write_module(folder, "GCCcore", gcc, gcc)]
     loads += [write_module(folder, part, number, number) for part, number, *_ in parts]

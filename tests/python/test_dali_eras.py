@@ -108,7 +108,7 @@ def test_an_iterator_that_was_written_for_dalis_base(tmp_path):
         (lambda: ops.CropMirrorNormalise, "did you mean 'CropMirrorNormalize'"),
         (lambda: fn.decoders.imag, "did you mean 'image'"),
         (lambda: fn.image_crop, r"did you mean headrace\.fn\.decoders\.image_crop"),
-        (lambda: fn.optical_flow, r"does not have DALI's headrace\.fn\.optical_flow yet"),
+        (lambda: fn.clahe, r"does not have DALI's headrace\.fn\.clahe yet"),
     ],
 )
 def test_unknown_operators(look_up, message):
