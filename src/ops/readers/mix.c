@@ -85,11 +85,11 @@ static hr_status setup(const hr_setup *context) {
     hr_sampler_args order = args->sampler;
     order.sampling = hr_setup_given(context, "sampling") ? order.sampling : HR_SAMPLING_SHUFFLED;
     if ((order.sampling != HR_SAMPLING_SHUFFLED && order.sampling != HR_SAMPLING_SEQUENTIAL) ||
-        order.shuffle_block > 0 || order.shuffle_buffer > 0 ||
+        order.shuffle_block > 0 || order.shuffle_buffer > 0 || order.repeats > 1 ||
         hr_buckets_are_wanted(&order.buckets)) {
         return hr_fail(HR_INVALID,
                        "a mixture's own sampling is \"shuffled\" or \"sequential\", with "
-                       "no blocks or buckets: each set's reader orders its samples");
+                       "no blocks, repeats or buckets: each set's reader orders its samples");
     }
     state->set_count = (int)args->weights.count;
     for (int i = 0; i < context->member_count; i++) {

@@ -53,6 +53,7 @@ static hr_status check_stream(const hr_shard_source_args *args) {
         {sampler->epoch_size == 0, "needs epoch_size, since its samples are never counted"},
         {sampler->epoch_size < sampler->num_shards, "needs an epoch_size of at least num_shards"},
         {args->index_paths.count > 0, "uses no index files"},
+        {sampler->repeats > 1, "does not go with repeats"},
         {sampler->shuffle_block > 0, "does not go with shuffle_block"},
         {hr_buckets_are_wanted(&sampler->buckets), "does not go with buckets"},
         {args->resample_shards && !shuffles, "needs sampling=\"shuffled\" for resample_shards"},

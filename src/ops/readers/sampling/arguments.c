@@ -27,6 +27,9 @@ const hr_arg_info hr_sampler_rows[] = {
     {ROW(epoch_size, HR_ARG_INT), HR_RANGE(1, HR_MAX_SAMPLES),
      .help = "With sampling, the samples in an epoch, on all ranks together. By default, as many "
              "as there are. The order runs on from one epoch into the next."},
+    {ROW(repeats, HR_ARG_INT), HR_DEFAULT(1), HR_RANGE(1, HR_MAX_SAMPLES),
+     .help = "With sampling, gives each sample this many times in a row, for repeated "
+             "augmentation. An epoch keeps its size, and so has fewer different samples."},
     {ROW(sample_weights, HR_ARG_FLOATS), HR_RANGE(0, FLT_MAX),
      .help = "For sampling=\"weighted\": how likely each sample is, against the others."},
     {ROW(shuffle_block, HR_ARG_INT), HR_RANGE(1, HR_MAX_SAMPLES),
@@ -94,6 +97,7 @@ static hr_status check_fit(const hr_sampler_args *args) {
         {"sampling_seed", args->sampling_seed != 0, has_pace},
         {"last_batch", args->last_batch != HR_LAST_EVEN, has_pace},
         {"epoch_size", args->epoch_size > 0, has_pace},
+        {"repeats", args->repeats > 1, has_pace},
         {"sample_weights", args->sample_weights.count > 0, args->sampling == HR_SAMPLING_WEIGHTED},
         {"shuffle_block", args->shuffle_block > 0, is_shuffled},
         {"shuffle_buffer", args->shuffle_buffer > 0, is_shuffled},
@@ -121,6 +125,9 @@ hr_status hr_sampler_check(const hr_sampler_args *args) {
     if (hr_buckets_are_wanted(&args->buckets) &&
         (args->epoch_size > 0 || args->shuffle_block > 0)) {
         return hr_fail(HR_INVALID, "buckets cannot be combined with epoch_size or shuffle_block");
+    }
+    if (hr_buckets_are_wanted(&args->buckets) && args->repeats > 1) {
+        return hr_fail(HR_INVALID, "buckets cannot be combined with repeats");
     }
     return check_fit(args);
 }

@@ -143,7 +143,7 @@ int64_t hr_sampler_index(const hr_sampler *sampler, hr_draw draw) {
         return hr_buckets_draw(&sampler->buckets, draw);
     }
     uint64_t key = order_key(sampler);
-    int64_t turn = hr_sampler_turn(sampler, draw.position);
+    int64_t turn = hr_sampler_turn(sampler, draw.position) / HR_MAX(sampler->args.repeats, 1);
     if (sampler->args.sampling == HR_SAMPLING_WEIGHTED) {
         return hr_weights_draw(&sampler->weights, hr_mix(key, draw.attempt), turn);
     }
@@ -193,6 +193,9 @@ void hr_sampler_identify(const hr_sampler *sampler, FILE *facts) {
         if (sampler->pace.buckets) {
             fprintf(facts, "buckets for a batch size of %d, with the hash %016" PRIx64 "\n",
                     sampler->pace.batch_size, sampler->buckets.fingerprint);
+        }
+        if (args->repeats > 1) {
+            fprintf(facts, "repeats=%" PRId64 "\n", args->repeats);
         }
         hr_floats weights = args->sample_weights;
         fprintf(facts, "sampling_seed=%" PRId64 "\n", args->sampling_seed);

@@ -41,6 +41,7 @@ typedef struct hr_sampler_args {
     int64_t sampling_seed;
     int last_batch;
     int64_t epoch_size;
+    int64_t repeats;
     hr_floats sample_weights;
     int64_t shuffle_block, shuffle_buffer;
     hr_bucket_args buckets;
