@@ -26,6 +26,7 @@ from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
 if _typing.TYPE_CHECKING:
     from . import loader
+    from ._torchvision import from_torchvision
     from .loader import Loader
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "cluster",
     "external_source",
     "fn",
+    "from_torchvision",
     "install_as_dali",
     "loader",
     "math",
@@ -55,7 +57,9 @@ __version__ = _native.version()
 
 
 def __getattr__(name: str) -> _typing.Any:
-    """Imports the loader on first use, which keeps the import of the package quick."""
+    """Imports these on first use, which keeps the import of the package quick."""
+    if name == "from_torchvision":
+        return _importlib.import_module("._torchvision", __name__).from_torchvision
     if name not in ("Loader", "loader"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = _importlib.import_module(".loader", __name__)

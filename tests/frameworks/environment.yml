@@ -11,6 +11,7 @@ dependencies:
   - pillow
   - psutil
   - pytest
+  - timm
   - tqdm
   - transformers
   - pip

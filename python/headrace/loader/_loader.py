@@ -10,6 +10,7 @@ from typing import Any
 
 from .. import types
 from .._bad_samples import BadSample
+from .._torchvision import Transform, is_foreign
 from ..data_node import DataNode
 from ..pipeline import Pipeline
 from . import _cluster, _frameworks, _presets, _sources
@@ -34,6 +35,16 @@ def _order(
     }
 
 
+def _label_key(fields: Mapping[Any, DataNode]) -> Any:
+    for key in (1, "label", "labels"):
+        if key in fields:
+            return key
+    raise ValueError(
+        f"MixUp and CutMix need labels, as a sample's second field or one called 'label', but the "
+        f"fields are {list(fields)}: call from_torchvision in process instead"
+    )
+
+
 class Loader:
     """Gives a data set's batches as a framework's tensors, an epoch for each ``for`` loop.
 
@@ -54,7 +65,8 @@ class Loader:
     preset : "train", "eval", TrainPreset or EvalPreset
         A standard ``transform``, which also decides ``train``.
     transform : callable
-        Takes a sample's first file as a decoded RGB image, and calls ``fn`` operators on it.
+        Takes a sample's first file as a decoded RGB image, and calls ``fn`` operators on it. Or a
+        ``Compose`` of torchvision's or timm's steps, which goes through ``from_torchvision``.
     process : callable
         Takes the whole sample, after any ``transform``, and gives the sample of the batches.
     ragged : list of names or places
@@ -67,6 +79,8 @@ class Loader:
         How likely each sample is to be drawn.
     epoch_size : int
         Samples in an epoch, on all ranks together. By default, as many as there are.
+    repeats : int
+        Gives each sample that many times in a row, for repeated augmentation.
     drop_last : bool
         Leaves out a last batch that is short.
     seed : int
@@ -91,13 +105,14 @@ class Loader:
         batch_size: int,
         *,
         preset: Any = None,
-        transform: Callable[[DataNode], DataNode] | None = None,
+        transform: Any = None,
         process: Callable[[Any], Any] | None = None,
         ragged: Collection[Any] = (),
         train: bool | None = None,
         sampling: str | None = None,
         sample_weights: Any = None,
         epoch_size: int | None = None,
+        repeats: int | None = None,
         drop_last: bool = False,
         seed: int = 0,
         on_error: str = "raise",
@@ -115,6 +130,8 @@ class Loader:
             raise ValueError("a preset is a transform: give one of them, and add to it in process")
         if preset is not None:
             transform = preset = _presets.chosen(preset)
+        elif is_foreign(transform):
+            transform = Transform(transform)
         if train is None:
             train = preset is None or preset.trains
         if operator.index(seed) < 0:
@@ -128,6 +145,7 @@ class Loader:
         self._reader_arguments = {
             **_order(train, sampling, sample_weights, drop_last, seed),
             "epoch_size": epoch_size,
+            "repeats": repeats,
             **(reader_options or {}),
         }
         self._settings: dict[str, Any] = {
@@ -240,7 +258,12 @@ class Loader:
         fields = self._source.read(**given, shard_id=ranks.rank, num_shards=ranks.world_size)
         if self._transform is not None:
             key = self._source.image_key(fields)
-            fields[key] = self._transform(_presets.decode_image(fields[key]))
+            images = _presets.decode_image(fields[key])
+            if isinstance(self._transform, Transform) and self._transform.mixes:
+                label = _label_key(fields)
+                fields[key], fields[label] = self._transform(images, fields[label])
+            else:
+                fields[key] = self._transform(images)
             if not isinstance(fields[key], DataNode):
                 raise TypeError(f"transform must give one DataNode, not {fields[key]!r}")
         if self._process is None:
