@@ -79,6 +79,17 @@ static bool are_alike(const hr_pace *one, const hr_pace *other) {
            one->buckets == other->buckets;
 }
 
+static hr_status check_needs(const hr_program *program) {
+    for (int i = 0; i < program->step_count; i++) {
+        const hr_step *step = &program->steps[i];
+        if (step->op->needs_pace && !program->pace) {
+            hr_set_message("the pipeline has no epochs: it needs a reader with `sampling`");
+            return hr_node_blame(step->node, HR_INVALID);
+        }
+    }
+    return HR_OK;
+}
+
 hr_status hr_pacing_choose(hr_program *program) {
     const hr_step *first = NULL;
     for (int i = 0; i < program->step_count; i++) {
@@ -98,5 +109,5 @@ hr_status hr_pacing_choose(hr_program *program) {
             return hr_node_blame(step->node, HR_INVALID);
         }
     }
-    return HR_OK;
+    return check_needs(program);
 }

@@ -164,6 +164,9 @@ typedef struct hr_operator {
 
     hr_branching branching;
 
+    /* It takes sample->position apart, which needs readers that have a pace. */
+    bool needs_pace;
+
     /* Optional, for an operator whose samples depend on each other: all its inputs are then
      * complete before any sample is planned. summarize, optional too, runs once at that point. */
     bool (*takes_whole_batch)(const void *args);
