@@ -4,19 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* `size` bytes, and a zero after them. */
 typedef struct buffer {
     char *bytes;
     size_t size;
 } buffer;
 
-static bool starts_with(const buffer *text, const char *mark) {
-    return strncmp(text->bytes, mark, strlen(mark)) == 0;
+static bool starts_with(const char *bytes, size_t size, const char *mark) {
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
 static hr_status allocate_text(void *context, int64_t size, void **data) {
     buffer *text = context;
-    *text = (buffer){calloc(size + 1, 1), size};
+    *text = (buffer){malloc(size), size};
     *data = text->bytes;
     return *data ? HR_OK : hr_fail_no_memory();
 }
@@ -29,35 +28,32 @@ static hr_status read_bytes(const char *path, const hr_storage_options *options,
     return status;
 }
 
-static hr_status convert_utf16(iconv_t converter, buffer *text) {
-    size_t room = text->size / 2 * 3; /* two bytes become three at most */
-    char *converted = calloc(room + 1, 1);
-    if (!converted) {
-        return hr_fail_no_memory();
+static hr_status convert_utf16(const char *bytes, size_t size, char *text, size_t *length) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        return hr_fail(HR_UNAVAILABLE, "this system cannot read UTF-16: save it as UTF-8");
     }
-    char *in = text->bytes;
-    char *out = converted;
-    bool valid = iconv(converter, &in, &text->size, &out, &room) != (size_t)-1;
-    free(text->bytes);
-    *text = (buffer){converted, out - converted};
+    char *in = (char *)bytes;
+    char *out = text;
+    size_t room = HR_TEXT_ROOM(size) - 1;
+    bool valid = iconv(converter, &in, &size, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    *length = out - text;
     return valid ? HR_OK : hr_fail(HR_INVALID, "the file is not valid UTF-16");
 }
 
-static hr_status decode(buffer *text) {
+hr_status hr_text_decode(const char *bytes, size_t size, char *text) {
     static const char utf8_mark[] = "\xEF\xBB\xBF";
-    if (starts_with(text, utf8_mark)) {
-        text->size -= strlen(utf8_mark);
-        memmove(text->bytes, text->bytes + strlen(utf8_mark), text->size + 1);
-    } else if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        if ((intptr_t)converter == -1) {
-            return hr_fail(HR_UNAVAILABLE, "this system cannot read UTF-16: save it as UTF-8");
-        }
-        hr_status status = convert_utf16(converter, text);
-        iconv_close(converter);
-        HR_TRY(status);
+    size_t length = 0;
+    if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF")) {
+        HR_TRY(convert_utf16(bytes, size, text, &length));
+    } else {
+        size_t skipped = starts_with(bytes, size, utf8_mark) ? strlen(utf8_mark) : 0;
+        length = size - skipped;
+        memcpy(text, bytes + skipped, length);
     }
-    if (strlen(text->bytes) < text->size) {
+    text[length] = '\0';
+    if (strlen(text) < length) {
         return hr_fail(HR_INVALID, "the file holds a zero byte, so it is not plain text");
     }
     return HR_OK;
@@ -70,14 +66,18 @@ hr_status hr_text_read(const char *path, char **text) {
 hr_status hr_text_read_with(const char *path, const hr_storage_options *options, char **text) {
     buffer contents = {0};
     hr_status status = read_bytes(path, options, &contents);
+    char *decoded = NULL;
     if (status == HR_OK) {
-        status = decode(&contents);
+        decoded = malloc(HR_TEXT_ROOM(contents.size));
+        status =
+            decoded ? hr_text_decode(contents.bytes, contents.size, decoded) : hr_fail_no_memory();
     }
+    free(contents.bytes);
     if (status != HR_OK) {
-        free(contents.bytes);
+        free(decoded);
         return status == HR_BAD_SAMPLE ? HR_INVALID : status;
     }
-    *text = contents.bytes;
+    *text = decoded;
     return HR_OK;
 }
 
