@@ -184,7 +184,7 @@ static hr_status add_classes(hr_file_source *source, const hr_file_source_args *
                                           : "file_filters",
                        args->dir_filters.count > 0 ? " and dir_filters" : "");
     }
-    return warn_of_layout(source, &notes, default_filters, setup);
+    return args->is_unlike_dali ? HR_OK : warn_of_layout(source, &notes, default_filters, setup);
 }
 
 static hr_status add_files(hr_file_source *source, const hr_file_source_args *args,
@@ -255,10 +255,14 @@ void hr_file_source_close(hr_file_source *source) {
     hr_file_set_free(&source->files);
 }
 
-int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
-    int64_t index = hr_reader_pick(&source->reader, sample);
+void hr_file_source_name(const hr_file_source *source, int64_t index, hr_sample *sample) {
     const char *name = source->files.entries[index].name;
     hr_reader_name(sample, is_relative(name) ? source->root_path : NULL, name);
+}
+
+int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
+    int64_t index = hr_reader_pick(&source->reader, sample);
+    hr_file_source_name(source, index, sample);
     return index;
 }
 

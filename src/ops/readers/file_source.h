@@ -14,8 +14,9 @@ typedef struct hr_file_source_args {
     hr_strings file_filters;
     hr_strings dir_filters;
     bool case_sensitive_filter;
-    bool unlabelled;  /* no argument: a list has names alone, and the root's own files count too */
-    hr_array *ranges; /* no argument: lets a list have ranges, and takes them */
+    bool unlabelled; /* no argument: a list has names alone, and the root's own files count too */
+    bool is_unlike_dali; /* no argument: DALI lacks the reader, so no difference is warned of */
+    hr_array *ranges;    /* no argument: lets a list have ranges, and takes them */
 } hr_file_source_args;
 
 extern const hr_arg_info hr_file_source_rows[];
@@ -40,6 +41,9 @@ hr_status hr_file_source_find(hr_file_source *source, const hr_file_source_args 
                               const hr_reader_args *reader_args, const hr_setup *setup,
                               hr_dataset *dataset);
 void hr_file_source_close(hr_file_source *source);
+
+/* Names all outputs after this file. */
+void hr_file_source_name(const hr_file_source *source, int64_t index, hr_sample *sample);
 
 /* Picks a file, names the sample after it, and gives its index. */
 int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample);

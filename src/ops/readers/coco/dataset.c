@@ -11,6 +11,7 @@ size_t hr_coco_item_size(hr_coco_table table) {
         [HR_COCO_IMAGES] = sizeof(hr_coco_image),  [HR_COCO_OBJECTS] = sizeof(hr_coco_object),
         [HR_COCO_POLYGONS] = sizeof(hr_coco_span), [HR_COCO_VERTICES] = sizeof(hr_coco_vertex),
         [HR_COCO_RUNS] = sizeof(uint32_t),         [HR_COCO_NAMES] = sizeof(char),
+        [HR_COCO_POSES] = sizeof(hr_coco_pose),    [HR_COCO_KEYPOINTS] = sizeof(hr_coco_keypoint),
     };
     return sizes[table];
 }
@@ -28,6 +29,17 @@ void hr_coco_free(hr_coco_dataset *set) {
     for (int i = 0; i < HR_COCO_TABLE_COUNT; i++) {
         free(set->tables[i].items);
     }
+}
+
+static int compare_poses(const void *first, const void *second) {
+    return HR_COMPARE(((const hr_coco_pose *)first)->place, ((const hr_coco_pose *)second)->place);
+}
+
+hr_coco_span hr_coco_keypoints_of(const hr_coco_dataset *set, const hr_coco_object *object) {
+    hr_coco_pose key = {.place = object->place};
+    const hr_coco_pose *found =
+        hr_array_search(&set->tables[HR_COCO_POSES], &key, sizeof key, compare_poses);
+    return found ? found->keypoints : (hr_coco_span){0};
 }
 
 static int compare_categories(const void *first, const void *second) {

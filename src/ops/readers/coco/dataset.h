@@ -33,13 +33,24 @@ typedef struct hr_coco_vertex {
     float x, y;
 } hr_coco_vertex;
 
+typedef struct hr_coco_keypoint {
+    float x, y, visibility;
+} hr_coco_keypoint;
+
+typedef struct hr_coco_pose {
+    int64_t place; /* of its object */
+    hr_coco_span keypoints;
+} hr_coco_pose;
+
 typedef enum hr_coco_table {
-    HR_COCO_IMAGES,   /* hr_coco_image, in the order of reading */
-    HR_COCO_OBJECTS,  /* hr_coco_object */
-    HR_COCO_POLYGONS, /* hr_coco_span, of vertices */
-    HR_COCO_VERTICES, /* hr_coco_vertex */
-    HR_COCO_RUNS,     /* uint32_t: lengths of background and object in turn, down the columns */
-    HR_COCO_NAMES,    /* char */
+    HR_COCO_IMAGES,    /* hr_coco_image, in the order of reading */
+    HR_COCO_OBJECTS,   /* hr_coco_object */
+    HR_COCO_POLYGONS,  /* hr_coco_span, of vertices */
+    HR_COCO_VERTICES,  /* hr_coco_vertex */
+    HR_COCO_RUNS,      /* uint32_t: lengths of background and object in turn, down the columns */
+    HR_COCO_NAMES,     /* char */
+    HR_COCO_POSES,     /* hr_coco_pose, by place */
+    HR_COCO_KEYPOINTS, /* hr_coco_keypoint */
     HR_COCO_TABLE_COUNT,
 } hr_coco_table;
 
@@ -47,7 +58,7 @@ typedef enum hr_coco_table {
 typedef struct hr_coco_dataset {
     hr_array tables[HR_COCO_TABLE_COUNT];
     bool ltrb, ratio; /* how coordinates are to be given */
-    bool has_masks;
+    bool has_masks, has_keypoints;
 } hr_coco_dataset;
 
 /* Which images and objects to keep, and how to label them. */
@@ -66,6 +77,9 @@ hr_status hr_coco_read(hr_coco_dataset *set, const char *path, const hr_coco_sel
 hr_status hr_coco_save(const hr_coco_dataset *set, const char *folder);
 hr_status hr_coco_load(hr_coco_dataset *set, const char *folder);
 void hr_coco_free(hr_coco_dataset *set);
+
+/* Has no items for an object that has no keypoints. */
+hr_coco_span hr_coco_keypoints_of(const hr_coco_dataset *set, const hr_coco_object *object);
 
 size_t hr_coco_item_size(hr_coco_table table);
 hr_status hr_coco_append(hr_coco_dataset *set, hr_coco_table table, const void *items,

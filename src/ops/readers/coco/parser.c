@@ -8,7 +8,8 @@
 #include "codecs/digest.h"
 #include "io/json.h"
 
-#define MAX_FIELDS 5
+#define MAX_FIELDS 6
+#define UNWANTED_FIELD "\"" /* holds a place in a list of names, and matches no name in a file */
 #define VERTICES_AT_ONCE 64
 
 /* A double holds every whole number up to this one. */
@@ -33,7 +34,8 @@ enum {
     OBJECT_CATEGORY,
     OBJECT_BOX,
     OBJECT_IS_CROWD,
-    OBJECT_SEGMENTATION
+    OBJECT_SEGMENTATION,
+    OBJECT_KEYPOINTS
 };
 enum {
     IMAGES,
@@ -214,6 +216,25 @@ static hr_status take_mask(hr_coco_dataset *set, const hr_json_value *mask,
     return HR_OK;
 }
 
+static hr_status take_pose(hr_coco_dataset *set, const hr_json_value *list, int64_t place) {
+    if (list->type == HR_JSON_NULL) {
+        return HR_OK;
+    }
+    if (list->type != HR_JSON_LIST || list->count % 3 != 0) {
+        return hr_fail(HR_INVALID, "\"keypoints\" must be a list of x, y and visibility in turn");
+    }
+    hr_coco_pose pose = {place, {set->tables[HR_COCO_KEYPOINTS].count, list->count / 3}};
+    const hr_json_value *number = hr_json_first(list);
+    for (int64_t i = 0; i < pose.keypoints.count; i++) {
+        hr_coco_keypoint point = {0};
+        HR_TRY(read_coordinate(number++, &point.x));
+        HR_TRY(read_coordinate(number++, &point.y));
+        HR_TRY(read_coordinate(number++, &point.visibility));
+        HR_TRY(hr_coco_append(set, HR_COCO_KEYPOINTS, &point, 1));
+    }
+    return hr_coco_append(set, HR_COCO_POSES, &pose, 1);
+}
+
 /* A box that is absent or empty stays zero. */
 static hr_status read_box(const hr_json_value *list, float box[4]) {
     if (list->type == HR_JSON_NULL || (list->type == HR_JSON_LIST && list->count == 0)) {
@@ -246,6 +267,7 @@ static hr_status take_object(parser *context, const hr_json_document *fields) {
                        hr_json_show(hr_json_root(&fields[OBJECT_CATEGORY])).text);
     }
     HR_TRY(take_mask(context->set, hr_json_root(&fields[OBJECT_SEGMENTATION]), &object));
+    HR_TRY(take_pose(context->set, hr_json_root(&fields[OBJECT_KEYPOINTS]), object.place));
     return hr_coco_append(context->set, HR_COCO_OBJECTS, &object, 1);
 }
 
@@ -253,7 +275,8 @@ static const char *const section_names[] = {"images", "categories", "annotations
 static const section sections[] = {
     [IMAGES] = {{"id", "file_name", "width", "height"}, take_image},
     [CATEGORIES] = {{"id"}, take_category},
-    [ANNOTATIONS] = {{"image_id", "category_id", "bbox", "iscrowd", "segmentation"}, take_object},
+    [ANNOTATIONS] = {{"image_id", "category_id", "bbox", "iscrowd", "segmentation", "keypoints"},
+                     take_object},
 };
 
 static hr_status visit_field(hr_json *json, int name, void *context) {
@@ -275,8 +298,12 @@ static hr_status visit_section(hr_json *json, int name, void *argument) {
     parser *context = argument;
     context->section = sections[name];
     context->place = 0;
-    if (!context->set->has_masks) {
-        context->section.fields[OBJECT_SEGMENTATION] = NULL;
+    const char **fields = context->section.fields;
+    if (name == ANNOTATIONS && !context->set->has_masks) {
+        fields[OBJECT_SEGMENTATION] = UNWANTED_FIELD;
+    }
+    if (!context->set->has_keypoints) {
+        fields[OBJECT_KEYPOINTS] = NULL;
     }
     hr_status status = hr_json_each_element(json, visit_record, context);
     if (status != HR_OK) {

@@ -2,7 +2,7 @@
 
 #include "ops/readers/coco/dataset.h"
 #include "ops/readers/coco/mask.h"
-#include "ops/readers/file_source.h"
+#include "ops/readers/partners.h"
 
 enum {
     BYTES_OUTPUT,
@@ -17,7 +17,8 @@ enum {
 typedef struct coco_args {
     const char *file_root, *annotations_file;
     bool ltrb, ratio;
-    bool polygon_masks, masks, pixelwise_masks, image_ids;
+    bool polygon_masks, masks, pixelwise_masks, keypoints, image_ids;
+    int64_t partners;
     const char *preprocessed_annotations, *save_preprocessed_annotations_dir;
     bool save_preprocessed_annotations;
     hr_coco_selection selection;
@@ -27,6 +28,7 @@ typedef struct coco_args {
 typedef struct coco_state {
     hr_file_source source; /* its files are the set's images */
     hr_coco_dataset set;
+    int64_t keypoint_count; /* the most that an object has */
 } coco_state;
 
 static const hr_arg_info coco_rows[] = {
@@ -37,7 +39,7 @@ static const hr_arg_info coco_rows[] = {
     {HR_FIELD(coco_args, ltrb, HR_ARG_BOOL), HR_DEFAULT(false),
      .help = "Give boxes as left, top, right and bottom, rather than x, y, width and height."},
     {HR_FIELD(coco_args, ratio, HR_ARG_BOOL), HR_DEFAULT(false),
-     .help = "Give boxes and vertices as shares of the image's width and height."},
+     .help = "Give boxes and points as shares of the image's width and height."},
     {HR_FIELD(coco_args, polygon_masks, HR_ARG_BOOL), HR_DEFAULT(false),
      .help = "Add two outputs: polygons, each a row of its box's index, its first vertex and the "
              "vertex after its last; and vertices, each a row of x and y."},
@@ -45,6 +47,10 @@ static const hr_arg_info coco_rows[] = {
      .help = "Like polygon_masks, but polygons count coordinates instead of vertices."},
     {HR_FIELD(coco_args, pixelwise_masks, HR_ARG_BOOL), HR_DEFAULT(false),
      .help = "Add an int32 HWC image of each pixel's label, with 0 for the background."},
+    {HR_FIELD(coco_args, keypoints, HR_ARG_BOOL), HR_DEFAULT(false),
+     .help = "Add each object's keypoints, as rows of x, y and visibility. Zeros stand for one "
+             "that is not labelled, and fill up to the most that any object has."},
+    HR_PARTNERS_ROW(coco_args),
     {HR_FIELD(coco_args, image_ids, HR_ARG_BOOL), HR_DEFAULT(false), .alias = "save_img_ids",
      .help = "Add the image's id as the last output: int32, of shape (1,)."},
     {HR_FIELD(coco_args, preprocessed_annotations, HR_ARG_STRING), .default_text = "",
@@ -81,10 +87,17 @@ static bool gives_masks(const coco_args *args) {
     return gives_polygons(args) || args->pixelwise_masks;
 }
 
+static int keypoints_output(const coco_args *args) {
+    return BASIC_OUTPUT_COUNT + (gives_polygons(args) ? 2 : args->pixelwise_masks);
+}
+
+static int outputs_each(const coco_args *args) {
+    return keypoints_output(args) + args->keypoints + args->image_ids;
+}
+
 static int count_outputs(const void *arguments) {
     const coco_args *args = arguments;
-    int mask_outputs = gives_polygons(args) ? 2 : args->pixelwise_masks;
-    return BASIC_OUTPUT_COUNT + mask_outputs + args->image_ids;
+    return outputs_each(args) * (1 + (int)args->partners);
 }
 
 static hr_status check_arguments(const coco_args *args) {
@@ -117,6 +130,9 @@ static hr_status load_saved(const hr_setup *context, hr_coco_dataset *set) {
     if (gives_masks(args) && !set->has_masks) {
         return hr_fail(HR_INVALID, "the annotations were saved without masks");
     }
+    if (args->keypoints && !set->has_keypoints) {
+        return hr_fail(HR_INVALID, "the annotations were saved without keypoints");
+    }
     set->ltrb = hr_setup_given(context, "ltrb") ? args->ltrb : set->ltrb;
     set->ratio = hr_setup_given(context, "ratio") ? args->ratio : set->ratio;
     return HR_OK;
@@ -141,7 +157,11 @@ static hr_status read_annotations(const hr_setup *context, hr_coco_dataset *set)
     const coco_args *args = context->args;
     if (args->annotations_file[0]) {
         *set = (hr_coco_dataset){
-            .ltrb = args->ltrb, .ratio = args->ratio, .has_masks = gives_masks(args)};
+            .ltrb = args->ltrb,
+            .ratio = args->ratio,
+            .has_masks = gives_masks(args),
+            .has_keypoints = args->keypoints,
+        };
         HR_TRY(hr_coco_read(set, args->annotations_file, &args->selection, context));
     } else {
         HR_TRY(load_saved(context, set));
@@ -169,6 +189,18 @@ static hr_status open_files(const hr_setup *context, coco_state *state) {
     return status;
 }
 
+static hr_status count_keypoints(coco_state *state) {
+    const hr_array *table = &state->set.tables[HR_COCO_POSES];
+    const hr_coco_pose *poses = table->items;
+    for (int64_t i = 0; i < table->count; i++) {
+        state->keypoint_count = HR_MAX(state->keypoint_count, poses[i].keypoints.count);
+    }
+    if (state->keypoint_count == 0) {
+        return hr_fail(HR_INVALID, "`keypoints` is set, but no annotation has any");
+    }
+    return HR_OK;
+}
+
 static hr_status setup(const hr_setup *context) {
     const coco_args *args = context->args;
     coco_state *state = context->state;
@@ -176,6 +208,7 @@ static hr_status setup(const hr_setup *context) {
     const char *path =
         args->annotations_file[0] ? args->annotations_file : args->preprocessed_annotations;
     HR_TRY(naming(path, read_annotations(context, &state->set)));
+    HR_TRY(args->keypoints ? naming(path, count_keypoints(state)) : HR_OK);
     if (args->save_preprocessed_annotations) {
         const char *folder = args->save_preprocessed_annotations_dir;
         HR_TRY(naming(folder, hr_coco_save(&state->set, folder)));
@@ -201,9 +234,13 @@ static hr_status infer(hr_inference *inference) {
     } else if (args->pixelwise_masks) {
         outputs[MASK_OUTPUT] = hr_spec_of(HR_INT32, 3, "HWC");
     }
-    if (args->image_ids) {
-        outputs[count_outputs(args) - 1] = hr_spec_of(HR_INT32, 1, "");
+    if (args->keypoints) {
+        outputs[keypoints_output(args)] = hr_spec_of(HR_FLOAT32, 3, "");
     }
+    if (args->image_ids) {
+        outputs[outputs_each(args) - 1] = hr_spec_of(HR_INT32, 1, "");
+    }
+    hr_infer_partners(inference, outputs_each(args), args->partners);
     return HR_OK;
 }
 
@@ -212,12 +249,12 @@ static hr_coco_vertex unit_of(const hr_coco_dataset *set, const hr_coco_image *i
                       : (hr_coco_vertex){1, 1};
 }
 
-static hr_status put_boxes(hr_sample *sample, const hr_coco_dataset *set,
+static hr_status put_boxes(hr_sample *sample, int first, const hr_coco_dataset *set,
                            const hr_coco_image *image) {
-    HR_TRY(hr_sample_allocate_rows(sample, BOXES_OUTPUT, image->objects.count, 4));
-    HR_TRY(hr_sample_allocate_rows(sample, LABELS_OUTPUT, image->objects.count, 1));
-    float(*boxes)[4] = sample->outputs[BOXES_OUTPUT]->data;
-    int32_t *labels = sample->outputs[LABELS_OUTPUT]->data;
+    HR_TRY(hr_sample_allocate_rows(sample, first + BOXES_OUTPUT, image->objects.count, 4));
+    HR_TRY(hr_sample_allocate_rows(sample, first + LABELS_OUTPUT, image->objects.count, 1));
+    float(*boxes)[4] = sample->outputs[first + BOXES_OUTPUT]->data;
+    int32_t *labels = sample->outputs[first + LABELS_OUTPUT]->data;
     hr_coco_vertex unit = unit_of(set, image);
     for (int64_t i = 0; i < image->objects.count; i++) {
         const hr_coco_object *object = hr_coco_item(set, HR_COCO_OBJECTS, image->objects.first + i);
@@ -231,7 +268,7 @@ static hr_status put_boxes(hr_sample *sample, const hr_coco_dataset *set,
     return HR_OK;
 }
 
-static hr_status allocate_polygons(hr_sample *sample, const hr_coco_dataset *set,
+static hr_status allocate_polygons(hr_sample *sample, int first, const hr_coco_dataset *set,
                                    const hr_coco_image *image) {
     const hr_coco_span *polygons = set->tables[HR_COCO_POLYGONS].items;
     int64_t polygon_count = 0;
@@ -243,17 +280,17 @@ static hr_status allocate_polygons(hr_sample *sample, const hr_coco_dataset *set
             vertex_count += polygons[object->polygons.first + k].count;
         }
     }
-    HR_TRY(hr_sample_allocate_rows(sample, POLYGONS_OUTPUT, polygon_count, 3));
-    return hr_sample_allocate_rows(sample, VERTICES_OUTPUT, vertex_count, 2);
+    HR_TRY(hr_sample_allocate_rows(sample, first + POLYGONS_OUTPUT, polygon_count, 3));
+    return hr_sample_allocate_rows(sample, first + VERTICES_OUTPUT, vertex_count, 2);
 }
 
-static hr_status put_polygons(hr_sample *sample, const hr_coco_dataset *set,
+static hr_status put_polygons(hr_sample *sample, int first, const hr_coco_dataset *set,
                               const hr_coco_image *image) {
-    HR_TRY(allocate_polygons(sample, set, image));
+    HR_TRY(allocate_polygons(sample, first, set, image));
     const hr_coco_span *polygons = set->tables[HR_COCO_POLYGONS].items;
     const hr_coco_vertex *vertices = set->tables[HR_COCO_VERTICES].items;
-    int32_t *row = sample->outputs[POLYGONS_OUTPUT]->data;
-    hr_coco_vertex *out = sample->outputs[VERTICES_OUTPUT]->data;
+    int32_t *row = sample->outputs[first + POLYGONS_OUTPUT]->data;
+    hr_coco_vertex *out = sample->outputs[first + VERTICES_OUTPUT]->data;
     hr_coco_vertex unit = unit_of(set, image);
     int32_t counted_per_vertex = ((const coco_args *)sample->args)->masks ? 2 : 1;
     int32_t written = 0;
@@ -272,33 +309,59 @@ static hr_status put_polygons(hr_sample *sample, const hr_coco_dataset *set,
     return HR_OK;
 }
 
-static hr_status put_mask(hr_sample *sample, const hr_coco_dataset *set,
+static hr_status put_mask(hr_sample *sample, int first, const hr_coco_dataset *set,
                           const hr_coco_image *image) {
-    hr_tensor *mask = sample->outputs[MASK_OUTPUT];
+    hr_tensor *mask = sample->outputs[first + MASK_OUTPUT];
     mask->shape[2] = 1;
-    HR_TRY(hr_sample_allocate_rows(sample, MASK_OUTPUT, image->height, image->width));
+    HR_TRY(hr_sample_allocate_rows(sample, first + MASK_OUTPUT, image->height, image->width));
     return hr_coco_draw(set, image, mask->data, sample->scratch);
+}
+
+static hr_status put_keypoints(hr_sample *sample, int output, const coco_state *state,
+                               const hr_coco_image *image) {
+    const hr_coco_dataset *set = &state->set;
+    sample->outputs[output]->shape[2] = 3;
+    HR_TRY(hr_sample_allocate_rows(sample, output, image->objects.count, state->keypoint_count));
+    const hr_coco_keypoint *points = set->tables[HR_COCO_KEYPOINTS].items;
+    hr_coco_keypoint *out = sample->outputs[output]->data;
+    hr_coco_vertex unit = unit_of(set, image);
+    for (int64_t i = 0; i < image->objects.count; i++) {
+        const hr_coco_object *object = hr_coco_item(set, HR_COCO_OBJECTS, image->objects.first + i);
+        hr_coco_span span = hr_coco_keypoints_of(set, object);
+        for (int64_t k = 0; k < state->keypoint_count; k++) {
+            bool is_labelled = k < span.count && points[span.first + k].visibility > 0;
+            hr_coco_keypoint point = is_labelled ? points[span.first + k] : (hr_coco_keypoint){0};
+            *out++ = (hr_coco_keypoint){point.x / unit.x, point.y / unit.y, point.visibility};
+        }
+    }
+    return HR_OK;
+}
+
+static hr_status annotate(hr_sample *sample, int64_t index, int first) {
+    const coco_args *args = sample->args;
+    const coco_state *state = sample->state;
+    const hr_coco_image *image = hr_coco_item(&state->set, HR_COCO_IMAGES, index);
+    HR_TRY(put_boxes(sample, first, &state->set, image));
+    if (gives_polygons(args)) {
+        HR_TRY(put_polygons(sample, first, &state->set, image));
+    } else if (args->pixelwise_masks) {
+        HR_TRY(put_mask(sample, first, &state->set, image));
+    }
+    if (args->keypoints) {
+        HR_TRY(put_keypoints(sample, first + keypoints_output(args), state, image));
+    }
+    if (args->image_ids) {
+        int output = first + outputs_each(args) - 1;
+        HR_TRY(hr_sample_allocate_rows(sample, output, 1, 1));
+        *(int32_t *)sample->outputs[output]->data = (int32_t)image->id;
+    }
+    return HR_OK;
 }
 
 static hr_status run(hr_sample *sample) {
     const coco_args *args = sample->args;
     const coco_state *state = sample->state;
-    int output_count = count_outputs(args);
-    int64_t index = hr_file_source_pick(&state->source, sample);
-    HR_TRY(hr_file_source_read(&state->source, index, sample));
-
-    const hr_coco_image *image = hr_coco_item(&state->set, HR_COCO_IMAGES, index);
-    HR_TRY(put_boxes(sample, &state->set, image));
-    if (gives_polygons(args)) {
-        HR_TRY(put_polygons(sample, &state->set, image));
-    } else if (args->pixelwise_masks) {
-        HR_TRY(put_mask(sample, &state->set, image));
-    }
-    if (args->image_ids) {
-        HR_TRY(hr_sample_allocate_rows(sample, output_count - 1, 1, 1));
-        *(int32_t *)sample->outputs[output_count - 1]->data = (int32_t)image->id;
-    }
-    return HR_OK;
+    return hr_read_with_partners(&state->source, sample, args->partners, annotate);
 }
 
 HR_OPERATOR(readers_coco) = {
@@ -307,7 +370,7 @@ HR_OPERATOR(readers_coco) = {
             .name = "readers.coco",
             .help = "Reads a data set in COCO's format, and gives each image's bytes, its boxes "
                     "as rows of four floats, and their int32 labels.\n\n"
-                    "Masks and the image's id follow, in that order, where they are asked for.",
+                    "Masks, keypoints and the id follow, in that order, where they are asked for.",
             .outputs = BASIC_OUTPUT_COUNT,
             .flags = HR_OP_RANDOM,
         },
