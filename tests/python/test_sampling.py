@@ -30,6 +30,18 @@ def test_how_an_epoch_ends(tmp_path, last_batch, first, second):
     assert batches(file_pipeline(3, shard_id=1, **files, **order), 2) == second
 
 
+def test_repeats_follow_each_other_across_ranks(tmp_path):
+    files = write_numbered_files(tmp_path, 6)
+    order = {"sampling": "sequential", "repeats": 3, "num_shards": 2, **files}
+    assert batches(file_pipeline(3, shard_id=0, **order), 2) == [[0, 0, 1], [2, 2, 3]]
+    assert batches(file_pipeline(3, shard_id=1, **order), 2) == [[0, 1, 1], [2, 3, 3]]
+    shuffled = np.ravel(batches(file_pipeline(6, sampling="shuffled", repeats=2, **files), 2))
+    assert sorted(shuffled[::2]) == list(range(6))
+    assert list(shuffled[::2]) == list(shuffled[1::2])
+    with pytest.raises(RuntimeError, match="repeats does not go with"):
+        batches(file_pipeline(6, repeats=2, **files), 1)
+
+
 def test_a_shuffle_is_new_each_epoch_and_follows_its_own_seed(tmp_path):
     files = write_numbered_files(tmp_path, 30)
 

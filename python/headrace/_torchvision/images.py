@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Union
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Work:
     """What one step does. Where it is a tree, that can become part of a larger one."""
 
     name: str
-    action: Union[Tree, Callable[[Images], Images]]
+    action: Tree | Callable[[Images], Images]
     mirrors: float | None = None  # the probability, if it is just a horizontal flip
     needs_tensor: bool = False
 
