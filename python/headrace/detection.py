@@ -249,7 +249,7 @@ class Scene:
         settled._show(self.image(), None)
         return settled
 
-    def _moved(self, size: DataNode, matrix: DataNode, turns: bool = False) -> Scene:
+    def _moved(self, size: DataNode, matrix: DataNode, *, turns: bool = False) -> Scene:
         moved = copy.copy(self)
         moved._size = size
         if self._turn is not None:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from headrace import Loader, Pipeline, detection, fn
+from headrace import Loader, Pipeline, detection, fn, types
 from headrace.detection import Scene
 from support import to_arrays
 from support.programs import EXAMPLES
@@ -214,6 +214,21 @@ def test_a_polygon_decides_what_is_left_of_its_box():
 
 
 @pytest.mark.parametrize(
+    ("outline", "expected"),
+    [
+        # It winds round the corner, and back, outside the picture.
+        ([80, 70, 10, 70, 10, 5, 90, 5, 90, 9, 20, 9, 20, 60, 80, 60], [0, 10, 30, 20]),
+        ([0, 0, 90, 0, 90, 90, 0, 90], [0, 0, 40, 40]),
+        ([0, 0, 100, 0, 100, 100, 0, 100], [0, 0, 50, 50]),
+    ],
+)
+def test_a_cut_polygon_has_a_corner_only_if_it_covers_it(outline, expected):
+    vertices = np.reshape(outline, (-1, 2))
+    shift, polygons = [[1, 0, -50], [0, 1, -50]], [[0, 0, len(vertices)]]
+    assert moved(shift, [[0, 0, 100, 100]], polygons, vertices, min_visible=0)[0] == [expected]
+
+
+@pytest.mark.parametrize(
     ("arguments", "settings", "message"),
     [
         (([[1, 2, 0], [2, 4, 0]], [[0, 0, 9, 9]]), {}, "no inverse"),
@@ -233,6 +248,23 @@ def test_a_polygon_decides_what_is_left_of_its_box():
 def test_mistakes(arguments, settings, message):
     with pytest.raises(RuntimeError, match=message):
         moved(*arguments, **settings)
+
+
+def test_any_tiny_picture_can_be_drawn():
+    def plain():
+        extents = fn.random.uniform(range=(1, 9), shape=2, dtype=types.INT32)
+        image = fn.resize(np.full((2, 2, 3), 7, np.uint8), size=extents)
+        return Scene(image, [[0, 0, 1, 1]], [0], decoded=True, ratio=True, fill_value=7)
+
+    with Pipeline(500, 1, None, seed=1) as pipeline:
+        scene = plain().mosaic([plain() for _ in range(3)], (5, 3), probability=0.8)
+        scene = scene.random_affine(7, scale=(0.05, 9), translate=1).flip(coin(), coin())
+        scene = scene.random_affine((3, 9), scale=(0.5, 2), degrees=180, shear=40).letterbox(6)
+        pipeline.set_outputs(scene.image(), scene.boxes)
+    images, found = map(to_arrays, pipeline.run())
+    assert (np.stack(images) == 7).all()
+    found = np.concatenate(found)
+    assert len(found) > 10 and found.min() >= 0 and found.max() <= 6
 
 
 def test_labels_are_for_the_upright_image(tmp_path):

@@ -55,7 +55,7 @@ def test_background_images(tmp_path):
 
 
 def test_a_set_without_labels_warns(tmp_path):
-    with pytest.warns(UserWarning, match="no image has a label file.*labels/train/a.txt"):
+    with pytest.warns(UserWarning, match=r"no image has a label file.*labels/train/a\.txt"):
         read(file_root=write(tmp_path, {"a.jpg": None}))
 
 
@@ -112,6 +112,7 @@ def test_a_broken_link_is_no_background(tmp_path):
         read(file_root=folder)
 
 
+@pytest.mark.filterwarnings("ignore:replaced the bad sample")
 def test_partners_bring_their_own_labels_and_a_bad_one_is_named(tmp_path):
     labels = {f"{i}.jpg": f"{i} 0.5 0.5 1 1" for i in range(9)}
     folder = write(tmp_path, {**labels, "9.jpg": "wrong"})

@@ -186,7 +186,9 @@ static hr_status move_box(const group *from, int64_t row, result *moved, hr_aren
     hr_outline outline = {corners, HR_CORNERS};
     HR_TRY(show(&outline, &from->motion, moved->picture, scratch, &object->area,
                 &object->visible_area));
-    hr_outline_include(outline, &object->box);
+    for (int64_t i = 0; i < outline.count; i++) {
+        hr_rectangle_include(&object->box, outline.vertices[i]);
+    }
     object->is_refitted =
         hr_motion_turns(&from->motion) || object->visible_area < WHOLE_SHARE * object->area;
     return HR_OK;
@@ -207,7 +209,7 @@ static hr_status move_polygon(const group *from, polygon row, moved_object *obje
     HR_TRY(show(&outline, &from->motion, moved->picture, scratch, &object->polygon_area,
                 &object->visible_polygon_area));
     if (hr_outline_area(outline) > 0) {
-        hr_outline_include(outline, &object->polygon_bounds);
+        hr_outline_include(outline, moved->picture, &object->polygon_bounds);
         moved->polygons[moved->polygon_count++] = (moved_polygon){object, outline};
     }
     return HR_OK;

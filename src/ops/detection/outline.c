@@ -1,5 +1,7 @@
 #include "ops/detection/outline.h"
 
+#define CORNER_INSET 1e-3 /* in pixels */
+
 typedef struct border {
     bool is_vertical;
     float position;
@@ -74,33 +76,56 @@ hr_status hr_outline_clip(hr_outline *outline, hr_size picture, hr_arena *scratc
     return HR_OK;
 }
 
+static hr_spot vertex_before(hr_outline outline, int64_t index) {
+    return outline.vertices[index == 0 ? outline.count - 1 : index - 1];
+}
+
 double hr_outline_area(hr_outline outline) {
     double twice = 0;
     for (int64_t i = 0; i < outline.count; i++) {
-        hr_spot from = outline.vertices[i == 0 ? outline.count - 1 : i - 1];
+        hr_spot from = vertex_before(outline, i);
         hr_spot to = outline.vertices[i];
         twice += (double)from.x * to.y - (double)to.x * from.y;
     }
     return fabs(twice) / 2;
 }
 
-static bool doubles_back(float before, float at, float after) {
-    return (at - before) * (after - at) < 0;
+static bool runs_along_border(hr_spot from, hr_spot to, hr_size picture) {
+    return (from.x == to.x && (to.x == 0 || to.x == picture.width)) ||
+           (from.y == to.y && (to.y == 0 || to.y == picture.height));
 }
 
-/* Whether the vertex is the tip of two edges that lie on each other, along an axis. */
-static bool is_spike(hr_spot before, hr_spot at, hr_spot after) {
-    return (before.x == at.x && at.x == after.x && doubles_back(before.y, at.y, after.y)) ||
-           (before.y == at.y && at.y == after.y && doubles_back(before.x, at.x, after.x));
-}
-
-void hr_outline_include(hr_outline outline, hr_rectangle *bounds) {
-    const hr_spot *vertices = outline.vertices;
+/* By the number of edges to the right of a point just inside that corner. */
+static bool covers_corner(hr_outline outline, hr_spot corner) {
+    double x = corner.x + (corner.x > 0 ? -CORNER_INSET : CORNER_INSET);
+    double y = corner.y + (corner.y > 0 ? -CORNER_INSET : CORNER_INSET);
+    bool is_inside = false;
     for (int64_t i = 0; i < outline.count; i++) {
-        hr_spot before = vertices[i == 0 ? outline.count - 1 : i - 1];
-        hr_spot after = vertices[i + 1 == outline.count ? 0 : i + 1];
-        if (!is_spike(before, vertices[i], after)) {
-            hr_rectangle_include(bounds, vertices[i]);
+        hr_spot from = vertex_before(outline, i);
+        hr_spot to = outline.vertices[i];
+        if ((from.y > y) != (to.y > y)) {
+            is_inside ^= from.x + (y - from.y) / (to.y - from.y) * (to.x - from.x) > x;
+        }
+    }
+    return is_inside;
+}
+
+void hr_outline_include(hr_outline outline, hr_size picture, hr_rectangle *bounds) {
+    bool follows_border = false;
+    for (int64_t i = 0; i < outline.count; i++) {
+        hr_spot from = vertex_before(outline, i);
+        if (runs_along_border(from, outline.vertices[i], picture)) {
+            follows_border = true;
+        } else {
+            hr_rectangle_include(bounds, from);
+            hr_rectangle_include(bounds, outline.vertices[i]);
+        }
+    }
+    hr_spot corners[HR_CORNERS];
+    hr_rectangle_corners((hr_rectangle){0, 0, picture.width, picture.height}, corners);
+    for (int i = 0; follows_border && i < HR_CORNERS; i++) {
+        if (covers_corner(outline, corners[i])) {
+            hr_rectangle_include(bounds, corners[i]);
         }
     }
 }

@@ -17,7 +17,7 @@ hr_status hr_outline_clip(hr_outline *outline, hr_size picture, hr_arena *scratc
 
 double hr_outline_area(hr_outline outline);
 
-/* Widens the bounds to the outline, but not to a corner that only such edges lead to. */
-void hr_outline_include(hr_outline outline, hr_rectangle *bounds);
+/* Widens the bounds to a clipped outline, leaving out the edges that enclose nothing. */
+void hr_outline_include(hr_outline outline, hr_size picture, hr_rectangle *bounds);
 
 #endif
