@@ -75,21 +75,27 @@ static void release_work(hr_iteration *iteration, bool keep_outputs) {
         hr_batch_release(iteration->columns[i].given);
         iteration->columns[i].given = NULL;
     }
-    hr_arena_release(&iteration->kept);
     hr_arena_release(&iteration->kept_on_gpu);
     hr_arena_release(&iteration->uploads);
 }
 
 void hr_iteration_end(hr_iteration *iteration) {
     release_work(iteration, iteration->status == HR_OK);
+    hr_arena_release(&iteration->kept);
     for (int i = 0; i < iteration->resources->program->value_count; i++) {
         hr_batch_release(iteration->columns[i].fed);
         iteration->columns[i].fed = NULL;
     }
 }
 
-void hr_iteration_rewind(hr_iteration *iteration) {
+void hr_iteration_rewind(hr_iteration *iteration, bool keeps_memory) {
     release_work(iteration, false);
+    if (!keeps_memory) {
+        hr_arena_release(&iteration->kept);
+        for (int i = 0; i < iteration->count; i++) {
+            iteration->slots[i].is_read = false;
+        }
+    }
     iteration->stage = 0;
     iteration->repeating = false;
     iteration->must_restart = false;
@@ -132,6 +138,7 @@ void hr_iteration_begin(hr_iteration *iteration, hr_span span) {
     iteration->cancelled = false;
     iteration->must_restart = false;
     iteration->restarts = 0;
+    iteration->rejections = 0;
     iteration->stage = 0;
     iteration->repeating = false;
     iteration->status = HR_OK;
@@ -183,8 +190,40 @@ static hr_status guess_slots(hr_iteration *iteration, const hr_value *value, siz
     return hr_pool_acquire(pool, wanted, NULL, &column->slots);
 }
 
+/* NULL unless the value's operator has laid its samples end to end. */
+static const int64_t *packed_offsets(const hr_iteration *iteration, const hr_value *value) {
+    const hr_step *step = value->producer;
+    bool may_pack = step->takes_whole_batch && !step->branch && value == step->outputs;
+    return may_pack ? iteration->works[step->index].whole_batch->offsets : NULL;
+}
+
+static bool are_even(const int64_t *offsets, int count) {
+    bool even = true;
+    for (int i = 0; i < count; i++) {
+        even &= offsets[i + 1] - offsets[i] == offsets[1];
+    }
+    return even;
+}
+
+static void *place_packed(hr_iteration *iteration, const hr_value *value, int sample) {
+    const int64_t *offsets = packed_offsets(iteration, value);
+    hr_column *column = &iteration->columns[value->index];
+    hr_pool *pool = hr_pool_for(iteration->resources, value, HR_CPU);
+    size_t size = HR_MAX(offsets[iteration->count], 1);
+    if (!column->slots) {
+        if (hr_pool_acquire(pool, size, NULL, &column->slots) != HR_OK) {
+            return NULL;
+        }
+        column->slot_bytes = are_even(offsets, iteration->count) ? offsets[1] : 0;
+    }
+    return column->slots->data + offsets[sample];
+}
+
 /* The sample's place in the output's own block, or else memory that it is gathered from. */
 static void *place_output(hr_iteration *iteration, const hr_value *value, int sample, size_t size) {
+    if (packed_offsets(iteration, value)) {
+        return place_packed(iteration, value, sample);
+    }
     hr_column *column = &iteration->columns[value->index];
     if (!column->slots && guess_slots(iteration, value, size) != HR_OK) {
         return NULL;

@@ -85,8 +85,10 @@ typedef struct hr_step_work {
 /* Which sample fills one place of the batch. See exec/replacement.h. */
 typedef struct hr_slot {
     int attempt;
-    int source;  /* the place whose data it takes: its own, unless that was fed and is bad */
-    bool is_bad; /* what was fed for this place */
+    int source;       /* the place whose data it takes: its own, unless that was fed and is bad */
+    bool is_bad;      /* what was fed for this place */
+    bool is_rejected; /* by the step that has just failed */
+    bool is_read;     /* the first stage's values for this attempt are there */
 } hr_slot;
 
 typedef struct hr_iteration {
@@ -107,6 +109,7 @@ typedef struct hr_iteration {
 
     pthread_mutex_t lock; /* guards the rest, and the outputs' memory, while workers run */
     hr_array findings;    /* of hr_finding */
+    int rejections;
     bool must_restart;
     hr_arena kept;
     hr_arena kept_on_gpu;
@@ -124,8 +127,8 @@ void hr_iteration_free(hr_iteration *iteration);
 
 void hr_iteration_begin(hr_iteration *iteration, hr_span span);
 
-/* Releases what its stages have made, so that they can run again. */
-void hr_iteration_rewind(hr_iteration *iteration);
+/* Releases what its stages have made, so that they can run again. The `kept` arena may stay. */
+void hr_iteration_rewind(hr_iteration *iteration, bool keeps_memory);
 
 /* Releases all but the outputs, and those too if the iteration has failed. */
 void hr_iteration_end(hr_iteration *iteration);

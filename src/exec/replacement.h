@@ -1,4 +1,4 @@
-/* Puts other samples in the place of bad ones.
+/* Puts other samples in the place of bad or rejected ones.
  *
  * Readers are asked again, with a higher attempt. In the first stage that happens at once, on the
  * same worker. Later, the batch has moved on as a whole, so it starts again when the stage has

@@ -169,6 +169,10 @@ static hr_status process_stage(const hr_turn *turn) {
 }
 
 void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspace) {
+    hr_slot *slot = &iteration->slots[index];
+    if (iteration->stage == 0 && slot->is_read && !iteration->repeating) {
+        return;
+    }
     hr_turn turn = {iteration, index, workspace};
     hr_bad_sample bad = {workspace->source, workspace->reason};
     hr_status status = process_stage(&turn);
@@ -176,6 +180,7 @@ void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspa
            !iteration->cancelled) {
         status = process_stage(&turn);
     }
+    slot->is_read = status == HR_OK && (slot->is_read || iteration->stage == 0);
     if (status != HR_OK && status != HR_BAD_SAMPLE) {
         hr_iteration_fail(iteration, index, status);
     }

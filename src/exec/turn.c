@@ -67,6 +67,12 @@ void *hr_sample_keep_on_gpu(hr_sample *sample, size_t size) {
     return hr_iteration_allocate(iteration, &iteration->kept_on_gpu, size);
 }
 
+hr_status hr_sample_reject(hr_sample *sample) {
+    const hr_turn *turn = sample->memory;
+    turn->iteration->slots[turn->index].is_rejected = true;
+    return hr_fail(HR_BAD_SAMPLE, "it was rejected");
+}
+
 hr_rng hr_sample_shared_rng(const hr_sample *sample) {
     return hr_rng_at(step_of(sample)->key, sample->position);
 }

@@ -104,6 +104,10 @@ void *hr_sample_keep(hr_sample *sample, size_t size);
 hr_gpu *hr_sample_gpu(const hr_sample *sample);
 void *hr_sample_keep_on_gpu(hr_sample *sample, size_t size);
 
+/* For a step to return, where the sample is sound but not wanted. Another takes its place whatever
+ * on_error says, and it does not count as bad. */
+hr_status hr_sample_reject(hr_sample *sample);
+
 /* The start of a stream that all frames of this sample share, for draws that they must agree on.
  * For a sample that is no sequence it is the start of sample->rng, so use one or the other. */
 hr_rng hr_sample_shared_rng(const hr_sample *sample);
@@ -120,6 +124,9 @@ typedef struct hr_whole_batch {
     hr_rng rng;       /* for summarize: the stream of the batch's first position */
     hr_arena *memory; /* for summarize; lasts until the batch is complete */
     void *summary;    /* what summarize leaves for plan and run */
+    /* summarize may give count + 1 offsets in bytes, from 0, for output 0 on the host. If that is
+     * an output of the pipeline, its samples are then written end to end. */
+    const int64_t *offsets;
 } hr_whole_batch;
 
 typedef struct hr_launch {

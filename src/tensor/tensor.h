@@ -14,6 +14,7 @@ typedef struct hr_origin {
     const char *folder; /* what `name` is relative to, or NULL */
     const char *name;   /* NULL for data that came from no file */
     int64_t ordinal;    /* one more than the sample's index in its data set; 0 where it has none */
+    int64_t bucket;     /* the interval of bucket_boundaries that its batch was drawn from */
 } hr_origin;
 
 /* `data` is aligned to its element size, and no further. See HR_MEMORY_SLACK for vector loads. */

@@ -50,8 +50,11 @@ int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample) {
         read_ahead(reader, draw);
     }
     int64_t index = hr_sampler_index(&reader->sampler, draw);
+    const hr_sampler *sampler = &reader->sampler;
+    int64_t bucket = sampler->pace.buckets ? hr_buckets_key(&sampler->buckets, draw.position) : 0;
     for (int i = 0; i < sample->output_count; i++) {
         sample->outputs[i]->origin.ordinal = index + 1;
+        sample->outputs[i]->origin.bucket = bucket;
     }
     return index;
 }

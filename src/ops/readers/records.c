@@ -1,12 +1,13 @@
 /* Steps that let records from a binding's own code fail, and be replaced, as a reader's do. */
+#include "ops/readers/records.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
-#include "ops/readers/reader.h"
-
 /* A verdict is empty for a good sample. Otherwise it is one letter, and then the cause. Any letter
- * but this one stands for a bad sample. */
+ * but these stands for a bad sample. */
 #define OUTAGE_MARK 'O'
+#define REJECTION_MARK 'R'
 #define VERDICT_INPUT 1
 
 enum {
@@ -24,7 +25,7 @@ static hr_status check_bytes(const hr_spec *spec) {
     return HR_OK;
 }
 
-static hr_status infer_bytes(hr_inference *inference) {
+hr_status hr_records_infer_bytes(hr_inference *inference) {
     for (int i = 0; i < inference->input_count; i++) {
         HR_TRY(check_bytes(&inference->inputs[i]));
     }
@@ -42,6 +43,9 @@ static hr_status judge(hr_sample *sample) {
     int length = (int)HR_MIN(sample->inputs[VERDICT_INPUT]->shape[0], HR_MESSAGE_SIZE);
     if (length == 0) {
         return hr_plan_same_shape(sample);
+    }
+    if (verdict[0] == REJECTION_MARK) {
+        return hr_sample_reject(sample);
     }
     hr_status status = verdict[0] == OUTAGE_MARK ? HR_IO_ERROR : HR_BAD_SAMPLE;
     return hr_fail(status, "%.*s", length - 1, verdict + 1);
@@ -62,13 +66,28 @@ HR_OPERATOR(records_check) = {
     .plan = judge,
 };
 
-/* The state is an hr_reader that has only its storage. */
-static hr_status open_storage(const hr_setup *context) {
-    return hr_storage_open(NULL, context->args, &((hr_reader *)context->state)->storage);
+hr_status hr_records_open_storage(const hr_setup *setup) {
+    return hr_storage_open(NULL, setup->args, &((hr_reader *)setup->state)->storage);
 }
 
-static void close_storage(void *state) {
+void hr_records_close_storage(void *state) {
     hr_reader_close(state);
+}
+
+hr_status hr_records_keep_path(hr_sample *sample, const void *text, int64_t size,
+                               const char **path) {
+    int length = (int)HR_MIN(size, HR_MESSAGE_SIZE);
+    char *kept = hr_sample_keep(sample, length + 1);
+    if (!kept) {
+        return HR_NO_MEMORY;
+    }
+    memcpy(kept, text, length);
+    kept[length] = '\0';
+    if (strlen(kept) != (size_t)size) {
+        return hr_fail(HR_BAD_SAMPLE, "its path is too long, or holds a null character");
+    }
+    *path = kept;
+    return HR_OK;
 }
 
 static hr_status take_file(hr_sample *sample) {
@@ -79,16 +98,8 @@ static hr_status take_file(hr_sample *sample) {
         memcpy(sample->outputs[0]->data, bytes->data, hr_tensor_bytes(bytes));
         return HR_OK;
     }
-    int length = (int)HR_MIN(path->shape[0], HR_MESSAGE_SIZE);
-    char *kept = hr_sample_keep(sample, length + 1);
-    if (!kept) {
-        return HR_NO_MEMORY;
-    }
-    memcpy(kept, path->data, length);
-    kept[length] = '\0';
-    if (strlen(kept) != (size_t)path->shape[0]) {
-        return hr_fail(HR_BAD_SAMPLE, "its path is too long, or holds a null character");
-    }
+    const char *kept = NULL;
+    HR_TRY(hr_records_keep_path(sample, path->data, path->shape[0], &kept));
     hr_reader_name(sample, NULL, kept);
     return hr_reader_read(sample->state, (hr_extent){kept, 0, HR_WHOLE_FILE}, sample, 0);
 }
@@ -105,16 +116,13 @@ HR_OPERATOR(records_file) = {
         },
     .arg_groups = {{hr_storage_rows, 0}},
     .args_size = sizeof(hr_storage_options),
-    .state_size = sizeof(hr_reader),
-    .setup = open_storage,
-    .teardown = close_storage,
-    .interrupt = hr_reader_interrupt,
-    .infer = infer_bytes,
+    HR_RECORDS_STORAGE_MEMBERS,
+    .infer = hr_records_infer_bytes,
     .run = take_file,
 };
 
 static hr_status infer_label(hr_inference *inference) {
-    HR_TRY(infer_bytes(inference));
+    HR_TRY(hr_records_infer_bytes(inference));
     inference->outputs[0] = hr_spec_of(HR_INT64, 0, "");
     return HR_OK;
 }

@@ -137,6 +137,11 @@ int hr_buckets_count(const void *buckets, int64_t position) {
     return self->options.last_batch == HR_LAST_FILL ? capacity : (int)HR_MIN(left, capacity);
 }
 
+int64_t hr_buckets_key(const hr_buckets *buckets, int64_t position) {
+    int64_t member = hr_classes_member(&buckets->groups, locate(buckets, position).group, 0);
+    return bucket_of(&buckets->options, member);
+}
+
 int64_t hr_buckets_draw(const hr_buckets *buckets, hr_draw draw) {
     place at = locate(buckets, draw.position);
     int64_t size = hr_classes_size(&buckets->groups, at.group);

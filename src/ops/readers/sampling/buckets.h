@@ -51,4 +51,8 @@ int hr_buckets_count(const void *buckets, int64_t position);
 /* A bad sample is replaced from its own bucket. */
 int64_t hr_buckets_draw(const hr_buckets *buckets, hr_draw draw);
 
+/* With boundaries: how many of them lie below the bucket of that position's batch. A substitute may
+ * come from another bucket, but does not change this. */
+int64_t hr_buckets_key(const hr_buckets *buckets, int64_t position);
+
 #endif
