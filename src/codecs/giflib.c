@@ -89,6 +89,7 @@ static hr_status read_header(hr_image *image) {
         image->height = HR_MAX(self.gif->SHeight, frame->Top + frame->Height);
         image->width = HR_MAX(self.gif->SWidth, frame->Left + frame->Width);
         image->channels = 3;
+        image->hides_alpha = self.transparent != NO_TRANSPARENT_COLOR;
     }
     close_file(&self);
     return status;
@@ -134,7 +135,8 @@ static hr_status decode_region(reader *self, const hr_image_target *target, hr_a
     hr_region region = target->region;
     size_t stride = self->image->width;
     uint8_t *canvas = hr_arena_allocate(scratch, stride * self->image->height);
-    GifColorType *row = hr_arena_allocate(scratch, region.width * sizeof *row);
+    int channels = self->image->channels;
+    uint8_t *row = hr_arena_allocate(scratch, (size_t)region.width * channels);
     if (!canvas || !row) {
         return HR_NO_MEMORY;
     }
@@ -142,10 +144,15 @@ static hr_status decode_region(reader *self, const hr_image_target *target, hr_a
     GifColorType palette[MAX_COLORS];
     read_palette(self->gif, palette);
     for (int32_t y = region.y; y < region.y + region.height; y++) {
+        uint8_t *end = row;
         for (int32_t x = 0; x < region.width; x++) {
-            row[x] = palette[canvas[y * stride + region.x + x]];
+            int index = canvas[y * stride + region.x + x];
+            end = mempcpy(end, &palette[index], sizeof *palette);
+            if (channels == 4) {
+                *end++ = index == self->transparent ? 0 : UINT8_MAX;
+            }
         }
-        hr_image_store_row(target, y, (const uint8_t *)row, sizeof *row);
+        hr_image_store_row(target, y, row, channels);
     }
     return HR_OK;
 }

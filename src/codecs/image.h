@@ -16,6 +16,7 @@ typedef struct hr_image {
     const struct hr_codec *codec;
     int32_t height, width;
     int32_t channels;           /* 1: grey; 3: colour; 4: colour and alpha */
+    bool hides_alpha;           /* it has transparency that `channels` does not count */
     bool is_deep;               /* its samples have more than 8 bits */
     hr_orientation orientation; /* what a TIFF file itself asks for */
     bool lacks_end_marker;      /* of a JPEG */
@@ -49,5 +50,14 @@ int hr_image_color_channels(hr_color color);
 /* Decodes an image within the limits, through its format's library. The pixels are Pillow's.
  * Neither they nor a failure depend on the region. */
 hr_status hr_image_decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch);
+
+static inline bool hr_image_is_translucent(const hr_image *image) {
+    return image->channels == 4 || image->hides_alpha;
+}
+
+/* Decodes a translucent image to bytes, as Pillow pastes it onto an RGB colour through its alpha.
+ */
+hr_status hr_image_decode_onto(const hr_image *image, const uint8_t *background,
+                               const hr_image_target *target, hr_arena *scratch);
 
 #endif

@@ -1,4 +1,4 @@
-/* PNG files, through libpng. As in Pillow, gamma is ignored and alpha is never blended. */
+/* PNG files, through libpng. As in Pillow, gamma is ignored and alpha is not blended. */
 #include <png.h>
 #include <string.h>
 
@@ -78,6 +78,8 @@ static void describe(reader *self) {
         image->channels = 4;
     } else {
         image->channels = type & PNG_COLOR_MASK_COLOR ? 3 : 1;
+        image->hides_alpha = type == PNG_COLOR_TYPE_GRAY_ALPHA ||
+                             png_get_valid(self->png, self->info, PNG_INFO_tRNS) != 0;
     }
 }
 
@@ -94,6 +96,8 @@ static int start_rows(reader *self) {
     }
     if (self->image->channels != 4) {
         png_set_strip_alpha(self->png);
+    } else if (self->image->hides_alpha) {
+        png_set_gray_to_rgb(self->png);
     }
     int passes = png_set_interlace_handling(self->png);
     png_read_update_info(self->png, self->info);
@@ -155,8 +159,10 @@ static void decode_region(reader *self) {
 }
 
 static hr_status decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch) {
-    bool decoded;
-    HR_TRY(hr_png_decode_plain(image, target, scratch, &decoded));
+    bool decoded = false;
+    if (!image->hides_alpha || image->channels != 4) {
+        HR_TRY(hr_png_decode_plain(image, target, scratch, &decoded));
+    }
     reader self = {.image = image, .target = target, .scratch = scratch};
     return decoded ? HR_OK : read_with(&self, decode_region);
 }

@@ -14,6 +14,9 @@ const hr_arg_info hr_decode_rows[] = {
     {HR_FIELD(hr_decode_args, output_type, HR_ARG_COLOR), HR_DEFAULT(HR_COLOR_RGB),
      .help = "The colour space of the result. GRAY has one channel, and YCbCr has BT.601's limited "
              "range. ANY_DATA follows the file: grey, RGB, or RGB and alpha."},
+    {HR_FIELD(hr_decode_args, background, HR_ARG_INTS), HR_RANGE(0, UINT8_MAX),
+     .help = "The red, green and blue that transparent pixels are blended onto, from alpha, a "
+             "palette or a colour key. By default, transparency is dropped."},
     {HR_FIELD(hr_decode_args, index_limit, HR_ARG_INT), HR_DEFAULT(DEFAULT_INDEX_LIMIT),
      HR_RANGE(0, MAX_INDEX_LIMIT),
      .help = "The most bytes of host memory for the entry-point index, which makes a JPEG file "

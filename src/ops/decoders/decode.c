@@ -4,6 +4,8 @@
 #include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/progressive.h"
 
+#define BACKGROUND_CHANNELS 3
+
 _Static_assert(HR_UINT8 == 0, "a decoder that has no `dtype` gives bytes");
 
 hr_status hr_decode_setup(const hr_setup *setup) {
@@ -14,6 +16,12 @@ hr_status hr_decode_setup(const hr_setup *setup) {
             HR_INVALID,
             "`dtype` must be an integer of 8 or 16 bits, or a float of 16 or 32, but is %s",
             hr_dtype_name(args->dtype));
+    }
+    if (args->background.count > 0 &&
+        (args->background.count != BACKGROUND_CHANNELS || args->output_type == HR_COLOR_ANY ||
+         args->dtype != HR_UINT8)) {
+        return hr_fail(HR_INVALID, "`background` needs red, green and blue, and goes with neither "
+                                   "ANY_DATA nor a `dtype` other than UINT8");
     }
     state->ignores_orientation =
         !args->adjust_orientation && hr_setup_given(setup, "adjust_orientation");
@@ -116,6 +124,11 @@ hr_status hr_decode_on_host(hr_sample *sample, uint8_t *pixels) {
     const hr_decode_plan *plan = sample->plan;
     hr_image_target target = {plan->region, plan->color, pixels, hr_decode_target_stride(plan),
                               plan->is_deep};
+    hr_ints color = ((const hr_decode_args *)sample->args)->background;
+    if (color.count > 0 && hr_image_is_translucent(&plan->image)) {
+        const uint8_t background[] = {color.values[0], color.values[1], color.values[2]};
+        return hr_image_decode_onto(&plan->image, background, &target, sample->scratch);
+    }
     bool decoded = false;
     /* What the kernels have declined goes straight to the library. */
     if (sample->device == HR_CPU && suits_own_decoder(plan)) {

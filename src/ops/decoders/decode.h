@@ -10,6 +10,7 @@
 /* Every decoder's arguments begin with these. */
 typedef struct hr_decode_args {
     hr_color output_type;
+    hr_ints background;
     int64_t index_limit;
     const char *index_path;
     /* Only the experimental decoders have these. In the others they are zero. */

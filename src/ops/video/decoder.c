@@ -245,3 +245,32 @@ HR_OPERATOR(video_length) = {
     .plan = open_input,
     .run = run_length,
 };
+
+static hr_status infer_peek(hr_inference *inference) {
+    inference->outputs[1] = hr_spec_of(HR_FLOAT32, 0, "");
+    return infer_length(inference);
+}
+
+static hr_status run_peek(hr_sample *sample) {
+    const hr_video_index *index = ((const hr_clip *)sample->plan)->index;
+    double rate = index->duration > 0 ? index->frame_count / index->duration : 0;
+    *(float *)sample->outputs[1]->data = (float)rate;
+    return run_length(sample);
+}
+
+HR_OPERATOR(peek_video) = {
+    .info =
+        {
+            .name = "peek_video",
+            .help = "Gives a video file's count of frames, as int64, and their mean rate for each "
+                    "second, as float.\n\n"
+                    "They can decide which frames decoders.video is asked for.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 2,
+        },
+    STATE_MEMBERS,
+    .infer = infer_peek,
+    .plan = open_input,
+    .run = run_peek,
+};
