@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import pickle
 import reprlib
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -16,6 +18,7 @@ from ..data_node import DataNode
 
 _NodeT = TypeVar("_NodeT", bound=DataNode)
 _NO_BYTES = np.empty(0, np.uint8)
+_BUNDLED_SIZE = struct.Struct("=q")
 BYTES = (bytes, bytearray, memoryview)
 
 
@@ -25,6 +28,18 @@ class RaggedNode(DataNode):
 
 class FileNode(RaggedNode):
     """The bytes of a file, such as an encoded image."""
+
+
+class FilesNode(DataNode):
+    """Any number of files for each sample, in a bundle of bytes (src/ops/readers/records.h)."""
+
+
+class PackedNode(DataNode):
+    """A value whose samples are joined along their first axis."""
+
+
+class TextNode(DataNode):
+    """The bytes of a text file."""
 
 
 class ObjectNode(DataNode):
@@ -76,6 +91,21 @@ class File(Field):
         return marked(call_operator("records.file", *tensors, **storage), FileNode)
 
 
+class Files(Field):
+    """A list of files; or one, or None."""
+
+    def tensors(self, value: Any) -> Sequence[Any]:
+        if not isinstance(value, (list, tuple)):
+            value = [] if value is None else [value]
+        parts = []
+        for contents, path in map(File().tensors, value):
+            parts += [_BUNDLED_SIZE.pack(contents.size - path.size), contents.tobytes(), path]
+        return [as_tensor(b"".join(parts))]
+
+    def node(self, tensors: Sequence[DataNode], storage: Mapping[str, Any]) -> DataNode:
+        return marked(call_operator("records.read_bundle", *tensors, **storage), FilesNode)
+
+
 @dataclass(frozen=True)
 class Numbers(Field):
     dtype: np.dtype[Any]
@@ -109,6 +139,21 @@ class Object(Field):
         return marked(tensors[0], ObjectNode)
 
 
+def bytes_in(batch: Any) -> list[bytes]:
+    """Of each sample, where those are uint8 with one axis, on the host."""
+    samples = map(batch._batch.sample, range(len(batch)))
+    return [ctypes.string_at(address, size) for address, (size,) in samples]
+
+
 def objects_in(batch: Any) -> list[Any]:
     """What an ObjectNode has given."""
-    return [pickle.loads(np.asarray(sample).data) for sample in batch]
+    return list(map(pickle.loads, bytes_in(batch)))
+
+
+def files_in(bundle: bytes) -> list[bytes]:
+    files, end = [], 0
+    while end < len(bundle):
+        start = end + _BUNDLED_SIZE.size
+        end = start + _BUNDLED_SIZE.unpack_from(bundle, end)[0]
+        files.append(bundle[start:end])
+    return files

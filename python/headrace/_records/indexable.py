@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from .fields import BYTES, Field, File, Numbers, Object, is_file_struct
+from .fields import BYTES, Field, File, Files, Numbers, Object, is_file_struct
 from .reading import Table, attempt, is_outage
 
 _PROBES = 16
@@ -27,9 +27,10 @@ def _without_decoding(dataset: Any) -> Any:
     if kind not in type(dataset).__mro__:
         return dataset
     for name, feature in dataset.features.items():
-        if getattr(feature, "decode", False):
-            stored = copy.copy(feature)
-            stored.decode = False
+        stored = copy.deepcopy(feature)
+        item = getattr(stored, "feature", stored)  # of a list
+        if getattr(item, "decode", False):
+            item.decode = False
             dataset = dataset.cast_column(name, stored)
     return dataset
 
@@ -48,7 +49,7 @@ def _is_file(value: Any) -> bool:
     return isinstance(value, (*BYTES, os.PathLike)) or is_file_struct(value)
 
 
-def _names_media(value: Any) -> bool:
+def names_media(value: Any) -> bool:
     if not isinstance(value, str):
         return False
     name = value.partition("?")[0] if "://" in value else value
@@ -58,15 +59,24 @@ def _names_media(value: Any) -> bool:
 
 def _file_keys(columns: Mapping[Any, list[Any]]) -> list[Any]:
     """Text is taken for a path only where nothing else is a file."""
+    columns = {key: _flattened(values) for key, values in columns.items()}
     keys = [key for key, values in columns.items() if any(map(_is_file, values))]
     return keys or [key for key, values in columns.items() if _mostly_media(values)][:1]
 
 
+def _flattened(values: Sequence[Any]) -> list[Any]:
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def _file_field(values: Sequence[Any]) -> Field:
+    return Files() if any(isinstance(value, list) for value in values) else File()
+
+
 def _mostly_media(values: Sequence[Any]) -> bool:
-    return 2 * sum(map(_names_media, values)) > len(values)
+    return 2 * sum(map(names_media, values)) > len(values)
 
 
-def _as_numbers(value: Any) -> Any:
+def as_numbers(value: Any) -> Any:
     """None for what is no number or array. Python's own floats become float32."""
     is_plain = isinstance(value, (bool, int, float, list, tuple)) and not hasattr(value, "dtype")
     array = attempt(np.asarray, value) if is_plain or hasattr(value, "__array__") else None
@@ -81,7 +91,7 @@ def _field_for(key: Any, values: Sequence[Any]) -> Field:
             f"field {key!r} of the data set is an image that Pillow has opened: give its path or "
             f"its encoded bytes instead. For torchvision's ImageFolder, give dataset.samples"
         )
-    arrays = [_as_numbers(value) for value in values]
+    arrays = [as_numbers(value) for value in values]
     filled = [array for array in arrays if array is not None and array.size]
     if not filled or any(array is None for array in arrays) or len({a.ndim for a in filled}) > 1:
         return Object()
@@ -140,9 +150,13 @@ class Indexable:
         files = _file_keys(columns) if files is None else files
         if unknown := [key for key in files if key not in keys]:
             raise ValueError(f"files names {unknown}, but the data set's fields are {keys}")
-        fields = {key: File() if key in files else _field_for(key, columns[key]) for key in keys}
+        fields = {
+            key: _file_field(values) if key in files else _field_for(key, values)
+            for key, values in columns.items()
+        }
         if fingerprint is None:
-            fingerprint = [list(map(_file_identity, columns[key])) for key in keys if key in files]
+            found = (_flattened(columns[key]) for key in keys if key in files)
+            fingerprint = [list(map(_file_identity, values)) for values in found]
         if labels is None and needs_labels:
             labels = self._labels()
         parts = [(self._name, len(self._dataset))]

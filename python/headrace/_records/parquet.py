@@ -16,7 +16,7 @@ import numpy as np
 from .._notices import located, warn
 from ..data_node import DataNode
 from . import patterns
-from .fields import Field, File, Numbers, as_tensor
+from .fields import Field, File, Files, Numbers, as_tensor
 from .reading import Table, attempt, is_outage
 
 _CACHE_BYTES = 1 << 30
@@ -54,15 +54,25 @@ def _is_binary(kind: Any) -> bool:
     return bool(kind == _pyarrow().binary() or kind == _pyarrow().large_binary())
 
 
-def _field_for(kind: Any, other: Field) -> Field:
+def _is_file(kind: Any) -> bool:
+    kind = getattr(kind, "storage_type", kind)
+    is_struct = _pyarrow().types.is_struct(kind)
+    return _is_binary(kind) or (is_struct and {each.name for each in kind} == {"bytes", "path"})
+
+
+def _is_list(kind: Any) -> bool:
+    return bool(_pyarrow().types.is_list(kind) or _pyarrow().types.is_large_list(kind))
+
+
+def _field_for(kind: Any, other: Field, holds_paths: bool) -> Field:
     types = _pyarrow().types
     kind = getattr(kind, "storage_type", kind)
-    if _is_binary(kind):
-        return File()
-    if types.is_struct(kind) and {member.name for member in kind} == {"bytes", "path"}:
+    if _is_list(kind) and (holds_paths or _is_file(kind.value_type)):
+        return Files()
+    if holds_paths or _is_file(kind):
         return File()
     shape: list[int] = []
-    while types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+    while _is_list(kind) or types.is_fixed_size_list(kind):
         shape.append(getattr(kind, "list_size", 0))
         kind = kind.value_type
     if not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
@@ -123,10 +133,7 @@ class ParquetFiles:
         names = schema.names if columns is None else columns
         if unknown := [name for name in (*names, *files) if name not in schema.names]:
             raise ValueError(f"{self._paths[0]} has no column {unknown[0]!r}, only {schema.names}")
-        return {
-            name: File() if name in files else _field_for(schema.field(name).type, other)
-            for name in names
-        }
+        return {name: _field_for(schema.field(name).type, other, name in files) for name in names}
 
     def _add_file(self, path: str) -> None:
         with _open(path) as file:
@@ -166,7 +173,7 @@ class ParquetFiles:
         path, row = self._groups[number].path, index - self._starts[number]
         cells = ((name, field, columns[name][row]) for name, field in self._fields.items())
         return {
-            name: _file_in(cell, path) if isinstance(field, File) else cell.as_py()
+            name: _file_in(cell, path) if isinstance(field, (File, Files)) else cell.as_py()
             for name, field, cell in cells
         }
 
@@ -190,12 +197,14 @@ class ParquetFiles:
         if sum(group.size for group in self._groups) <= _CACHE_BYTES:
             return {}
         sampling = arguments.get("sampling")
-        if sampling in ("weighted", "balanced") or any(map(arguments.get, _SHUFFLES_BY_ROW)):
+        has_buckets = "bucket_by" in arguments
+        is_by_row = has_buckets or any(map(arguments.get, _SHUFFLES_BY_ROW))
+        if is_by_row or sampling in ("weighted", "balanced"):
             warn(
                 "this order reads a whole row group for most samples, as the Parquet files do not "
-                'fit in the cache: sampling="shuffled" is much faster'
+                'fit in the cache: sampling="shuffled", without buckets, is much faster'
             )
-        if sampling != "shuffled" or arguments.get("shuffle_block"):
+        if sampling != "shuffled" or has_buckets or arguments.get("shuffle_block"):
             return {}
         _, _, rows, size = sorted(self._groups, key=lambda group: group.rows)[
             len(self._groups) // 2
@@ -216,6 +225,8 @@ class ParquetFiles:
 def _file_in(cell: Any, parquet_path: str) -> Any:
     """Bytes, with no copy; or a path. That starts from the Parquet file's folder if it is there."""
     types = _pyarrow().types
+    if cell.is_valid and _is_list(cell.type):
+        return [_file_in(item, parquet_path) for item in cell]
     if cell.is_valid and types.is_struct(cell.type):
         contents = cell["bytes"]
         cell = contents if contents.is_valid else cell["path"]

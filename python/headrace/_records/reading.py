@@ -19,6 +19,7 @@ Fetch = Callable[[list[Any]], Iterable[Any]]
 
 _MOST_TENSORS = 31  # and the verdict: the outputs that one node may have
 _BAD_SAMPLE, _OUTAGE = b"B", b"O"  # as records.check reads them
+REJECTION = as_tensor(b"R")
 _OUTAGE_NUMBERS = {
     errno.EHOSTDOWN,
     errno.EHOSTUNREACH,
@@ -47,7 +48,7 @@ def is_outage(error: BaseException) -> bool:
     return isinstance(error, MemoryError)
 
 
-def _verdict(error: Exception, subject: str = "") -> Any:
+def verdict(error: Exception, subject: str = "") -> Any:
     cause = f"{subject}{type(error).__name__}: {error}".encode(errors="backslashreplace")
     return as_tensor((_OUTAGE if is_outage(error) else _BAD_SAMPLE) + cause)
 
@@ -58,17 +59,17 @@ class _Reading(NamedTuple):
 
     def _row(self, record: Any) -> list[Any]:
         if isinstance(record, Exception):
-            return self._failed(_verdict(record))
+            return self._failed(verdict(record))
         row = [as_tensor(b"")]
         for key, field in self.fields.items():
             try:
                 row += field.tensors(record[key])
             except Exception as error:
-                return self._failed(_verdict(error, f"field {key!r}: "))
+                return self._failed(verdict(error, f"field {key!r}: "))
         return row
 
-    def _failed(self, verdict: Any) -> list[Any]:
-        return [verdict, *(tensor for field in self.fields.values() for tensor in field.blank())]
+    def _failed(self, cause: Any) -> list[Any]:
+        return [cause, *(tensor for field in self.fields.values() for tensor in field.blank())]
 
     def batch(self, inputs: list[Any]) -> tuple[Any, ...]:
         return tuple(zip(*map(self._row, self.fetch(inputs))))
@@ -106,6 +107,12 @@ def attempt(function: Callable[[Any], Any], argument: Any) -> Any:
         return error
 
 
+def storage_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a reader's arguments that tell how files are reached."""
+    names = arguments.keys() & OPERATORS["records.file"].arguments.keys() - {"seed"}
+    return {name: arguments[name] for name in names}
+
+
 class Table(NamedTuple):
     """Records that can be read by their index."""
 
@@ -128,7 +135,6 @@ class Table(NamedTuple):
             fingerprint=int.from_bytes(digest, "little", signed=True),
             **arguments,
         )
-        of_storage = arguments.keys() & OPERATORS["records.file"].arguments.keys() - {"seed"}
-        storage = {name: arguments[name] for name in of_storage}
+        storage = storage_arguments(arguments)
         fetch = self.fetch
         return fetched(indices, lambda batch: fetch(list(map(int, batch))), self.fields, **storage)

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from .. import types
 from .._graph import as_data_node
-from .._records.fields import FileNode, ObjectNode, RaggedNode, objects_in
+from .._records import fields as kinds
+from .._records.indexable import as_numbers
+from .._records.text import decode_text
 from ..data_node import DataNode
+from ..tensors import TensorCPU, TensorListCPU, TensorListGPU
 from ._frameworks import Framework
+
+_ON_THE_HOST = (kinds.FileNode, kinds.FilesNode, kinds.ObjectNode, kinds.TextNode)
 
 
 def fields_of(sample: Any, giver: str) -> dict[Any, DataNode]:
@@ -28,30 +37,50 @@ def in_form(fields: Mapping[Any, Any]) -> Any:
     return fields[0] if len(fields) == 1 else tuple(fields.values())
 
 
+def _packed(batch: Any) -> Any:
+    """One tensor of all the samples' rows. On the host they may lie apart, and are then copied."""
+    samples = [batch._batch.sample(index) for index in range(len(batch))]
+    address, (_, *row) = samples[0]
+    whole = (sum(shape[0] for _, shape in samples), *row)
+    # NumPy has no bfloat16.
+    dtype = types.to_numpy_type(types.FLOAT16 if batch.dtype == types.BFLOAT16 else batch.dtype)
+    ends = (start + math.prod(shape) * np.dtype(dtype).itemsize for start, shape in samples)
+    if all(end == start for end, (start, _) in zip(ends, samples[1:])):
+        return batch._tensor_type._view(batch._batch, address, whole, "")
+    return TensorCPU(np.concatenate([np.asarray(sample) for sample in batch]))
+
+
 class Collator:
-    """Places a graph's outputs, and turns each of its batches into the framework's."""
+    """Places a graph's outputs, and turns each of its batches into the framework's.
+
+    ``answers`` gives, for each sample, a dict of the fields that a hook has made.
+    """
 
     def __init__(
-        self, fields: Mapping[Any, DataNode], ragged: Collection[Any], framework: Framework
+        self,
+        fields: Mapping[Any, DataNode],
+        answers: DataNode | None,
+        ragged: Collection[Any],
+        framework: Framework,
+        gpu: int | None,
     ) -> None:
-        if unknown := [key for key in ragged if key not in fields]:
+        if answers is None and (unknown := [key for key in ragged if key not in fields]):
             raise ValueError(f"ragged names {unknown}, but a batch's fields are {list(fields)}")
         self._fields = fields
-        self._ragged = {*ragged, *(k for k, node in fields.items() if isinstance(node, RaggedNode))}
+        self._answers = answers
+        self._ragged = set(ragged)
         self._framework = framework
-        self._is_tuple = isinstance(in_form(fields), tuple)
+        self._gpu = gpu if framework.holds_gpu_memory else None
 
-    def outputs(self, on_gpu: bool) -> list[DataNode]:
-        on_gpu = on_gpu and self._framework.holds_gpu_memory
+    def outputs(self) -> list[DataNode]:
+        nodes = [*self._fields.values(), *([] if self._answers is None else [self._answers])]
         return [
-            node.gpu() if on_gpu and not isinstance(node, (FileNode, ObjectNode)) else node.cpu()
-            for node in self._fields.values()
+            node.cpu() if self._gpu is None or isinstance(node, _ON_THE_HOST) else node.gpu()
+            for node in nodes
         ]
 
-    def _collate(self, key: Any, batch: Any) -> Any:
-        if isinstance(self._fields[key], ObjectNode):
-            return objects_in(batch)
-        if key in self._ragged:
+    def _tensors(self, key: Any, batch: Any, is_ragged: bool) -> Any:
+        if is_ragged or key in self._ragged:
             return [self._framework.convert(sample) for sample in batch]
         if not batch.is_dense_tensor():
             first, other, *_ = dict.fromkeys(batch.shape())
@@ -61,6 +90,36 @@ class Collator:
             )
         return self._framework.convert(batch.as_tensor())
 
+    def _collate(self, key: Any, batch: Any) -> Any:
+        node = self._fields[key]
+        if isinstance(node, kinds.ObjectNode):
+            return kinds.objects_in(batch)
+        if isinstance(node, kinds.TextNode):
+            return list(map(decode_text, kinds.bytes_in(batch)))
+        if isinstance(node, kinds.FilesNode):
+            return list(map(kinds.files_in, kinds.bytes_in(batch)))
+        if isinstance(node, kinds.PackedNode) and key not in self._ragged:
+            return self._framework.convert(_packed(batch))
+        return self._tensors(key, batch, isinstance(node, kinds.RaggedNode))
+
+    def _collate_answers(self, key: Any, answers: Sequence[Mapping[Any, Any]]) -> Any:
+        if not all(key in answer for answer in answers):
+            raise ValueError(f"the hook gave the field {key!r} to only some samples")
+        values = [answer[key] for answer in answers]
+        arrays = list(map(as_numbers, values))
+        if any(array is None for array in arrays):
+            return values
+        filled = {array.dtype for array in arrays if array.size} or {np.dtype(np.int64)}
+        dtype = np.result_type(*([each for each in filled if each.kind == "f"] or filled))
+        arrays = [array.astype(dtype, copy=False) for array in arrays]
+        if self._gpu is None:
+            return self._tensors(key, TensorListCPU(arrays), is_ragged=False)
+        return self._tensors(key, TensorListGPU(arrays, device_id=self._gpu), is_ragged=False)
+
     def __call__(self, batches: Sequence[Any]) -> Any:
-        collated = map(self._collate, self._fields, batches)
-        return tuple(collated) if self._is_tuple else in_form(dict(zip(self._fields, collated)))
+        collated = dict(zip(self._fields, map(self._collate, self._fields, batches)))
+        if self._answers is not None:
+            answers = kinds.objects_in(batches[-1])
+            for key in dict.fromkeys(key for answer in answers for key in answer):
+                collated[key] = self._collate_answers(key, answers)
+        return in_form(collated)

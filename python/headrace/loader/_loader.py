@@ -15,8 +15,11 @@ from ..data_node import DataNode
 from ..pipeline import Pipeline
 from . import _cluster, _frameworks, _presets, _sources
 from ._batches import Collator, fields_of, in_form
+from ._buckets import AspectBuckets, Buckets
 from ._cluster import Ranks
 from ._epochs import Epochs, Loop, Start, checked_state
+from ._hook import Hook, hooked
+from ._survey import Survey
 
 
 def _order(
@@ -45,6 +48,17 @@ def _label_key(fields: Mapping[Any, DataNode]) -> Any:
     )
 
 
+def _check_buckets(buckets: Any, source: _sources.Source, preset: Any) -> None:
+    if buckets is None:
+        return
+    if not isinstance(buckets, (Buckets, AspectBuckets)):
+        raise TypeError(f"buckets must be a Buckets or an AspectBuckets, not {buckets!r}")
+    if isinstance(source, _sources.Mixture):
+        raise ValueError("a mixture cannot have buckets")
+    if isinstance(buckets, AspectBuckets) and preset is not None:
+        raise ValueError("a preset has one size, so it does not go with AspectBuckets")
+
+
 class Loader:
     """Gives a data set's batches as a framework's tensors, an epoch for each ``for`` loop.
 
@@ -59,7 +73,7 @@ class Loader:
     source
         A folder of classes; a list of files, or a file that holds one; a pattern of tar, TFRecord
         or Parquet shards; a data set with ``len`` and ``[]`` that gives paths or encoded bytes; a
-        function that passes its keywords to a reader; or a Records, Parquet, WebDataset or Mixture.
+        function that passes its keywords to a reader; or one of the sources in headrace.loader.
     batch_size : int
         On each rank.
     preset : "train", "eval", TrainPreset or EvalPreset
@@ -69,6 +83,12 @@ class Loader:
         ``Compose`` of torchvision's or timm's steps, which goes through ``from_torchvision``.
     process : callable
         Takes the whole sample, after any ``transform``, and gives the sample of the batches.
+    hook : callable
+        Python for each sample, before it is decoded: ``hook(sample, rng)``, with each file as its
+        image's (height, width), and a seeded ``random.Random``. It returns a dict of fields for the
+        batch, such as tokens; or True; or None or False, to have another sample take the place.
+    buckets : Buckets or AspectBuckets
+        Fills each batch with samples that are alike. ``batch_size`` is then the most in one.
     ragged : list of names or places
         Fields that come as a list with a tensor for each sample.
     train : bool
@@ -107,6 +127,8 @@ class Loader:
         preset: Any = None,
         transform: Any = None,
         process: Callable[[Any], Any] | None = None,
+        hook: Hook | None = None,
+        buckets: Buckets | AspectBuckets | None = None,
         ragged: Collection[Any] = (),
         train: bool | None = None,
         sampling: str | None = None,
@@ -141,6 +163,9 @@ class Loader:
         _cluster.check_ranks(rank, world_size, group)
         self._source = _sources.chosen(source)
         self._transform, self._process = transform, process
+        self._hook, self._buckets = hook, buckets
+        self._bucket_arguments: dict[str, Any] | None = None  # found once, on first use
+        _check_buckets(buckets, self._source, preset)
         self._ragged = [ragged] if isinstance(ragged, (str, int)) else list(ragged)
         self._reader_arguments = {
             **_order(train, sampling, sample_weights, drop_last, seed),
@@ -237,7 +262,10 @@ class Loader:
             if ranks.world_size == 1 or self._reader_arguments["last_batch"] != "exact":
                 raise
             # A reader refuses more ranks than it has samples. The spare ranks then stay idle.
-            size = max(self._build(Ranks(0, 1))[0].epoch_size().values())
+            alone, _ = self._build(Ranks(0, 1))
+            size = max(alone.epoch_size().values())
+            if self._buckets is not None:  # ranks take whole batches
+                size = alone.progress().steps_in_epoch or 0
             if size >= ranks.world_size:
                 raise
         return Epochs(*self._build(Ranks(ranks.rank % size, size)), idle=ranks.rank >= size)
@@ -246,24 +274,39 @@ class Loader:
         framework = self._framework()
         gpu = _cluster.find_gpu(self._device, framework)
         device_id = types.CPU_ONLY_DEVICE_ID if gpu is None else gpu
+        arguments = {**self._arguments(), "shard_id": ranks.rank, "num_shards": ranks.world_size}
         with Pipeline(device_id=device_id, **_cluster.with_threads(self._settings)) as pipeline:
-            collator = Collator(self._fields(ranks), self._ragged, framework)
-            pipeline.set_outputs(*collator.outputs(on_gpu=gpu is not None))
+            fields, answers = self._source.read(**arguments), None
+            if self._hook is not None:
+                fields, answers = hooked(fields, self._hook, self.batch_size)
+            collator = Collator(self._fields(fields), answers, self._ragged, framework, gpu)
+            pipeline.set_outputs(*collator.outputs())
         if pipeline.progress().epoch is None:
             raise ValueError("a source function must pass its keywords on to a reader")
         return pipeline, collator
 
-    def _fields(self, ranks: Ranks) -> dict[Any, DataNode]:
+    def _arguments(self) -> dict[str, Any]:
+        """Of the reader."""
         given = {key: value for key, value in self._reader_arguments.items() if value is not None}
-        fields = self._source.read(**given, shard_id=ranks.rank, num_shards=ranks.world_size)
-        if self._transform is not None:
+        if self._buckets is not None and self._bucket_arguments is None:
+            survey = Survey(self._source, given, self._settings["num_threads"])
+            self._bucket_arguments = self._buckets._reader_arguments(survey)
+        return {**given, **(self._bucket_arguments or {})}
+
+    def _fields(self, fields: dict[Any, DataNode]) -> dict[Any, DataNode]:
+        """Those of a batch, from those that were read."""
+        if isinstance(self._buckets, AspectBuckets):
             key = self._source.image_key(fields)
-            images = _presets.decode_image(fields[key])
+            fields = self._buckets._fit(fields, key, normalises=self._transform is None)
+        elif self._transform is not None:
+            key = self._source.image_key(fields)
+            fields[key] = _presets.decode_image(fields[key])
+        if self._transform is not None:
             if isinstance(self._transform, Transform) and self._transform.mixes:
                 label = _label_key(fields)
-                fields[key], fields[label] = self._transform(images, fields[label])
+                fields[key], fields[label] = self._transform(fields[key], fields[label])
             else:
-                fields[key] = self._transform(images)
+                fields[key] = self._transform(fields[key])
             if not isinstance(fields[key], DataNode):
                 raise TypeError(f"transform must give one DataNode, not {fields[key]!r}")
         if self._process is None:

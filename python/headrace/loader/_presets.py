@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from .. import fn, types
 from .._names import suggestion
+from .._records.fields import FilesNode
 from ..data_node import DataNode
 from ..pipeline import Pipeline
 
@@ -17,11 +18,16 @@ _WHITE = 255
 _CROP_SHARE = 224 / 256
 
 
+def decoder_device() -> str:
+    pipeline = Pipeline.current()
+    return "cpu" if pipeline is None or pipeline.device_id is None else "mixed"
+
+
 def decode_image(files: DataNode, **arguments: Any) -> DataNode:
     """``fn.decoders.image`` on the loader's device, for a ``process`` function."""
-    pipeline = Pipeline.current()
-    on_gpu = pipeline is not None and pipeline.device_id is not None
-    images: DataNode = fn.decoders.image(files, device="mixed" if on_gpu else "cpu", **arguments)
+    if isinstance(files, FilesNode):
+        raise TypeError("this field is a list of files: give it to Patches.of_images")
+    images: DataNode = fn.decoders.image(files, device=decoder_device(), **arguments)
     return images
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import itertools
-import json
 import numbers
 import os
 import re
@@ -15,18 +14,19 @@ from typing import Any
 from .. import fn, tfrecord, types
 from .._graph import call_operator
 from .._records import patterns
-from .._records.fields import FileNode, Object, ObjectNode, RaggedNode, marked
+from .._records.fields import FileNode, FilesNode, Object, ObjectNode, RaggedNode, TextNode, marked
 from .._records.indexable import Indexable
+from .._records.manifest import ManifestFile
 from .._records.parquet import ParquetFiles, as_names
-from .._records.reading import attempt, fetched
+from .._records.reading import storage_arguments
+from .._records.text import decode_text
 from ..data_node import DataNode
 from ._batches import fields_of
+from ._members import Member, by_key, endings_of, member_fields, parsed
 
 Fields = dict[Any, DataNode]
 
 _IMAGE_MEMBERS = "jpg;jpeg;png;webp"
-_LABEL_MEMBERS = ("cls", "class", "label", "index")
-_TAR_DEFAULTS = {"missing_component_behavior": "error", "case_sensitive_extensions": False}
 # TensorFlow names its shards as in train-00001-of-01024, often with no ending.
 _TFRECORD_NAME = re.compile(r"(\.tfrecords?(-.*|\*)?|-of-[\d*]+)$")
 _OF_THE_MIXTURE = ("shard_id", "num_shards", "last_batch", "epoch_size")
@@ -118,20 +118,42 @@ class Parquet(Source):
         return found.read(self.label_column, **arguments)
 
 
-def _parsed(node: DataNode, parse: Callable[[bytes], Any]) -> DataNode:
-    def record(member: Any) -> tuple[Any]:
-        return (parse(member.tobytes()),)
+@dataclass(frozen=True)
+class Manifest(Source):
+    """A CSV, TSV, JSON Lines or JSON file, each row a dict. It is held in memory.
 
-    return fetched(node, lambda batch: [attempt(record, each) for each in batch], {0: Object()})[0]
+    Parameters
+    ----------
+    path
+    root
+        The folder that relative paths start from. By default, the manifest's.
+    columns : list of str
+        By default, all.
+    files : list of str
+        The columns that hold a path or a list of paths. By default, those whose text mostly ends
+        like an image, a sound or a video, and is no URL.
+    text : list of str
+        Columns of a CSV file that stay text, even if all their cells look like numbers.
+    encoding : str
+        By default UTF-8, or UTF-16 with its mark. Excel's plain "CSV" is often "cp1252".
+    label_column : str
+        For ``sampling="balanced"``.
+    """
 
+    path: patterns.Path
+    root: patterns.Path | None = None
+    columns: Sequence[str] | None = None
+    files: Sequence[str] | None = None
+    text: Sequence[str] = ()
+    encoding: str | None = None
+    label_column: str = "label"
 
-def _member(node: DataNode, endings: str) -> DataNode:
-    ending = endings.partition(";")[0].rpartition(".")[2].lower()
-    if ending in _LABEL_MEMBERS:
-        return call_operator("records.label", node)
-    if ending in ("txt", "text"):
-        return _parsed(node, lambda text: text.decode("utf-8-sig"))
-    return _parsed(node, json.loads) if ending == "json" else marked(node, FileNode)
+    def read(self, **arguments: Any) -> Fields:
+        root = None if self.root is None else os.fspath(self.root)
+        names = as_names(self.columns), as_names(self.files), as_names(self.text) or ()
+        found = ManifestFile(os.fspath(self.path), root, self.encoding, *names)
+        is_balanced = arguments.get("sampling") == "balanced"
+        return found.table(self.label_column if is_balanced else None).read(**arguments)
 
 
 @dataclass(frozen=True)
@@ -139,23 +161,67 @@ class WebDataset(Source):
     """Tar shards, in which a sample's members differ only in their endings.
 
     ``members`` is a tuple or a dict of endings, such as ``{"image": "jpg;png", "text": "txt"}``,
-    and a sample has the same form. "cls" gives a number, "txt" text and "json" its value. Any other
-    gives a file.
+    and a sample has the same form. "cls" gives a number, "txt" text, "json" its value and
+    "json:name" one field of that. Any other gives a file, and a list of endings those that exist.
+    Text is UTF-8, or UTF-16 with its mark, unless it has an ``encoding``.
     """
 
     paths: patterns.Paths
-    members: Sequence[str] | Mapping[str, str] = (_IMAGE_MEMBERS, "cls")
+    members: Sequence[Member] | Mapping[str, Member] = (_IMAGE_MEMBERS, "cls")
+    encoding: str | None = None
 
     def read(self, **arguments: Any) -> Fields:
-        members = [self.members] if isinstance(self.members, str) else self.members
-        endings = dict(members.items() if isinstance(members, Mapping) else enumerate(members))
+        members = by_key(self.members)
+        endings = endings_of(members)
+        has_lists = not all(isinstance(member, str) for member in members.values())
+        defaults = {
+            "missing_component_behavior": "empty" if has_lists else "error",
+            "case_sensitive_extensions": False,
+        }
         nodes = fn.readers.webdataset(
             paths=patterns.expand_globs(self.paths, ".tar"),
-            ext=list(endings.values()),
-            **{**_TAR_DEFAULTS, **arguments},
+            ext=endings,
+            **{**defaults, **arguments},
         )
-        read = fields_of(nodes, "the reader").values()
-        return {key: _member(node, endings[key]) for key, node in zip(endings, read)}
+        files = dict(zip(endings, fields_of(nodes, "the reader").values()))
+        return member_fields(members, files, self.encoding)
+
+
+@dataclass(frozen=True)
+class SideFiles(Source):
+    """A local folder and those below it, where files that differ only in their endings go together.
+
+    ``members`` is as for WebDataset. Each file with one of the first member's endings is a sample.
+    """
+
+    folder: patterns.Path
+    members: Sequence[str] | Mapping[str, str] = (_IMAGE_MEMBERS, "txt")
+    encoding: str | None = None
+
+    def _names(self, endings: str) -> list[str]:
+        suffixes = tuple(f".{ending}" for ending in endings.lower().split(";"))
+        names: list[str] = []
+        for folder, below, files in os.walk(self.folder):
+            below[:] = [name for name in below if not name.startswith((".", "__MACOSX"))]
+            start = os.path.relpath(folder, self.folder)
+            shown = (name for name in files if name[0] != "." and name.lower().endswith(suffixes))
+            names += shown if start == "." else (f"{start}/{name}" for name in shown)
+        if not names:
+            raise FileNotFoundError(f"no file in {os.fspath(self.folder)} ends in {suffixes}")
+        return sorted(names)
+
+    def read(self, **arguments: Any) -> Fields:
+        members = by_key(self.members)
+        first, *others = endings_of(members)
+        if any(";" in ending for ending in others):
+            raise ValueError(f"only the first member may have a choice of endings: {others}")
+        root = os.path.abspath(self.folder)
+        files = {first: fn.readers.file(file_root=root, files=self._names(first), **arguments)[0]}
+        for ending in others:
+            files[ending] = call_operator(
+                "records.side_file", files[first], ending=ending, **storage_arguments(arguments)
+            )
+        return member_fields(members, files, self.encoding)
 
 
 @dataclass(frozen=True)
@@ -183,11 +249,26 @@ def _in_order_of(first: Fields, fields: Fields) -> list[DataNode]:
     raise ValueError(f"a mixture's sets have different fields: {list(first)} and {list(fields)}")
 
 
+def _in_one_form(parts: Sequence[DataNode]) -> Sequence[DataNode]:
+    """Of one field in each set. A text file goes with objects, and a file with lists of them."""
+    kinds = set(map(type, parts))
+
+    def converted(node: DataNode) -> DataNode:
+        if isinstance(node, TextNode) and ObjectNode in kinds:
+            return parsed(node, lambda data: [decode_text(data)], [0])[0]
+        if isinstance(node, FileNode) and FilesNode in kinds:
+            return marked(call_operator("records.bundle", node), FilesNode)
+        return node
+
+    return list(map(converted, parts))
+
+
 def _marked_like(node: DataNode, key: Any, parts: Sequence[DataNode]) -> DataNode:
     kinds = set(map(type, parts))
-    if ObjectNode in kinds and len(kinds) > 1:
+    if kinds & {ObjectNode, TextNode, FilesNode} and len(kinds) > 1:
         raise ValueError(f"field {key!r} is text or an object in only some of a mixture's sets")
-    shared = (kind for kind in (ObjectNode, FileNode, RaggedNode) if kind in kinds)
+    known = ObjectNode, TextNode, FilesNode, FileNode, RaggedNode
+    shared = (kind for kind in known if kind in kinds)
     return marked(node, next(shared, DataNode))
 
 
@@ -214,7 +295,8 @@ class Mixture(Source):
             chosen(source).read(sampling_seed=seed + number, **arguments)
             for number, source in enumerate(self.sources)
         ]
-        aligned = [_in_order_of(sets[0], fields) for fields in sets]
+        columns = zip(*(_in_order_of(sets[0], fields) for fields in sets))
+        aligned = list(zip(*map(_in_one_form, columns)))
         turns = "sequential" if arguments["sampling"] == "sequential" else "shuffled"
         mixed = fn.readers.mix(
             *itertools.chain(*aligned),
@@ -256,6 +338,8 @@ def _from_path(path: str) -> Source:
     if patterns.is_remote(path):
         is_list = path.lower().endswith((".txt", ".csv", ".tsv", ".lst"))
         return _Files({"file_list" if is_list else "file_root": path})
+    if path.lower().endswith((".jsonl", ".ndjson", ".json")):
+        return Manifest(path)
     if os.path.isfile(path):
         return _Files({"file_list": path})
     return _from_list(patterns.expand(path, ""))

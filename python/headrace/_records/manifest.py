@@ -1,0 +1,190 @@
+"""A CSV, JSON Lines or JSON file as a table, held in memory."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+import os
+import re
+import zlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import patterns
+from .fields import Field, File, Files, Numbers, Object
+from .indexable import names_media
+from .reading import Table
+from .text import decode_file
+
+Row = Any  # a dict, or the exception that tells why it is a bad sample
+
+_DELIMITERS = ",;\t"
+_DELIMITER_LINE = re.compile(r"sep=(.)(\r\n?|\n)")  # which Excel reads, and some tools write
+_WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")  # not 007, which is text
+_FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?")
+_ROWS_PROBED = 1000
+_LARGEST_INTEGER = 2**63 - 1
+
+
+def _json_row(value: Any) -> Row:
+    return value if isinstance(value, dict) else ValueError("it is no JSON object")
+
+
+def _json_line(line: str) -> Row:
+    try:
+        return _json_row(json.loads(line))
+    except ValueError as error:
+        return error
+
+
+def _json_rows(text: str) -> list[Row]:
+    if text.lstrip().startswith("["):
+        return list(map(_json_row, json.loads(text)))
+    return [_json_line(line) for line in re.split("[\r\n]", text) if line.strip()]
+
+
+def _parse_numbers(rows: Sequence[Row], name: str, has_decimal_commas: bool) -> None:
+    """Turns a column into numbers if all of it looks like them, but for empty cells."""
+    cells = [row[name].strip() for row in rows]
+    if has_decimal_commas:
+        cells = [cell.replace(",", ".") for cell in cells]
+    for pattern, kind in ((_WHOLE_NUMBER, int), (_FRACTION, float)):
+        if any(cells) and all(map(pattern.fullmatch, filter(None, cells))):
+            for row, cell in zip(rows, cells):
+                row[name] = kind(cell) if cell else None
+            return
+
+
+def _csv_row(names: Sequence[str], cells: Sequence[str]) -> Row:
+    if any(cells[len(names) :]):
+        return ValueError(f"it has {len(cells)} cells, but there are {len(names)} columns")
+    padded = [*cells, *[""] * (len(names) - len(cells))]
+    return {name: cell for name, cell in zip(names, padded) if name}
+
+
+def _csv_rows(text: str, is_tsv: bool, as_text: Collection[str]) -> list[Row]:
+    if stated := _DELIMITER_LINE.match(text):
+        delimiter, text = stated[1], text[stated.end() :]
+    else:
+        heading = re.sub('"[^"]*"', "", text.lstrip().partition("\n")[0].partition("\r")[0])
+        delimiter = "\t" if is_tsv else max(_DELIMITERS, key=heading.count)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, strict=True)
+    try:
+        lines = [cells for cells in reader if any(map(str.strip, cells))]
+    except csv.Error as error:
+        raise ValueError(f"line {reader.line_num}: {error}") from None
+    names = [name.strip() for name in lines[0]] if lines else []
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise ValueError(f"two columns are named {repeated[0]!r}")
+    rows = [_csv_row(names, cells) for cells in lines[1:]]
+    sound = [row for row in rows if isinstance(row, dict)]
+    for name in set(filter(None, names)).difference(as_text):
+        _parse_numbers(sound, name, has_decimal_commas=delimiter == ";")
+    return rows
+
+
+def _read_rows(path: str, encoding: str | None, as_text: Collection[str]) -> list[Row]:
+    if patterns.is_remote(path):
+        raise ValueError("a manifest is read from local files only: download it first")
+    ending = Path(path).suffix.lower()
+    try:
+        text = decode_file(Path(path).read_bytes(), encoding)
+        if ending in (".json", ".jsonl", ".ndjson"):
+            return _json_rows(text)
+        return _csv_rows(text, ending == ".tsv", as_text)
+    except UnicodeDecodeError as error:
+        raise ValueError(f'{path}: {error}: give its encoding, such as "cp1252"') from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _holds_files(values: Sequence[Any]) -> bool:
+    """A URL tells where a file once came from, and is read only on request."""
+    probed = values[:: len(values) // _ROWS_PROBED + 1]
+    names = [name for value in probed for name in (value if isinstance(value, list) else [value])]
+    return 2 * sum(names_media(name) and not patterns.is_remote(name) for name in names) > len(
+        names
+    )
+
+
+def _field_for(values: Sequence[Any], is_complete: bool, is_file: bool) -> Field:
+    kinds = set(map(type, values))
+    if is_file:
+        return Files() if list in kinds else File()
+    shape = (0,) if kinds == {list} else ()
+    if shape:
+        values = [item for value in values for item in value]
+        kinds = set(map(type, values))
+    if not kinds or not kinds <= {int, float} or (shape and not is_complete):
+        return Object()
+    if float in kinds or not is_complete:
+        return Numbers(np.dtype(np.float32), shape, is_ragged=bool(shape))
+    fits = max(map(abs, values)) <= _LARGEST_INTEGER
+    return Numbers(np.dtype(np.int64), shape, is_ragged=bool(shape)) if fits else Object()
+
+
+class ManifestFile:
+    def __init__(
+        self,
+        path: str,
+        root: str | None,
+        encoding: str | None,
+        columns: Sequence[str] | None,
+        files: Collection[str] | None,
+        as_text: Collection[str],
+    ) -> None:
+        self._path = path
+        self._root = os.path.join(root or os.path.dirname(os.path.abspath(path)), "")
+        self._rows = _read_rows(path, encoding, [*as_text, *(files or ())])
+        sound = [row for row in self._rows if isinstance(row, dict)]
+        if not sound:
+            raise ValueError(f"{path} has no rows that can be read")
+        names = list(dict.fromkeys(name for row in sound for name in row))
+        if unknown := {*(columns or ()), *(files or ()), *as_text}.difference(names):
+            raise ValueError(f"{path} has no column {min(unknown)!r}, only {names}")
+        self._fields = {}
+        for name in columns or names:
+            values = [row[name] for row in sound if row.get(name) is not None]
+            is_file = _holds_files(values) if files is None else name in files
+            self._fields[name] = _field_for(values, len(values) == len(sound), is_file)
+
+    def _located(self, name: Any) -> Any:
+        if not isinstance(name, str) or not name or patterns.is_remote(name):
+            return name
+        name = name.strip().replace("\\", "/")
+        return name if name.startswith("/") else self._root + name
+
+    def _value(self, field: Field, value: Any) -> Any:
+        if isinstance(field, (File, Files)):
+            is_list = isinstance(value, list)
+            return list(map(self._located, value)) if is_list else self._located(value)
+        return math.nan if value is None and isinstance(field, Numbers) else value
+
+    def _record(self, index: int) -> Row:
+        row = self._rows[index]
+        if isinstance(row, Exception):
+            return row
+        return {name: self._value(field, row.get(name)) for name, field in self._fields.items()}
+
+    def _labels(self, column: str) -> list[int]:
+        if column not in self._fields:
+            raise ValueError(f"balanced sampling needs a column {column!r} in {self._path}")
+        numbers: dict[str, int] = {}
+        labels = (repr(row.get(column)) if isinstance(row, dict) else "" for row in self._rows)
+        return [numbers.setdefault(label, len(numbers)) for label in labels]
+
+    def table(self, label_column: str | None) -> Table:
+        probed = self._rows[:: len(self._rows) // _ROWS_PROBED + 1]
+        return Table(
+            [(self._path, len(self._rows))],
+            "row",
+            self._fields,
+            lambda indices: map(self._record, indices),
+            identity=(list(self._fields), zlib.crc32(ascii(probed).encode())),
+            labels=self._labels(label_column) if label_column else None,
+        )
