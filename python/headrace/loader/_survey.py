@@ -18,7 +18,7 @@ from ._hook import for_python, python_value
 
 _BATCH_SIZE = 512
 _IN_ORDER = {"sampling": "sequential", "last_batch": "exact"}
-_OF_THE_ORDER = ("sampling_seed", "sample_weights", "epoch_size")
+_OF_THE_ORDER = ("sampling_seed", "sample_weights", "epoch_size", "repeats")
 
 
 class Survey:
