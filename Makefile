@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test tensorflow compare bench lint format check-all wheel sdist stage clean
+.PHONY: help demo build test tensorflow compare bench lint format stubs docs check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -66,6 +66,17 @@ format: ## Format all code in place
 	@$(BIN)/clang-format -i $(C_FILES)
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
+
+stubs: ## Write the type stubs of fn from the operators' descriptors
+	@scripts/setup
+	@scripts/build build/test python_package
+	$(BIN)/python scripts/write_stubs.py
+
+docs: ## Build the manual in build/manual; test its snippets and the type stubs
+	@scripts/setup test docs
+	@scripts/build build/test python_package
+	NO_MKDOCS_2_WARNING=1 $(BIN)/python -m mkdocs build
+	$(BIN)/python -m pytest -rs tests/manual
 
 check-all: build ## Test with sanitizers and on other processors, and try each way to install
 	scripts/check-all $(STEPS)

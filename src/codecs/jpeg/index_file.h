@@ -1,4 +1,4 @@
-/* The stored form of the index, which docs/index.md describes. */
+/* The stored form of the index, which docs/jpeg-index.md describes. */
 #ifndef HR_CODECS_JPEG_INDEX_FILE_H
 #define HR_CODECS_JPEG_INDEX_FILE_H
 
