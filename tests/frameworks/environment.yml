@@ -16,5 +16,6 @@ dependencies:
   - transformers
   - pip
   - pip:
+      - opencv-python-headless
       - pytorch-lightning
       - ray[data,train]

@@ -101,7 +101,7 @@ def test_a_wrong_line_is_named(tmp_path, line, message):
 
 
 def test_a_wrong_count_of_keypoints_is_named(tmp_path):
-    with pytest.raises(RuntimeError, match="line 1: 4 numbers .* 17 keypoints have 38, or 55"):
+    with pytest.raises(RuntimeError, match=r"line 1: 4 numbers .* 17 keypoints have 38, or 55"):
         read(file_root=write(tmp_path, {"a.jpg": BOX}), keypoints=17)
 
 
