@@ -70,7 +70,7 @@ format: ## Format all code in place
 stubs: ## Write the type stubs of fn from the operators' descriptors
 	@scripts/setup
 	@scripts/build build/test python_package
-	$(BIN)/python scripts/write_stubs.py
+	$(BIN)/python scripts/manual/write_stubs.py
 
 docs: ## Build the manual in build/manual; test its snippets and the type stubs
 	@scripts/setup test docs

@@ -33,7 +33,10 @@ nav:
       - operators/math.md
       - operators/tensor.md
       - operators/usercode.md
-  - loader.md
+  - The Loader:
+      - loader.md
+      - detection.md
+      - recipes.md
   - Pipelines:
       - pipelines.md
       - conditionals.md
@@ -50,7 +53,6 @@ nav:
   - Images, audio and video:
       - images.md
       - resize.md
-      - detection.md
       - audio.md
       - video.md
   - Many GPUs and resuming:

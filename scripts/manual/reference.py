@@ -7,10 +7,10 @@ import itertools
 import re
 
 import pictures
+from write_stubs import python_functions
 
 from headrace import _features, _names, _namespaces
 from headrace._schema import ArgumentFlag, OperatorFlag
-from scripts.write_stubs import python_functions
 
 FOLDER = "reference"
 INDEX = f"{FOLDER}/index.md"
@@ -75,9 +75,9 @@ def summary_table(operator):
     inputs = " to ".join(map(str, sorted({operator.min_inputs, operator.max_inputs})))
     gpu = "mixed" if OperatorFlag.HOST_INPUT in operator.flags else "gpu"
     return (
-        "| Class | Inputs | Outputs, by default | Devices |\n| --- | --- | --- | --- |\n"
+        "| Class | Inputs | Outputs, by default | GPU |\n| --- | --- | --- | --- |\n"
         f"| `ops.{_names.class_path(operator.name)}` | {inputs} | {operator.outputs} "
-        f'| `"cpu"`, `"{gpu}"` |'
+        f'| `device="{gpu}"` |'
     )
 
 

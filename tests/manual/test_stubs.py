@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from scripts import write_stubs
+from scripts.manual import write_stubs
 
 PROGRAM = """\
 from pathlib import Path

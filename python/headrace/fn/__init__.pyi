@@ -809,6 +809,18 @@ def peek_image_shape(
     It is the shape that decoders.image gives with ANY_DATA. Nothing is decoded, so damage past the
     header goes unseen, and no size limit applies."""
 
+def peek_video(
+    input: _t.Any, /, *,
+    device: _a.Text = ..., name: _a.Text = ...,
+    bytes_per_sample_hint: _t.Any = ...,
+    preserve: _t.Any = ...,
+    seed: _t.Any = ...,
+) -> _t.Any:
+    """Gives a video file's count of frames, as int64, and their mean rate for each second, as
+    float.
+
+    They can decide which frames decoders.video is asked for."""
+
 def per_frame(
     input: _t.Any, /, *,
     device: _a.Text = ..., name: _a.Text = ...,

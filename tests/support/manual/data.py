@@ -18,7 +18,7 @@ IMAGES_IN_A_CLASS = 3
 SHARDS = 128
 
 
-def jpeg(seed, width=64, height=48):
+def jpeg(seed, width=96, height=64):
     blocks = np.random.default_rng(seed).integers(0, 256, (6, 8, 3), np.uint8)
     file = io.BytesIO()
     Image.fromarray(blocks).resize((width, height)).save(file, "JPEG")
@@ -73,6 +73,17 @@ def write_coco(folder):
         save(folder / "train2017" / image["file_name"], contents)
 
 
+def write_yolo(folder):
+    for seed in range(IMAGES_IN_A_CLASS):
+        save(folder / "coco" / "images" / "train" / f"{seed}.jpg", jpeg(seed))
+        save(folder / "coco" / "labels" / "train" / f"{seed}.txt", b"0 0.5 0.5 0.4 0.4")
+
+
+def write_chats(folder):
+    chat = {"images": ["train/cats/0.jpg", "train/dogs/1.jpg"], "text": "Which is the cat?"}
+    (folder / "chats.json").write_text(json.dumps([chat] * 2))
+
+
 def write_scans(folder):
     (folder / "scans").mkdir()
     for name in ("a", "b"):
@@ -100,6 +111,8 @@ WRITERS = {
     "-of-": write_records,
     '.rec"': write_recordio,
     "train2017": write_coco,
+    "yolo": write_yolo,
+    "chats.json": write_chats,
     "scans": write_scans,
     ".jsonl": write_speech,
     "kinetics": write_videos,

@@ -80,6 +80,13 @@ def for_pytorch():
     return {"model": Model(), "trainer": lightning.Trainer(max_epochs=1, devices=1, logger=False)}
 
 
+def for_recipes():
+    return {
+        "source": [{"image": path, "score": 0.5, "caption": "a pet\nfur"} for path in paths()],
+        "tokenizer": lambda text: list(text.encode().ljust(8)),
+    }
+
+
 def for_dynamic():
     pytest.importorskip("torch")
     return {"train": lambda images, labels: images.sum() + labels.sum()}
@@ -131,6 +138,7 @@ FOR_ONE_PAGE = {
     "frameworks": for_frameworks,
     "loader": for_loader,
     "pytorch": for_pytorch,
+    "recipes": for_recipes,
     "tensorflow": for_tensorflow,
 }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from headrace import _features, _names, _namespaces, fn
 from headrace._schema import _KINDS, ArgumentFlag, ArgumentType
 
-FOLDER = Path(__file__).parents[1] / "python" / "headrace" / "fn"
+FOLDER = Path(__file__).parents[2] / "python" / "headrace" / "fn"
 WIDTH = 100
 INDENT = "    "
 HEADER = """\
