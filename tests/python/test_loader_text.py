@@ -92,6 +92,7 @@ MANIFESTS = {
     "plain.csv": csv_text().encode(),
     "excel.csv": csv_text(end="\r\n").encode("utf-8-sig"),
     "german.csv": csv_text(";", ",").encode(),
+    "typed.csv": csv_text(", ").encode(),
     "stated.csv": ("sep=|\r\n" + csv_text("|")).encode(),
     "unicode.txt": csv_text("\t", end="\r\n").encode("utf-16"),
     "notepad.jsonl": "\r\n\r\n".join(map(json.dumps, ROWS)).encode("utf-16"),
@@ -123,6 +124,21 @@ def test_wrong_manifests(folder):
         list(small_loader(Manifest(path)))
     with pytest.raises(ValueError, match="no column 'text'"):
         len(small_loader(Manifest(path, columns=["image", "text"])))
+
+
+@pytest.mark.parametrize("first", ["My photos", "My photos,", "in/002.png,a"])
+def test_a_csv_file_needs_a_heading(folder, first):
+    (folder / "list.csv").write_text(f"{first}\nin/000.png,b\nin/001.png,c\n")
+    with pytest.raises(ValueError, match="first row must name"):
+        len(small_loader(Manifest(folder / "list.csv")))
+
+
+def test_a_doubtful_number_is_not_guessed(folder):
+    rows = [f"in/000.png;{cell}" for cell in ("0,5", "2", "1.640")]
+    (folder / "list.csv").write_text("\n".join(["image;score", *rows]))
+    with pytest.warns(Warning, match="'1.640' is no plain number"):
+        (batch,) = small_loader(Manifest(folder / "list.csv"), train=False)
+    assert batch["score"] == ["0,5", "2", "1.640"]
 
 
 def test_text_files_mix_with_other_text(folder):

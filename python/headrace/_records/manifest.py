@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from .._notices import warn
 from . import patterns
 from .fields import Field, File, Files, Numbers, Object
 from .indexable import names_media
@@ -27,6 +28,9 @@ _DELIMITERS = ",;\t"
 _DELIMITER_LINE = re.compile(r"sep=(.)(\r\n?|\n)")  # which Excel reads, and some tools write
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")  # not 007, which is text
 _FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+_SWAPPED_MARKS = str.maketrans(".,", ",.")
+_MISSING = ("nan", "na", "n/a", "#n/a", "null")
 _ROWS_PROBED = 1000
 _LARGEST_INTEGER = 2**63 - 1
 
@@ -49,15 +53,24 @@ def _json_rows(text: str) -> list[Row]:
 
 
 def _parse_numbers(rows: Sequence[Row], name: str, has_decimal_commas: bool) -> None:
-    """Turns a column into numbers if all of it looks like them, but for empty cells."""
+    """Turns a column into numbers if all of it looks like them, but for missing ones."""
     cells = [row[name].strip() for row in rows]
-    if has_decimal_commas:
-        cells = [cell.replace(",", ".") for cell in cells]
+    cells = ["" if cell.lower() in _MISSING else cell for cell in cells]
+    if has_decimal_commas:  # so a point may separate thousands, and is not guessed at
+        cells = [cell.translate(_SWAPPED_MARKS) for cell in cells]
     for pattern, kind in ((_WHOLE_NUMBER, int), (_FRACTION, float)):
-        if any(cells) and all(map(pattern.fullmatch, filter(None, cells))):
+        others = [
+            row[name] for row, cell in zip(rows, cells) if cell and not pattern.fullmatch(cell)
+        ]
+        if any(cells) and not others:
             for row, cell in zip(rows, cells):
                 row[name] = kind(cell) if cell else None
             return
+    if 0 < 2 * len(others) < sum(map(bool, cells)):
+        warn(
+            f"column {name!r} is read as text, as {others[0]!r} is no plain number: correct that, "
+            f"or give text=[{name!r}]"
+        )
 
 
 def _csv_row(names: Sequence[str], cells: Sequence[str]) -> Row:
@@ -67,24 +80,39 @@ def _csv_row(names: Sequence[str], cells: Sequence[str]) -> Row:
     return {name: cell for name, cell in zip(names, padded) if name}
 
 
-def _csv_rows(text: str, is_tsv: bool, as_text: Collection[str]) -> list[Row]:
+def _csv_lines(text: str, is_tsv: bool) -> tuple[list[list[str]], str]:
+    """Those that are not blank, and their delimiter."""
     if stated := _DELIMITER_LINE.match(text):
-        delimiter, text = stated[1], text[stated.end() :]
-    else:
-        heading = re.sub('"[^"]*"', "", text.lstrip().partition("\n")[0].partition("\r")[0])
-        delimiter = "\t" if is_tsv else max(_DELIMITERS, key=heading.count)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, strict=True)
+        text = text[stated.end() :]
+    heading = re.sub('"[^"]*"', "", text.lstrip().partition("\n")[0].partition("\r")[0])
+    delimiter = stated[1] if stated else "\t" if is_tsv else max(_DELIMITERS, key=heading.count)
+    reader = csv.reader(
+        io.StringIO(text, newline=None),
+        delimiter=delimiter,
+        skipinitialspace=f"{delimiter} " in heading,
+        strict=True,
+    )
     try:
-        lines = [cells for cells in reader if any(map(str.strip, cells))]
+        return [cells for cells in reader if any(map(str.strip, cells))], delimiter
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from None
+
+
+def _csv_rows(text: str, is_tsv: bool, as_text: Collection[str]) -> list[Row]:
+    lines, delimiter = _csv_lines(text, is_tsv)
     names = [name.strip() for name in lines[0]] if lines else []
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise ValueError(f"two columns are named {repeated[0]!r}")
     rows = [_csv_row(names, cells) for cells in lines[1:]]
     sound = [row for row in rows if isinstance(row, dict)]
-    for name in set(filter(None, names)).difference(as_text):
-        _parse_numbers(sound, name, has_decimal_commas=delimiter == ";")
+    # Only the first column may have no name, as the index that pandas writes has none.
+    is_unnamed = any(cell and not name for line in lines for name, cell in zip(names[1:], line[1:]))
+    if 2 * len(sound) < len(rows) or is_unnamed or any(map(names_media, names)):
+        raise ValueError(f"its first row must name all the columns, but is {lines[0]}")
+    cells = (cell for line in lines for cell in line)
+    has_decimal_commas = delimiter == ";" and any(map(_DECIMAL_COMMA.fullmatch, cells))
+    for name in sorted(set(filter(None, names)).difference(as_text)):
+        _parse_numbers(sound, name, has_decimal_commas)
     return rows
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,14 +13,15 @@ from .._graph import call_operator
 from .._python_function import python_function
 from .._schema import OPERATORS
 from ..data_node import DataNode
-from .fields import Field, as_tensor
+from .fields import Field, Object, as_tensor
 
 # For each input, the record or the exception that reading it raised.
 Fetch = Callable[[list[Any]], Iterable[Any]]
 
 _MOST_TENSORS = 31  # and the verdict: the outputs that one node may have
+_FILES_REMEMBERED = 2048  # for a batch that starts again
 _BAD_SAMPLE, _OUTAGE = b"B", b"O"  # as records.check reads them
-REJECTION = as_tensor(b"R")
+_GOOD, REJECTION = as_tensor(b""), as_tensor(b"R")
 _OUTAGE_NUMBERS = {
     errno.EHOSTDOWN,
     errno.EHOSTUNREACH,
@@ -53,32 +55,56 @@ def verdict(error: Exception, subject: str = "") -> Any:
     return as_tensor((_OUTAGE if is_outage(error) else _BAD_SAMPLE) + cause)
 
 
-class _Reading(NamedTuple):
-    fetch: Fetch
-    fields: Mapping[Any, Field]
+def _failed(fields: Mapping[Any, Field], cause: Any) -> list[Any]:
+    return [cause, *(tensor for field in fields.values() for tensor in field.blank())]
 
-    def _row(self, record: Any) -> list[Any]:
-        if isinstance(record, Exception):
-            return self._failed(verdict(record))
-        row = [as_tensor(b"")]
-        for key, field in self.fields.items():
-            try:
-                row += field.tensors(record[key])
-            except Exception as error:
-                return self._failed(verdict(error, f"field {key!r}: "))
-        return row
 
-    def _failed(self, cause: Any) -> list[Any]:
-        return [cause, *(tensor for field in self.fields.values() for tensor in field.blank())]
+def _row(fields: Mapping[Any, Field], record: Any) -> list[Any]:
+    """A sample's verdict, and its tensors."""
+    if isinstance(record, Exception):
+        return _failed(fields, verdict(record))
+    row = [_GOOD]
+    for key, field in fields.items():
+        try:
+            row += field.tensors(record[key])
+        except Exception as error:
+            return _failed(fields, verdict(error, f"field {key!r}: "))
+    return row
 
-    def batch(self, inputs: list[Any]) -> tuple[Any, ...]:
-        return tuple(zip(*map(self._row, self.fetch(inputs))))
+
+def _fetch_batch(fetch: Fetch, fields: Mapping[Any, Field], inputs: list[Any]) -> tuple[Any, ...]:
+    return tuple(zip(*(_row(fields, record) for record in fetch(inputs))))
 
 
 def fetched(
     node: DataNode, fetch: Fetch, fields: Mapping[Any, Field], **storage: Any
 ) -> dict[Any, DataNode]:
     """The fields of the record that ``fetch`` gives for each sample of ``node``."""
+    return _checked(node, functools.partial(_fetch_batch, fetch, fields), fields, storage)
+
+
+def parsed(
+    node: DataNode, parse: Callable[[bytes], Any], keys: Sequence[Any]
+) -> dict[Any, DataNode]:
+    """Fields of Python objects. ``parse`` gives them by key, from a sample's bytes."""
+    fields = dict.fromkeys(keys, Object())
+
+    @functools.lru_cache(_FILES_REMEMBERED)
+    def row(data: bytes) -> list[Any]:
+        return _row(fields, attempt(parse, data))
+
+    def batch(files: list[Any]) -> tuple[Any, ...]:
+        return tuple(zip(*(row(file.tobytes()) for file in files)))
+
+    return _checked(node, batch, fields, {})
+
+
+def _checked(
+    node: DataNode,
+    batch: Callable[[list[Any]], tuple[Any, ...]],
+    fields: Mapping[Any, Field],
+    storage: Mapping[str, Any],
+) -> dict[Any, DataNode]:
     counts = [len(field.blank()) for field in fields.values()]
     if not 0 < sum(counts) <= _MOST_TENSORS:
         raise ValueError(
@@ -87,7 +113,7 @@ def fetched(
         )
     verdicts, *tensors = python_function(
         node,
-        function=_Reading(fetch, fields).batch,
+        function=batch,
         num_outputs=1 + sum(counts),
         batch_processing=True,
     )

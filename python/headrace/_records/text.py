@@ -18,7 +18,7 @@ def plain_lines(text: str) -> str:
 
 def decode_text(data: bytes) -> str:
     """Of a TextNode, whose bytes have been checked."""
-    return plain_lines(decode_file(data, errors="replace"))
+    return plain_lines(data.decode() if data.isascii() else decode_file(data, errors="replace"))
 
 
 def json_field(value: Any, path: str) -> Any:

@@ -50,6 +50,19 @@ def _packed(batch: Any) -> Any:
     return TensorCPU(np.concatenate([np.asarray(sample) for sample in batch]))
 
 
+def _as_arrays(values: list[Any]) -> Any:
+    """One array if the shapes agree, or else a list of one type. None if they are no numbers."""
+    is_plain = isinstance(values[0], (int, float, list, tuple))
+    if is_plain and (whole := as_numbers(values)) is not None and whole.size:
+        return whole
+    arrays = list(map(as_numbers, values))
+    if any(array is None for array in arrays):
+        return None
+    filled = {array.dtype for array in arrays if array.size} or {np.dtype(np.int64)}
+    dtype = np.result_type(*([each for each in filled if each.kind == "f"] or filled))
+    return [array.astype(dtype, copy=False) for array in arrays]
+
+
 class Collator:
     """Places a graph's outputs, and turns each of its batches into the framework's.
 
@@ -106,12 +119,8 @@ class Collator:
         if not all(key in answer for answer in answers):
             raise ValueError(f"the hook gave the field {key!r} to only some samples")
         values = [answer[key] for answer in answers]
-        arrays = list(map(as_numbers, values))
-        if any(array is None for array in arrays):
+        if (arrays := _as_arrays(values)) is None:
             return values
-        filled = {array.dtype for array in arrays if array.size} or {np.dtype(np.int64)}
-        dtype = np.result_type(*([each for each in filled if each.kind == "f"] or filled))
-        arrays = [array.astype(dtype, copy=False) for array in arrays]
         if self._gpu is None:
             return self._tensors(key, TensorListCPU(arrays), is_ragged=False)
         return self._tensors(key, TensorListGPU(arrays, device_id=self._gpu), is_ragged=False)

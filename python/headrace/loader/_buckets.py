@@ -12,7 +12,6 @@ import numpy as np
 from .. import fn, types
 from .._graph import add_node
 from .._schema import OPERATORS
-from ..data_node import DataNode
 from ._batches import in_form
 from ._presets import decode_image
 from ._sources import Fields

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Union
 
 from .._graph import call_operator
-from .._records.fields import FileNode, FilesNode, Object, TextNode, marked
-from .._records.reading import attempt, fetched
+from .._records.fields import FileNode, FilesNode, TextNode, marked
+from .._records.reading import parsed
 from .._records.text import decode_file, json_field, plain_lines
 from ..data_node import DataNode
 
@@ -17,17 +17,6 @@ Member = Union[str, Sequence[str]]
 
 _LABELS = ("cls", "class", "label", "index")
 _TEXTS = ("txt", "text", "caption")
-
-
-def parsed(
-    node: DataNode, parse: Callable[[bytes], Any], keys: Sequence[Any]
-) -> dict[Any, DataNode]:
-    """Fields of Python objects. ``parse`` gives them by key, from a sample's bytes."""
-
-    def fetch(batch: list[Any]) -> list[Any]:
-        return [attempt(parse, each.tobytes()) for each in batch]
-
-    return fetched(node, fetch, dict.fromkeys(keys, Object()))
 
 
 def by_key(members: Member | Sequence[Member] | Mapping[str, Member]) -> dict[Any, Member]:

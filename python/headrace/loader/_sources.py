@@ -18,11 +18,11 @@ from .._records.fields import FileNode, FilesNode, Object, ObjectNode, RaggedNod
 from .._records.indexable import Indexable
 from .._records.manifest import ManifestFile
 from .._records.parquet import ParquetFiles, as_names
-from .._records.reading import storage_arguments
+from .._records.reading import parsed, storage_arguments
 from .._records.text import decode_text
 from ..data_node import DataNode
 from ._batches import fields_of
-from ._members import Member, by_key, endings_of, member_fields, parsed
+from ._members import Member, by_key, endings_of, member_fields
 
 Fields = dict[Any, DataNode]
 
