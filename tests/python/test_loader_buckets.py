@@ -121,6 +121,14 @@ def test_lengths_and_a_budget(by):
     assert all(len(batch["text"]) * max(map(len, batch["text"])) <= 48 for batch in batches)
 
 
+def test_a_source_function(tmp_path):
+    paths = [tmp_path / f"{number}.png" for number in range(5)]
+    for path, each in zip(paths, ITEMS):
+        path.write_bytes(each["image"])
+    loader = by_aspect(lambda **how: fn.readers.file(files=paths, **how), outputs=["original_size"])
+    assert sorted(tuple(size) for _, _, sizes in loader for size in sizes) == sorted(SHAPES)
+
+
 def test_keys():
     batches = list(small_loader(ITEMS, 8, buckets=Buckets("language")))
     assert sorted("".join(set(batch["language"])) for batch in batches) == ["de", "en", "fr"]
@@ -131,6 +139,8 @@ def test_wrong_buckets():
         len(small_loader(ITEMS, buckets=Buckets("length")))
     with pytest.raises(RuntimeError, match="one value for each sample"):
         len(by_aspect(image_sizes=SHAPES))
+    with pytest.raises(ValueError, match="neither streaming"):
+        by_aspect(loader={"epoch_size": 5})
     with pytest.raises(ValueError, match="outputs must"):
         AspectBuckets(outputs=["size"])
     with pytest.raises(ValueError, match="sizes must"):

@@ -195,6 +195,17 @@ def test_a_hook_is_asked_once_for_each_sample(folder, share):
     assert set(asked.copy().values()) == {1}
 
 
+def test_samples_that_stay_are_not_read_again(folder):
+    def hook(sample, rng):
+        if sample[1] != "picture 0 ☃":
+            return True
+        (folder / "in/001.txt").write_text("changed")
+        return False
+
+    loader = small_loader(SideFiles(folder), hook=hook, train=False, prefetch_queue_depth=1)
+    assert next(iter(loader))[1][1] == "picture 1 ☃"
+
+
 def test_a_rejected_sample_is_not_decoded():
     items = Items(8, lambda n: (picture(n)[: 60 if n % 2 else None], n))
     assert set(numbers(small_loader(items, hook=lambda sample, _: sample[1] % 2 == 0))) == {

@@ -48,13 +48,16 @@ def _label_key(fields: Mapping[Any, DataNode]) -> Any:
     )
 
 
-def _check_buckets(buckets: Any, source: _sources.Source, preset: Any) -> None:
+def _check_buckets(buckets: Any, source: _sources.Source, preset: Any, reader: Mapping[str, Any]) -> None:
     if buckets is None:
         return
     if not isinstance(buckets, (Buckets, AspectBuckets)):
         raise TypeError(f"buckets must be a Buckets or an AspectBuckets, not {buckets!r}")
     if isinstance(source, _sources.Mixture):
         raise ValueError("a mixture cannot have buckets")
+    others = ("sample_weights", "epoch_size", "repeats")
+    if reader.get("streaming") or any(reader.get(name) is not None for name in others):
+        raise ValueError(f"buckets go with neither streaming nor any of {others}")
     if isinstance(buckets, AspectBuckets) and preset is not None:
         raise ValueError("a preset has one size, so it does not go with AspectBuckets")
 
@@ -165,7 +168,6 @@ class Loader:
         self._transform, self._process = transform, process
         self._hook, self._buckets = hook, buckets
         self._bucket_arguments: dict[str, Any] | None = None  # found once, on first use
-        _check_buckets(buckets, self._source, preset)
         self._ragged = [ragged] if isinstance(ragged, (str, int)) else list(ragged)
         self._reader_arguments = {
             **_order(train, sampling, sample_weights, drop_last, seed),
@@ -173,6 +175,7 @@ class Loader:
             "repeats": repeats,
             **(reader_options or {}),
         }
+        _check_buckets(buckets, self._source, preset, self._reader_arguments)
         self._settings: dict[str, Any] = {
             "batch_size": batch_size,
             "num_threads": num_threads,

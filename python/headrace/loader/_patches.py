@@ -23,10 +23,6 @@ _MOST_FILES = 64  # the inputs that one node may have
 _CHANNELS = 3
 
 
-def _split(node: DataNode, condition: DataNode) -> list[DataNode]:
-    return add_node(OPERATORS["_conditional.split"], [node, condition], None, None, {})
-
-
 @dataclass(frozen=True)
 class Patches:
     """Resizes to whole patches within a budget of pixels, normalises, and packs the patches.
@@ -129,14 +125,15 @@ class Patches:
         self, files: DataNode, decode: Callable[[DataNode], DataNode], layout: str
     ) -> list[DataNode]:
         """Each place in a list has its own branch, which is empty for the samples that lack it."""
-        nothing = np.zeros((0,) * (len(layout) - 1) + (_CHANNELS,), np.uint8)
+        no_pixels = [0] * (len(layout) - 1) + [_CHANNELS]
         places = []
         for place in range(self.max_files):
             which = {"place": place, "max_files": self.max_files}
-            file, is_there = add_node(OPERATORS["records.unbundle"], [files], None, None, which)
-            resized = self._resize(decode(_split(file, is_there)[0]))
-            empty = constant(nothing, layout=layout, device=resized.device)
-            places.append(call_operator("_conditional.merge", resized, _split(empty, is_there)[1]))
+            found = add_node(OPERATORS["records.unbundle"], [files], None, None, which)
+            file, no_file = add_node(OPERATORS["_conditional.split"], found, None, None, {})
+            # A view of the file would have all files uploaded, and a constant would add a stage.
+            empty = fn.reshape(fn.copy(no_file), shape=no_pixels, layout=layout)
+            places.append(call_operator("_conditional.merge", self._resize(decode(file)), empty))
         return places
 
     def _pack(

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import fn, types
 from .._frameworks import numpy_arrays
+from .._records.fields import FileNode, marked
 from ..data_node import DataNode
 from ..pipeline import Pipeline
 from . import _cluster, _sources
@@ -18,7 +19,6 @@ from ._hook import for_python, python_value
 
 _BATCH_SIZE = 512
 _IN_ORDER = {"sampling": "sequential", "last_batch": "exact"}
-_OF_THE_ORDER = ("sampling_seed", "sample_weights", "epoch_size", "repeats")
 
 
 class Survey:
@@ -28,11 +28,11 @@ class Survey:
         self, source: _sources.Source, arguments: Mapping[str, Any], threads: int | None
     ) -> None:
         self._source = source
-        self._arguments = {key: arguments[key] for key in arguments if key not in _OF_THE_ORDER}
+        self._arguments = {**arguments, **_IN_ORDER}
         self._settings = _cluster.with_threads({"batch_size": _BATCH_SIZE, "num_threads": threads})
 
     def _build(
-        self, choose: Callable[[_sources.Fields], Sequence[Any]]
+        self, choose: Callable[[_sources.Fields], _sources.Fields]
     ) -> tuple[Pipeline, dict[Any, type[DataNode]]]:
         with Pipeline(
             device_id=types.CPU_ONLY_DEVICE_ID,
@@ -40,13 +40,10 @@ class Survey:
             max_bad_samples=sys.maxsize,
             **self._settings,
         ) as pipeline:
-            fields = self._source.read(**{**self._arguments, **_IN_ORDER})
-            keys = choose(fields)
-            if unknown := [key for key in keys if key not in fields]:
-                raise ValueError(f"buckets name {unknown}, but the fields are {list(fields)}")
-            indices = fn.get_property(fields[keys[0]], key="index")
-            pipeline.set_outputs(indices, *(for_python(fields[key]) for key in keys))
-        return pipeline, {key: type(fields[key]) for key in keys}
+            fields = choose(self._source.read(**self._arguments))
+            indices = fn.get_property(next(iter(fields.values())), key="index")
+            pipeline.set_outputs(indices, *map(for_python, fields.values()))
+        return pipeline, {key: type(node) for key, node in fields.items()}
 
     @staticmethod
     def _batches(pipeline: Pipeline) -> Iterator[tuple[Any, list[Any]]]:
@@ -58,7 +55,11 @@ class Survey:
 
     def image_sizes(self) -> Any:
         """A row of height and width for each sample, from its header. A bad one has zeros."""
-        pipeline, _ = self._build(lambda fields: [self._source.image_key(fields)])
+
+        def choose(fields: _sources.Fields) -> _sources.Fields:
+            return {0: marked(fields[self._source.image_key(fields)], FileNode)}
+
+        pipeline, _ = self._build(choose)
         sizes = np.zeros((max(pipeline.epoch_size().values()), 2), np.int32)
         for indices, (found,) in self._batches(pipeline):
             sizes[indices] = found.as_array()
@@ -68,7 +69,13 @@ class Survey:
         self, keys: Sequence[Any] | None, function: Callable[[dict[Any, Any]], Any]
     ) -> list[Any]:
         """The function of those fields, or of all, for each sample. A bad one has None."""
-        pipeline, kinds = self._build(lambda fields: list(keys or fields))
+
+        def choose(fields: _sources.Fields) -> _sources.Fields:
+            if unknown := [key for key in keys or () if key not in fields]:
+                raise ValueError(f"buckets name {unknown}, but the fields are {list(fields)}")
+            return {key: fields[key] for key in keys or fields}
+
+        pipeline, kinds = self._build(choose)
         values: list[Any] = [None] * max(pipeline.epoch_size().values())
         for indices, columns in self._batches(pipeline):
             for index, *arrays in zip(indices, *(numpy_arrays(each._batch) for each in columns)):
