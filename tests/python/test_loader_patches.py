@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from headrace import Loader, fn, types
-from headrace.loader import Patches, WebDataset
+from headrace.loader import Patches, WebDataset, _frameworks
+from headrace.tensors import TensorGPU
 from support import run_op, videos
 from support.containers import write_tar
 
@@ -174,3 +175,23 @@ def test_alpha_is_blended_as_pillow_pastes(device):
         expected = Image.new("RGB", image.size, color)
         expected.paste(image, mask=image.getchannel("A"))
         np.testing.assert_array_equal(pixels, expected)
+
+
+class CopiedFromTheGPU(_frameworks.Framework):
+    """Takes its batches on the GPU, as PyTorch would."""
+
+    def convert(self, tensor):
+        assert isinstance(tensor, TensorGPU)
+        return np.asarray(tensor.as_cpu())
+
+
+def test_jpeg_files_and_a_hook_on_the_gpu(gpu):
+    files = [[encode(Image.fromarray(noise(shape)), "JPEG") for shape in each] for each in SHAPES]
+
+    def hook(sample, rng):
+        return rng.random() > 0.3 and {2: [len(sample["files"]), rng.randrange(9)]}
+
+    items, pack = [{"files": each} for each in files], Patches(**SMALL).of_images
+    on_cpu, on_gpu = (loader_of(items, pack, where, 3, hook=hook) for where in ("cpu", "cuda"))
+    on_gpu._framework = CopiedFromTheGPU
+    np.testing.assert_equal([*on_gpu, *on_gpu], [*on_cpu, *on_cpu])

@@ -169,7 +169,7 @@ class AspectBuckets:
         )
         reported = dict(zip(_OUTPUTS, reports))
         images = fn.resize(images, size=size, interp_type=self.interp_type, match="pillow12")
-        form = {"dtype": types.UINT8, "output_layout": "HWC"}
+        form: dict[str, Any] = {"dtype": types.UINT8, "output_layout": "HWC"}
         if normalises:
             form = {"dtype": self.dtype, "mean": _MIDDLE_LEVEL, "std": _MIDDLE_LEVEL}
         images = fn.crop_mirror_normalize(

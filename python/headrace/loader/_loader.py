@@ -48,7 +48,9 @@ def _label_key(fields: Mapping[Any, DataNode]) -> Any:
     )
 
 
-def _check_buckets(buckets: Any, source: _sources.Source, preset: Any, reader: Mapping[str, Any]) -> None:
+def _check_buckets(
+    buckets: Any, source: _sources.Source, preset: Any, reader: Mapping[str, Any]
+) -> None:
     if buckets is None:
         return
     if not isinstance(buckets, (Buckets, AspectBuckets)):

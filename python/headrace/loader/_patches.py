@@ -7,11 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from .. import fn, types
 from .. import math as node_math
-from .._graph import add_node, call_operator, constant
+from .._graph import add_node, call_operator
 from .._records.fields import FilesNode, PackedNode, marked
 from .._schema import OPERATORS
 from ..data_node import DataNode
