@@ -69,7 +69,7 @@ static void test_matches_reference(hr_rng *rng, hr_step_kind kind) {
 }
 
 int main(void) {
-    for (int kind = 0; kind <= HR_STEP_BICUBIC; kind++) {
+    for (int kind = 0; kind <= HR_STEP_FADING; kind++) {
         for (int i = 0; i < CASES; i++) {
             hr_rng rng = hr_rng_at(kind, i);
             test_matches_reference(&rng, (hr_step_kind)kind);

@@ -60,6 +60,12 @@ STEPS = {
     "rand": v2.RandAugment(3, 15),
     "trivial_v1": v1.TrivialAugmentWide(),
     "trivial_v2": v2.TrivialAugmentWide(interpolation=v1.InterpolationMode.BILINEAR),
+    "augmix_v1": v1.AugMix(9, mixture_width=2, all_ops=False),
+    "augmix_v2": v2.AugMix(alpha=0.5),
+    "timm_augmix": timm_policy("augmix-m8-w2"),
+    "timm_keep_ratio": timm_data.ResizeKeepRatio(
+        40, 0.3, "random", 0.5, (0.5, 1), True, 0.7, (0.5, 3)
+    ),
     **{
         f"timm_{name}": timm_policy(name)
         for name in ("rand-m7-mstd3-inc1", "rand-m12-mmax14-mstd101-n3-p0.9-tweights", "v0", "3a")
@@ -69,7 +75,14 @@ STEPS = {
 
 @pytest.mark.parametrize("name", STEPS)
 def test_steps(name):
-    compare(STEPS[name], picture(20, 28), looks)
+    compare(STEPS[name], picture(24, 24) if name == "timm_augmix" else picture(20, 28), looks)
+
+
+def test_the_comparison_notices_a_small_change():
+    found = ours(v2.ColorJitter(0.4), [picture(20, 28)] * DRAWS)
+    expected = theirs(v2.ColorJitter(0.55), [picture(20, 28)] * DRAWS)
+    with pytest.raises(AssertionError, match="column"):
+        assert_same_distribution(list(map(looks, found)), list(map(looks, expected)))
 
 
 def coordinates(height, width):
@@ -91,6 +104,7 @@ def window(image):
         (v1.RandomResizedCrop(32, scale=(0.25, 1)), (10, 50)),  # often falls back on the centre
         (timm_data.RandomResizedCropAndInterpolation(16, interpolation="random"), (9, 8)),
         (v2.RandomCrop((8, 9), padding=(1, 2)), (9, 12)),
+        (timm_data.RandomCropOrPad(8, padding_mode="reflect"), (5, 10)),
         (v1.RandomCrop(8, pad_if_needed=True), (5, 10)),
     ],
 )

@@ -1,6 +1,7 @@
 """With its parameters fixed, each translated step gives the original's pixels."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -103,10 +104,11 @@ def test_tensors(tv, device):
     assert_within(1e-6, map(tv.Compose, recipes), device)
 
 
-@pytest.mark.parametrize("crop_mode", ["center", "squash"])
+@pytest.mark.parametrize("crop_mode", ["center", "squash", "border"])
 def test_timm_evaluation(crop_mode, device):
-    transform = timm_data.create_transform(32, interpolation="bicubic", crop_mode=crop_mode)
-    assert_within(1e-6, [transform], device)
+    create = partial(timm_data.create_transform, interpolation="bicubic", crop_mode=crop_mode)
+    transforms = [create(32), create((3, 24, 40), crop_border_pixels=3)]
+    assert_within(1e-6, transforms, device, PICTURES[:2])
 
 
 def assert_same_outcomes(step, device, tolerance, draws=16):
@@ -144,6 +146,20 @@ def test_timm_operations(name, device):
         settings = {"translate_const": 25, "img_mean": (124, 116, 104), "interpolation": resample}
         step = timm_policies.AugmentOp(name, 1, magnitude, settings)
         assert_same_outcomes(step, device, int(is_affine and resample > 0))
+
+
+@versions
+@pytest.mark.parametrize("name", list(v2.AugMix._AUGMENTATION_SPACE))
+def test_augmix_operations(tv, name, device):
+    """With a tiny alpha, the result is nearly always either the image or the one chain."""
+    torch.manual_seed(0)
+    step = with_one_operation(tv.AugMix(2, mixture_width=1, chain_depth=1, alpha=1e-6), name)
+    step._sample_dirichlet = lambda alphas: torch.eye(alphas.shape[1])[-1:]
+    expected = [PICTURES[0], *theirs(step, PICTURES[:1] * 24)]
+    found = ours(step, PICTURES[:1] * 24, device)
+    distances = np.array([[distance(each, other) for other in expected] for each in found])
+    assert distances.min(1).max() <= 1
+    assert distances[:, 0].max() > 1
 
 
 def test_devices_agree(gpu):

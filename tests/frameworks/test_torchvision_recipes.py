@@ -3,6 +3,7 @@
 import json
 import os
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -111,7 +112,7 @@ def test_a_loader_refuses_a_step_at_once():
 
 
 def test_the_example(classes, monkeypatch, capsys):
-    options = ["--model", "test_resnet", "--classes", "2", "--size", "32", "--batch-size", "8", "--epochs", "2"]
+    options = shlex.split("--model test_resnet --classes 2 --size 32 --batch-size 8 --epochs 2")
     monkeypatch.setattr(sys, "argv", ["classification.py", str(classes), str(classes), *options])
     found = runpy.run_path(str(ROOT / "examples" / "classification.py"))
     assert capsys.readouterr().out.count("top-1") == 2
@@ -121,7 +122,7 @@ def test_the_example(classes, monkeypatch, capsys):
 
 
 def test_the_benchmark(classes, tmp_path):
-    options = ["--devices", "cpu", "--threads", "1", "--batch-size", "2", "--samples", "8", "--seconds", "0.01"]
+    options = shlex.split("--devices cpu --threads 1 --batch-size 2 --samples 8 --seconds 0.01")
     record = tmp_path / "recipes.json"
     command = ["-m", "bench.recipes", "classification", "--data", classes, "--json", record]
     subprocess.run([sys.executable, *command, *options], cwd=ROOT, check=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..data_node import DataNode
-from . import colors, containers, geometry, policies, tensors  # noqa: F401 (they fill the registry)
+from . import augmix, colors, containers, geometry, policies, tensors  # noqa: F401 (they fill the registry)
 from .images import Images
 from .mixing import Mixing, mixing_of
 from .registry import flattened, is_foreign, work_of

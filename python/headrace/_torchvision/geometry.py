@@ -48,34 +48,53 @@ def _resize(step: Any) -> Any:
     return _resizing(step, least_size, resize_shorter=size[0], max_size=step.max_size)
 
 
-@translates("torchvision.RandomResizedCrop", "timm.RandomResizedCropAndInterpolation")
-def _resized_crop(step: Any) -> Any:
+def _random_resizing(operator: str, step: Any, **arguments: Any) -> Any:
     given = step.interpolation
     filters = given if isinstance(given, (list, tuple)) else [given]
-    crop = partial(
+    return partial(
         call_operator,
-        "_torchvision.resized_crop",
+        operator,
         size=_pair(step.size),
         filters=[int(filter_of(each)) for each in filters],
-        scale=step.scale,
-        ratio=step.ratio,
         match=_installed_pillow(),
+        **arguments,
     )
+
+
+@translates("torchvision.RandomResizedCrop", "timm.RandomResizedCropAndInterpolation")
+def _resized_crop(step: Any) -> Any:
+    crop = _random_resizing("_torchvision.resized_crop", step, scale=step.scale, ratio=step.ratio)
     return _reshaping(step, crop, _pair(step.size))
+
+
+@translates("timm.ResizeKeepRatio")
+def _resize_keep_ratio(step: Any) -> Any:
+    resize = _random_resizing(
+        "_torchvision.resize_keep_ratio",
+        step,
+        longest=step.longest,
+        scale_probability=step.random_scale_prob,
+        scale=step.random_scale_range,
+        scales_area=step.random_scale_area,
+        ratio_probability=step.random_aspect_prob,
+        ratio=step.random_aspect_range,
+    )
+    return _reshaping(step, resize)
 
 
 def _cropping(step: Any, sides: Any = None, **arguments: Any) -> Any:
     """``sides`` is the padding: one number, two, or left, top, right and bottom."""
     left, top, right, bottom = (_numbers(sides or 0) * 4)[:4]
-    if min(left, top, right, bottom) < 0:
-        raise UnsupportedError("with negative padding")
+    mode = getattr(step, "padding_mode", "constant")
+    if min(left, top, right, bottom) < 0 and mode != "constant":
+        raise UnsupportedError(f"with negative padding in the mode {mode!r}")
     crop = partial(
         call_operator,
         "_torchvision.crop",
         before=(top, left),
         after=(bottom, right),
         fill=color_of(getattr(step, "fill", 0)),
-        padding_mode=getattr(step, "padding_mode", "constant"),
+        padding_mode=mode,
         **arguments,
     )
     return _reshaping(step, crop, arguments.get("size", (0, 0)))
@@ -103,6 +122,16 @@ def _random_crop(step: Any) -> Any:
         sides = (left, top, right, bottom)
     size = _pair(step.size)
     return _cropping(step, sides, placement="random", size=size, pad_if_needed=step.pad_if_needed)
+
+
+@translates("timm.RandomCropOrPad")
+def _random_crop_or_pad(step: Any) -> Any:
+    return _cropping(step, placement="random", size=_pair(step.size), pad_if_needed=True)
+
+
+@translates("timm.TrimBorder")
+def _trim_border(step: Any) -> Any:
+    return _cropping(step, -step.border_size, placement="whole")
 
 
 @translates("torchvision.Pad")

@@ -27,11 +27,11 @@ _FIXED = {
 }
 
 
-class _Space:
+class Space:
     """The operations of one of torchvision's policies, of either version."""
 
-    def __init__(self, step: Any, bins: int) -> None:
-        self._sampling = sampling_of(step.interpolation, step.fill)
+    def __init__(self, step: Any, bins: int, sampling: Sampling | None = None) -> None:
+        self._sampling = sampling or sampling_of(step.interpolation, step.fill)
         self._is_v2 = hasattr(step, "_AUGMENTATION_SPACE")
         self._table = self._read(step, bins, _PROBE_SIDE)
         self._table_of_larger = self._read(step, bins, 2 * _PROBE_SIDE)
@@ -79,20 +79,20 @@ class _Space:
 
 @translates("torchvision.RandAugment")
 def _rand_augment(step: Any) -> Tree:
-    space = _Space(step, step.num_magnitude_bins)
+    space = Space(step, step.num_magnitude_bins)
     operations = [space.operation(name, [step.magnitude]) for name in space.names]
     return choice(operations, draws=step.num_ops)
 
 
 @translates("torchvision.TrivialAugmentWide")
 def _trivial_augment(step: Any) -> Tree:
-    space = _Space(step, step.num_magnitude_bins)
+    space = Space(step, step.num_magnitude_bins)
     return choice([space.operation(name, range(step.num_magnitude_bins)) for name in space.names])
 
 
 @translates("torchvision.AutoAugment")
 def _auto_augment(step: Any) -> Tree:
-    space = _Space(step, _POLICY_BINS)
+    space = Space(step, _POLICY_BINS)
     policies = step._policies if hasattr(step, "_policies") else step.policies
     return choice(
         [
@@ -167,17 +167,17 @@ def _timm_action(op: Any) -> Tree:
 
 
 @translates("timm.AugmentOp")
-def _timm_operation(op: Any) -> Tree:
+def timm_operation(op: Any) -> Tree:
     return maybe(_timm_action(op), op.prob)
 
 
 @translates("timm.RandAugment")
 def _timm_rand_augment(step: Any) -> Tree:
-    operations = [_timm_operation(op) for op in step.ops]
+    operations = [timm_operation(op) for op in step.ops]
     weights = step.choice_weights
     return choice(operations, weights, draws=step.num_layers, replaces=weights is None)
 
 
 @translates("timm.AutoAugment")
 def _timm_auto_augment(step: Any) -> Tree:
-    return choice([sequence([_timm_operation(op) for op in ops]) for ops in step.policy])
+    return choice([sequence([timm_operation(op) for op in ops]) for ops in step.policy])

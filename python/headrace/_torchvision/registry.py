@@ -20,7 +20,11 @@ _FILTERS = {
     "lanczos": types.INTERP_LANCZOS3,
 }
 _PILLOW_FILTERS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
-_TAPS = {types.INTERP_NN: 1, types.INTERP_LINEAR: 2, types.INTERP_CUBIC: 4}
+_AFFINE_FILTERS = {
+    types.INTERP_NN: "nearest",
+    types.INTERP_LINEAR: "bilinear",
+    types.INTERP_CUBIC: "bicubic",
+}
 
 _Translator = TypeVar("_Translator", bound=Callable[[Any], Any])
 _translators: dict[str, Callable[[Any], Any]] = {}
@@ -98,6 +102,6 @@ def color_of(fill: Any) -> tuple[int, ...]:
 
 
 def sampling_of(interpolation: Any, fill: Any) -> Sampling:
-    if filter_of(interpolation) not in _TAPS:
+    if filter_of(interpolation) not in _AFFINE_FILTERS:
         raise UnsupportedError("with the interpolation 'lanczos'")
-    return Sampling(_TAPS[filter_of(interpolation)], color_of(fill))
+    return Sampling(_AFFINE_FILTERS[filter_of(interpolation)], color_of(fill))

@@ -10,6 +10,7 @@ from .._graph import call_operator
 from ..data_node import DataNode
 
 _UNBOUNDED = 1e6
+_FILTERS = ("nearest", "bilinear", "bicubic", "fading")  # in the order of hr_step_kind
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Amount:
 class Sampling:
     """How an affine map reads the image."""
 
-    taps: int = 1
+    filter: str = "nearest"
     fill: tuple[int, ...] = (0, 0, 0)
 
 
@@ -56,7 +57,8 @@ class Tree:
 
     def _numbers(self) -> tuple[float, ...]:
         shape = (self.weight, len(self.children), self.draws, self.replaces)
-        return (*shape, *astuple(self.amount), self.sampling.taps, *self.sampling.fill)
+        sampling = (_FILTERS.index(self.sampling.filter), *self.sampling.fill)
+        return (*shape, *astuple(self.amount), *sampling)
 
     def apply(self, images: DataNode) -> DataNode:
         nodes = list(self._preorder())

@@ -45,21 +45,27 @@ HR_INLINE hr_rgb hr_pixel_near(const hr_step_job *job, int32_t y, int32_t x) {
                                     HR_CLAMP(x, 0, job->width - 1));
 }
 
+HR_INLINE uint32_t hr_box_weight(const hr_box_blur *box, int32_t tap) {
+    return tap < -box->radius || tap > box->radius ? box->outer_weight : box->inner_weight;
+}
+
+HR_INLINE int32_t hr_box_level(uint32_t sum) {
+    return (int32_t)((sum + (1U << (HR_BOX_BITS - 1))) >> HR_BOX_BITS);
+}
+
 HR_INLINE hr_rgb hr_box_blurred(const hr_step_job *job, int32_t y, int32_t x) {
     const hr_box_blur *box = &job->step.box;
-    const uint32_t half = 1U << (HR_BOX_BITS - 1);
-    uint32_t sums[HR_RGB] = {half, half, half};
+    uint32_t sums[HR_RGB] = {0};
     int32_t reach = box->radius + 1;
     for (int32_t tap = -reach; tap <= reach; tap++) {
         hr_rgb pixel =
             hr_pixel_near(job, box->is_vertical ? y + tap : y, box->is_vertical ? x : x + tap);
-        uint32_t weight = tap == -reach || tap == reach ? box->outer_weight : box->inner_weight;
+        uint32_t weight = hr_box_weight(box, tap);
         for (int channel = 0; channel < HR_RGB; channel++) {
             sums[channel] += weight * hr_rgb_level(pixel, channel);
         }
     }
-    return hr_rgb_of((int32_t)(sums[0] >> HR_BOX_BITS), (int32_t)(sums[1] >> HR_BOX_BITS),
-                     (int32_t)(sums[2] >> HR_BOX_BITS));
+    return hr_rgb_of(hr_box_level(sums[0]), hr_box_level(sums[1]), hr_box_level(sums[2]));
 }
 
 /* The index that stands in for one outside of [0, size); -1 for the fill. */
@@ -167,6 +173,32 @@ HR_INLINE hr_rgb hr_interpolated(const hr_step_job *job, int taps, int32_t y, in
     return hr_blend_taps(pixels, 1, taps, row.fraction, column.fraction);
 }
 
+HR_INLINE hr_rgb hr_faded(const hr_step_job *job, int32_t y, int32_t x) {
+    /* In the image with a border of one pixel. */
+    double places[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const double *row = job->step.matrix[axis];
+        double place = row[0] * (x + 0.5) + row[1] * (y + 0.5) + row[2] + 0.5;
+        places[axis] = HR_CLAMP(place, 0.0, (axis == 0 ? job->width : job->height) + 1.0);
+    }
+    int32_t left = (int32_t)places[0] - 1;
+    int32_t top = (int32_t)places[1] - 1;
+    float across = (float)(places[0] - 1 - left);
+    float down = (float)(places[1] - 1 - top);
+    float sums[HR_RGB] = {0.5F, 0.5F, 0.5F};
+    for (int32_t row = HR_MAX(top, 0); row < HR_MIN(top + 2, job->height); row++) {
+        for (int32_t column = HR_MAX(left, 0); column < HR_MIN(left + 2, job->width); column++) {
+            float weight = (row == top ? 1 - down : down) * (column == left ? 1 - across : across);
+            hr_rgb pixel = hr_rgb_load(job->in, row * job->width + column);
+            for (int channel = 0; channel < HR_RGB; channel++) {
+                sums[channel] += weight * (float)hr_rgb_level(pixel, channel);
+            }
+        }
+    }
+    return hr_rgb_of(hr_truncated_level(sums[0]), hr_truncated_level(sums[1]),
+                     hr_truncated_level(sums[2]));
+}
+
 /* The definition of every step. `curves` is read for a tone curve alone. */
 HR_INLINE hr_rgb hr_step_pixel(const hr_step_job *job, const uint8_t *curves, int32_t y,
                                int32_t x) {
@@ -187,6 +219,8 @@ HR_INLINE hr_rgb hr_step_pixel(const hr_step_job *job, const uint8_t *curves, in
         return hr_interpolated(job, HR_LINEAR_TAPS, y, x);
     case HR_STEP_BICUBIC:
         return hr_interpolated(job, HR_CUBIC_TAPS, y, x);
+    case HR_STEP_FADING:
+        return hr_faded(job, y, x);
     default:
         return hr_curved(hr_rgb_load(job->in, y * job->width + x), curves);
     }

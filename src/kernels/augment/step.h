@@ -32,6 +32,7 @@ typedef enum hr_step_kind {
     HR_STEP_NEAREST,
     HR_STEP_BILINEAR,
     HR_STEP_BICUBIC,
+    HR_STEP_FADING, /* bilinear as on PyTorch's tensors: it rounds, and all around is black */
 } hr_step_kind;
 
 typedef enum hr_padding {

@@ -51,6 +51,42 @@ HR_INLINE void sharpen(const hr_step_job *job) {
     }
 }
 
+/* For pixels whose box does not reach past the left or right edge. */
+HR_INLINE void blur_strip(const hr_step_job *job, int32_t y, int32_t x, int32_t count) {
+    const hr_box_blur *box = &job->step.box;
+    uint32_t sums[STRIP * HR_RGB] = {0};
+    int32_t reach = box->radius + 1;
+    for (int32_t tap = -reach; tap <= reach; tap++) {
+        int32_t row = box->is_vertical ? HR_CLAMP(y + tap, 0, job->height - 1) : y;
+        int32_t column = box->is_vertical ? x : x + tap;
+        const uint8_t *in = job->in + (ptrdiff_t)(row * job->width + column) * HR_RGB;
+        uint32_t weight = hr_box_weight(box, tap);
+        for (int32_t i = 0; i < count * HR_RGB; i++) {
+            sums[i] += weight * in[i];
+        }
+    }
+    uint8_t *out = job->out + (ptrdiff_t)(y * job->width + x) * HR_RGB;
+    for (int32_t i = 0; i < count * HR_RGB; i++) {
+        out[i] = (uint8_t)hr_box_level(sums[i]);
+    }
+}
+
+HR_INLINE void blur(const hr_step_job *job) {
+    int32_t margin = job->step.box.is_vertical ? 0 : job->step.box.radius + 1;
+    for (int32_t y = 0; y < job->height; y++) {
+        int32_t x = 0;
+        while (x < job->width) {
+            int32_t count = x < margin ? 0 : HR_MIN(STRIP, job->width - margin - x);
+            if (count > 0) {
+                blur_strip(job, y, x, count);
+            } else {
+                hr_rgb_store(job->out, y * job->width + x, hr_box_blurred(job, y, x));
+            }
+            x += HR_MAX(count, 1);
+        }
+    }
+}
+
 /* The same as hr_fetch_taps(), but quicker away from the border. */
 HR_INLINE void fetch_taps(const hr_step_job *job, int32_t row_before, int32_t column_before,
                           int taps, hr_rgb *pixels) {
@@ -155,6 +191,9 @@ HR_INLINE void run_step(const hr_step_job *shared) {
         cut_window(&job);
         break;
     case HR_STEP_BOX_BLUR:
+        blur(&job);
+        break;
+    case HR_STEP_FADING:
     case HR_STEP_NEAREST:
         each_pixel(&job, NULL);
         break;

@@ -7,7 +7,7 @@
 typedef struct hr_action_call {
     double amount;
     int32_t height, width;
-    hr_step_kind sampling; /* for an affine map: HR_STEP_NEAREST, _BILINEAR or _BICUBIC */
+    hr_step_kind sampling; /* for an affine map: HR_STEP_NEAREST, or a later kind */
     hr_rgb fill;
 } hr_action_call;
 

@@ -26,7 +26,8 @@ typedef struct node_numbers {
     double low, high, deviation, floor, ceiling;
     /* amount = offset + slope * level, held between least and most; the product may be truncated */
     double slope, truncates, offset, least, most;
-    double taps, red, green, blue;
+    double filter; /* counted from HR_STEP_NEAREST */
+    double red, green, blue;
 } node_numbers;
 
 #define NODE_NUMBERS ((int64_t)(sizeof(node_numbers) / sizeof(double)))
@@ -141,9 +142,8 @@ static void add_leaf(const node *leaf, hr_sample *sample) {
         .amount = draw_amount(is, &sample->rng),
         .height = (int32_t)sample->inputs[0]->shape[0],
         .width = (int32_t)sample->inputs[0]->shape[1],
-        .sampling = is->taps > 2   ? HR_STEP_BICUBIC
-                    : is->taps > 1 ? HR_STEP_BILINEAR
-                                   : HR_STEP_NEAREST,
+        .sampling = (hr_step_kind)HR_CLAMP(HR_STEP_NEAREST + (int)is->filter, HR_STEP_NEAREST,
+                                           HR_STEP_FADING),
         .fill = hr_rgb_of(hr_truncated_level((float)is->red), hr_truncated_level((float)is->green),
                           hr_truncated_level((float)is->blue)),
     };

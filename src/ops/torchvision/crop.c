@@ -20,9 +20,11 @@ static const hr_arg_info crop_rows[] = {
      .help = "Which part of the padded image to give."},
     {HR_FIELD(crop_args, size, HR_ARG_INTS), HR_DEFAULT(1, 1), HR_RANGE(1, HR_STEP_MAX_SIDE),
      .help = "The height and width of that part, unless it is the whole."},
-    {HR_FIELD(crop_args, before, HR_ARG_INTS), HR_DEFAULT(0, 0), HR_RANGE(0, HR_STEP_MAX_SIDE),
+    {HR_FIELD(crop_args, before, HR_ARG_INTS), HR_DEFAULT(0, 0),
+     HR_RANGE(-HR_STEP_MAX_SIDE, HR_STEP_MAX_SIDE),
      .help = "The padding at the top and on the left."},
-    {HR_FIELD(crop_args, after, HR_ARG_INTS), HR_DEFAULT(0, 0), HR_RANGE(0, HR_STEP_MAX_SIDE),
+    {HR_FIELD(crop_args, after, HR_ARG_INTS), HR_DEFAULT(0, 0),
+     HR_RANGE(-HR_STEP_MAX_SIDE, HR_STEP_MAX_SIDE),
      .help = "The padding at the bottom and on the right."},
     {HR_FIELD(crop_args, fill, HR_ARG_INTS), HR_DEFAULT(0, 0, 0), HR_RANGE(0, UINT8_MAX),
      .help = "The colour of constant padding."},
@@ -49,8 +51,9 @@ static hr_status place(hr_sample *sample, int axis, int32_t *start) {
     int64_t padded = before + sample->inputs[0]->shape[axis] + args->after.values[axis];
     int64_t size = args->placement == PLACE_WHOLE ? padded : args->size.values[axis];
     int64_t room = padded - size;
-    if (size > HR_STEP_MAX_SIDE) {
-        return hr_fail(HR_BAD_SAMPLE, "a padded side is past the limit of %d", HR_STEP_MAX_SIDE);
+    if (size < 1 || size > HR_STEP_MAX_SIDE) {
+        return hr_fail(HR_BAD_SAMPLE, "a side would have %lld pixels, but must have 1 to %d",
+                       (long long)size, HR_STEP_MAX_SIDE);
     }
     if (args->placement == PLACE_RANDOM && room < 0 && !args->pad_if_needed) {
         return hr_fail(HR_BAD_SAMPLE, "a crop of %s does not fit an image of %s",

@@ -17,17 +17,20 @@ static inline int32_t hr_draw_up_to(hr_rng *rng, int64_t last) {
     return (int32_t)hr_rng_below(rng, (uint64_t)last + 1);
 }
 
+/* Its logarithm is uniform. */
+static inline double hr_draw_ratio(hr_rng *rng, hr_floats ends) {
+    return exp(hr_draw_between(rng, log((double)ends.values[0]), log((double)ends.values[1])));
+}
+
 /* A box's sides, in whole pixels. Crops and erasing take their ratio opposite ways round. */
 typedef struct hr_box_sides {
     double numerator, denominator;
 } hr_box_sides;
 
-/* The share of the area is uniform, and so is the logarithm of the ratio. */
 static inline hr_box_sides hr_draw_sides(hr_rng *rng, double area, hr_floats scale,
                                          hr_floats ratio) {
     double covered = area * hr_draw_between(rng, scale.values[0], scale.values[1]);
-    double aspect =
-        exp(hr_draw_between(rng, log((double)ratio.values[0]), log((double)ratio.values[1])));
+    double aspect = hr_draw_ratio(rng, ratio);
     return (hr_box_sides){rint(sqrt(covered * aspect)), rint(sqrt(covered / aspect))};
 }
 

@@ -2,23 +2,15 @@
  * outside the ratios, and falls back on the centre. */
 #include <float.h>
 
-#include "ops/resize/match.h"
-#include "ops/resize/resampler.h"
 #include "ops/torchvision/draws.h"
-#include "ops/torchvision/steps.h"
+#include "ops/torchvision/resizing.h"
 
 typedef struct crop_args {
-    hr_ints size, filters;
+    hr_resizing_args resizing;
     hr_floats scale, ratio;
-    hr_match_args matching;
 } crop_args;
 
 static const hr_arg_info crop_rows[] = {
-    {HR_FIELD(crop_args, size, HR_ARG_INTS), .flags = HR_ARG_REQUIRED,
-     HR_RANGE(1, HR_FILTER_MAX_EXTENT), .help = "The output's height and width."},
-    {HR_FIELD(crop_args, filters, HR_ARG_INTS), .flags = HR_ARG_REQUIRED,
-     HR_RANGE(HR_INTERP_NN, HR_INTERP_LANCZOS3),
-     .help = "Types of interpolation, of which each sample draws one."},
     {HR_FIELD(crop_args, scale, HR_ARG_FLOATS), .flags = HR_ARG_REQUIRED, HR_RANGE(0, FLT_MAX),
      .help = "The least and greatest share of the image that the window covers."},
     {HR_FIELD(crop_args, ratio, HR_ARG_FLOATS), .flags = HR_ARG_REQUIRED,
@@ -28,9 +20,7 @@ static const hr_arg_info crop_rows[] = {
 
 static hr_status setup(const hr_setup *context) {
     const crop_args *args = context->args;
-    if (args->size.count != 2 || args->filters.count < 1 || args->matching.match == HR_MATCH_DALI) {
-        return hr_fail(HR_INVALID, "it needs a height, a width, a filter and a Pillow to match");
-    }
+    HR_TRY(hr_resizing_check(&args->resizing));
     return hr_check_box_ranges(args->scale, args->ratio);
 }
 
@@ -59,12 +49,8 @@ static hr_status plan(hr_sample *sample) {
     int32_t extents[HR_RESAMPLED_AXES];
     HR_TRY(hr_resampler_extents(sample->inputs[0], extents));
     hr_region window = draw_window(args, &sample->rng, extents[0], extents[1]);
-    int64_t filter = args->filters.values[hr_draw_up_to(&sample->rng, args->filters.count - 1)];
-    hr_mapping within[] = {
-        {window.height, (int32_t)args->size.values[0], 0, (float)window.height},
-        {window.width, (int32_t)args->size.values[1], 0, (float)window.width},
-    };
-    return hr_match_plan(args->matching.match, (hr_interp)filter, window, within, sample);
+    const int64_t *size = args->resizing.size.values;
+    return hr_resizing_plan(&args->resizing, window, (int32_t)size[0], (int32_t)size[1], sample);
 }
 
 HR_OPERATOR(torchvision_resized_crop) = {
@@ -77,15 +63,9 @@ HR_OPERATOR(torchvision_resized_crop) = {
             .outputs = 1,
             .flags = HR_OP_RANDOM | HR_OP_INTERNAL,
         },
-    .arg_groups = {{crop_rows, 0}, {hr_match_rows, offsetof(crop_args, matching)}},
+    .arg_groups = {{crop_rows, 0}, HR_RESIZING_GROUPS(crop_args)},
     .args_size = sizeof(crop_args),
-    .plan_size = sizeof(hr_resampling),
     .setup = setup,
-    .infer = hr_steps_infer,
     .plan = plan,
-    .run = hr_resampler_run,
-    .launch = hr_resampler_launch,
-    .narrow = hr_resampler_narrow,
-    .input_region = hr_resampler_input_region,
-    .fold_store = hr_resampler_fold_store,
+    HR_RESIZING_STEPS,
 };
