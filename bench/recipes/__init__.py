@@ -13,8 +13,12 @@ count(batch)            optional: the samples in a batch of either system, where
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+# An import that asks PyTorch whether there is a GPU must not start CUDA: no fork could use it.
+os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
 
 
 @dataclass(frozen=True)

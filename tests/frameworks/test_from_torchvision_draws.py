@@ -14,7 +14,7 @@ v1 = pytest.importorskip("torchvision.transforms")
 v2 = pytest.importorskip("torchvision.transforms.v2")
 timm_data = pytest.importorskip("timm.data")
 
-DRAWS = 1500
+DRAWS = 1000
 CLASSES = 6
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from headrace import from_torchvision
+from headrace import Pipeline, from_torchvision, types
 from support import run_op
 from support.vision import distance, ours, picture, theirs
 
@@ -43,6 +43,7 @@ def exact_steps(tv):
     ):
         yield from (step(p=1), step(p=0))
     yield from (tv.Grayscale(1), tv.Grayscale(3), tv.Pad((2, 3)), tv.Resize(20, max_size=25))
+    yield from (v2.Resize(None, max_size=33), v2.Compose([tv.Pad(2), tv.Pad((-1, 3))]))
     yield tv.RandomResizedCrop((9, 14), scale=(3, 4), interpolation=BICUBIC)  # its fallback
     yield tv.Compose([tv.Resize((8, 9)), tv.RandomCrop((12, 13), padding=(1, 4, 3, 0), fill=5)])
     yield tv.RandomApply([tv.Resize(12), tv.RandomInvert(1)], p=1)
@@ -212,6 +213,14 @@ def test_refusals(steps, message):
 def test_unfit_images(step, image, message):
     with pytest.raises(RuntimeError, match=message):
         ours(step, [image])
+
+
+def test_serializing():
+    with Pipeline(1, num_threads=1, seed=3) as pipeline:
+        images = types.Constant(PICTURES[0], layout="HWC")
+        pipeline.set_outputs(from_torchvision(v2.RandAugment(4))(images))
+    stored = Pipeline.deserialize(pipeline.serialize())
+    np.testing.assert_array_equal(stored.run()[0].as_array(), pipeline.run()[0].as_array())
 
 
 def test_pickling():

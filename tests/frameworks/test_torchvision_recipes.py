@@ -25,7 +25,10 @@ MODEL = "resnet50.a1_in1k"
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 EVALUATE = v1.Compose([v1.Resize(256), v1.CenterCrop(224), v1.ToTensor(), v1.Normalize(MEAN, STD)])
 FEW = 4
-HAS_GPU = torch.cuda.is_available()
+
+
+def checks_every_photograph():
+    return torch.cuda.is_available() or "HEADRACE_TEST_EVERY_IMAGE" in os.environ
 
 
 def photographs(shared_data):
@@ -43,7 +46,7 @@ def both_ways(paths, device):
 
 def test_evaluation_of_every_photograph(shared_data, device):
     paths = photographs(shared_data)
-    if device == "gpu" and not HAS_GPU and not os.environ.get("HEADRACE_TEST_EVERY_IMAGE"):
+    if device == "gpu" and not checks_every_photograph():
         paths = paths[:FEW]  # the emulator is slow
     errors = torch.cat([(a - b).abs().amax((1, 2, 3)) for a, b in both_ways(paths, device)])
     assert len(errors) == len(paths) > 0
@@ -58,14 +61,14 @@ def classifier():
         model = timm.create_model(MODEL, pretrained=not weights, checkpoint_path=weights)
     except OSError as error:
         pytest.skip(f"{MODEL} cannot be fetched: {error}")
-    return model.eval().to("cuda" if HAS_GPU else "cpu")
+    return model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def test_predictions(shared_data, classifier, device, monkeypatch):
     # TF32 would round the inputs to 10 bits, and magnify their differences.
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     paths = photographs(shared_data)
-    if not HAS_GPU and not os.environ.get("HEADRACE_TEST_EVERY_IMAGE"):
+    if not checks_every_photograph():
         paths = paths[:FEW]
     place = next(classifier.parameters()).device
     with torch.no_grad():
@@ -104,6 +107,16 @@ def test_a_loader_mixes_labels_and_resumes(classes):
     assert (images.shape, targets.shape) == ((4, 3, 16, 16), (4, 2))
     second.load_state_dict(first.state_dict())
     torch.testing.assert_close(list(second), list(batches), rtol=0, atol=0)
+
+
+def test_a_bad_file_is_replaced_before_it_is_mixed(classes, device):
+    (classes / "0" / "bad.jpg").write_bytes(b"no image")
+    steps = [v2.Resize((8, 8)), v1.ToTensor(), v2.CutMix(num_classes=2)]
+    place = {"device": {"cpu": "cpu", "gpu": "cuda"}[device], "framework": "numpy"}
+    loader = Loader(classes, 5, transform=steps, on_error="replace", **place)
+    targets = np.concatenate([targets for _, targets in loader])
+    np.testing.assert_allclose(targets.sum(1), np.ones(17), rtol=1e-6)
+    assert {Path(each.source).name for each in loader.bad_samples()} == {"bad.jpg"}
 
 
 def test_a_loader_refuses_a_step_at_once():

@@ -20,7 +20,7 @@ def _jitters(step: Any) -> list[Tree]:
     ranges = {name: getattr(step, name) for name in ("brightness", "contrast", "saturation", "hue")}
     slopes = {"hue": _HUE_LEVELS}
     return [
-        leaf(name, Amount(*ends, slope=slopes.get(name, 1), truncates=name == "hue"))
+        leaf(name, Amount(ends[0], ends[1], slope=slopes.get(name, 1), truncates=name == "hue"))
         for name, ends in ranges.items()
         if ends is not None
     ]

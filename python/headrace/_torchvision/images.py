@@ -92,7 +92,8 @@ class Images:
     def normalized(self, mean: Any, std: Any) -> Images:
         mean, std = np.asarray(mean, float).ravel(), np.asarray(std, float).ravel()
         if self.is_planar:
-            node = (self.node - np.float32(mean)[:, None, None]) / np.float32(std)[:, None, None]
+            shift, divisor = (each.astype(np.float32)[:, None, None] for each in (mean, std))
+            node = (self.node - shift) / divisor
             return replace(self, node=fn.reshape(fn.cast_like(node, self.node), layout="CHW"))
         return replace(self, mean=self.mean + mean * self.std, std=self.std * std)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -95,7 +94,7 @@ def filter_of(interpolation: Any) -> Any:
 def color_of(fill: Any) -> tuple[int, ...]:
     if isinstance(fill, dict):
         raise UnsupportedError("with a fill for each type of input")
-    values = [fill or 0] if fill is None or isinstance(fill, numbers.Number) else list(fill)
+    values = list(fill) if hasattr(fill, "__len__") else [fill or 0]
     if len(values) not in (1, 3):
         raise UnsupportedError(f"with the fill {fill!r}: give one number or three")
     return tuple(min(max(int(value), 0), 255) for value in values * (3 // len(values)))

@@ -111,9 +111,9 @@ typedef struct hr_spot {
 
 HR_INLINE hr_spot hr_spot_of(const double *coefficients, int32_t size, int32_t y, int32_t x) {
     double place = coefficients[0] * (x + 0.5) + coefficients[1] * (y + 0.5) + coefficients[2];
-    double limited = HR_CLAMP(place, 0.0, (double)size);
-    int32_t after = (int32_t)(limited + 0.5);
-    hr_spot spot = {after - 1, (float)(limited + 0.5 - after), place >= 0 && place < size};
+    double from_border = HR_CLAMP(place, 0.0, (double)size) + 0.5; /* the centre of pixel -1 */
+    int32_t after = (int32_t)from_border;
+    hr_spot spot = {after - 1, (float)(from_border - after), place >= 0 && place < size};
     return spot;
 }
 

@@ -83,10 +83,10 @@ HR_INLINE void hr_patch_group(const hr_patch_job *job, uint32_t group) {
     }
     for (int32_t i = 0; i < HR_PATCH_GROUP; i++) {
         if (x + i < job->box.width) {
-            float value = job->kind == HR_PATCH_NOISE ? hr_float_from_bits(noise[i])
-                          : job->kind == HR_PATCH_COLOR
-                              ? job->color[channel]
-                              : hr_load_float(job->other, job->dtype, first + i);
+            float value = job->kind == HR_PATCH_IMAGE
+                              ? hr_load_float(job->other, job->dtype, first + i)
+                              : job->color[channel];
+            value = job->kind == HR_PATCH_NOISE ? hr_float_from_bits(noise[i]) : value;
             hr_store_float(job->image, job->dtype, first + i, value);
         }
     }

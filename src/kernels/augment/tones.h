@@ -41,9 +41,13 @@ HR_INLINE hr_hsv hr_hsv_of(hr_rgb pixel) {
     int32_t most = HR_MAX(red, HR_MAX(green, blue));
     int32_t chroma = most - HR_MIN(red, HR_MIN(green, blue));
 
-    int32_t sector = red == most ? 0 : green == most ? 2 : 4;
-    int32_t behind = red == most ? blue : green == most ? red : green;
-    int32_t ahead = red == most ? green : green == most ? blue : red;
+    /* The brightest channel's sector, and the channels on either side of it. */
+    int32_t sector = green == most ? 2 : 4;
+    int32_t behind = green == most ? red : green;
+    int32_t ahead = green == most ? blue : red;
+    sector = red == most ? 0 : sector;
+    behind = red == most ? blue : behind;
+    ahead = red == most ? green : ahead;
     float range = (float)HR_MAX(chroma, 1);
     float forward = (float)(most - behind) / range;
     float backward = (float)(most - ahead) / range;

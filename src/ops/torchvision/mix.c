@@ -146,6 +146,16 @@ static double draw_mixture(const mix_args *args, hr_rng *rng, mix_plan *planned)
     return args->weighs_by_area ? 1 - pasted : weight;
 }
 
+/* Samples that share a draw get the same stream. */
+static hr_rng stream_of(const hr_sample *sample, int partner) {
+    int mode = ((const mix_args *)sample->args)->mode;
+    uint64_t key = *(const uint64_t *)sample->batch->summary;
+    if (mode == MODE_ELEMENT) {
+        return hr_rng_at(key, sample->index);
+    }
+    return hr_rng_at(key, mode == MODE_PAIR ? HR_MIN(sample->index, partner) : 0);
+}
+
 static hr_status plan(hr_sample *sample) {
     const mix_args *args = sample->args;
     mix_plan *planned = sample->plan;
@@ -161,10 +171,7 @@ static hr_status plan(hr_sample *sample) {
                        hr_format_shape(shape, 3).text, hr_format_shape(other, 3).text);
     }
 
-    int draw = args->mode == MODE_ELEMENT ? index
-               : args->mode == MODE_PAIR  ? HR_MIN(index, planned->partner)
-                                          : 0;
-    hr_rng rng = hr_rng_at(*(const uint64_t *)sample->batch->summary, draw);
+    hr_rng rng = stream_of(sample, planned->partner);
     double weight = draw_mixture(args, &rng, planned);
     double off = (double)args->label_smoothing / (double)args->num_classes;
     planned->targets = (hr_targets_job){
