@@ -75,6 +75,7 @@ static hr_status read_header(hr_image *image, const format *found) {
         return hr_fail_cut_short(found->name, image);
     }
     image->codec = found->codec;
+    image->format = found->name;
     return image->codec->read_header(image);
 }
 

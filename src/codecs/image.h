@@ -14,6 +14,7 @@ typedef struct hr_image {
     const uint8_t *file;
     size_t size;
     const struct hr_codec *codec;
+    const char *format; /* such as "JPEG" */
     int32_t height, width;
     int32_t channels;           /* 1: grey; 3: colour; 4: colour and alpha */
     bool hides_alpha;           /* it has transparency that `channels` does not count */

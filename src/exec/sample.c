@@ -168,6 +168,34 @@ static hr_status process_stage(const hr_turn *turn) {
     return status;
 }
 
+static const hr_step *find_note_taker(const hr_iteration *iteration) {
+    const hr_program *program = iteration->resources->program;
+    for (int i = 0; i < program->step_count; i++) {
+        if (program->steps[i].op->note_fault && program->steps[i].stage == iteration->stage) {
+            return &program->steps[i];
+        }
+    }
+    return NULL;
+}
+
+static hr_status note_fault(const hr_turn *turn, const hr_step *taker, hr_bad_sample bad) {
+    const hr_iteration *iteration = turn->iteration;
+    const hr_program *program = iteration->resources->program;
+    hr_sample *sample = hr_turn_open(turn, taker);
+    if (iteration->repeating) {
+        const hr_batch *gathered = iteration->columns[taker->outputs->index].batches[HR_CPU];
+        sample->outputs[0]->data = hr_batch_data(gathered, turn->index);
+        return taker->op->note_fault(sample, bad);
+    }
+    for (int i = 0; i < program->step_count; i++) {
+        if (program->steps[i].stage == iteration->stage) {
+            skip_step(turn, &program->steps[i]);
+        }
+    }
+    set_share(turn, taker, 1);
+    return taker->op->note_fault(sample, bad);
+}
+
 void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspace) {
     hr_slot *slot = &iteration->slots[index];
     if (iteration->stage == 0 && slot->is_read && !iteration->repeating) {
@@ -176,6 +204,10 @@ void hr_process_sample(hr_iteration *iteration, int index, hr_workspace *workspa
     hr_turn turn = {iteration, index, workspace};
     hr_bad_sample bad = {workspace->source, workspace->reason};
     hr_status status = process_stage(&turn);
+    const hr_step *taker = status == HR_BAD_SAMPLE ? find_note_taker(iteration) : NULL;
+    if (taker) {
+        status = note_fault(&turn, taker, bad);
+    }
     while (status == HR_BAD_SAMPLE && hr_replace_sample(iteration, index, bad) &&
            !iteration->cancelled) {
         status = process_stage(&turn);

@@ -234,6 +234,11 @@ typedef struct hr_operator {
      * at once, now and from now on. It is called while samples may be running. */
     void (*interrupt)(const void *state);
 
+    /* Optional, for an operator that reports on samples, and gives its stage's only outputs. A
+     * sample that any operator of the stage finds bad then stays in its batch, and comes here in
+     * place of run, with no inputs and no specs. Where kernels found it out, output 0 has data. */
+    hr_status (*note_fault)(hr_sample *sample, hr_bad_sample bad);
+
     /* Readers alone. */
     const struct hr_reader_hooks *reader;
 } hr_operator;
