@@ -37,6 +37,8 @@ nav:
       - loader.md
       - detection.md
       - recipes.md
+  - loader.md
+  - tools.md
   - Pipelines:
       - pipelines.md
       - conditionals.md

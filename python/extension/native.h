@@ -78,6 +78,10 @@ PyObject *native_is_running_function(PyObject *module, PyObject *args);
 PyObject *native_expand_shards(PyObject *module, PyObject *args);
 PyObject *native_write_shard_index(PyObject *module, PyObject *args);
 
+/* statistics.c */
+PyObject *native_statistics(const hr_pipeline *pipeline);
+PyObject *native_trace_events(const hr_pipeline *pipeline);
+
 /* pipeline.c */
 extern PyType_Spec native_pipeline_spec;
 

@@ -318,7 +318,30 @@ static PyObject *pipeline_warnings(PyObject *self, PyObject *Py_UNUSED(args)) {
     return list;
 }
 
+static PyObject *pipeline_statistics(PyObject *self, PyObject *Py_UNUSED(args)) {
+    const hr_pipeline *pipeline = usable_pipeline(self);
+    return pipeline ? native_statistics(pipeline) : NULL;
+}
+
+static PyObject *pipeline_trace(PyObject *self, PyObject *args) {
+    long long most = 0;
+    hr_pipeline *pipeline = PyArg_ParseTuple(args, "L", &most) ? usable_pipeline(self) : NULL;
+    if (!pipeline) {
+        return NULL;
+    }
+    hr_pipeline_trace(pipeline, most);
+    Py_RETURN_NONE;
+}
+
+static PyObject *pipeline_trace_events(PyObject *self, PyObject *Py_UNUSED(args)) {
+    const hr_pipeline *pipeline = usable_pipeline(self);
+    return pipeline ? native_trace_events(pipeline) : NULL;
+}
+
 static PyMethodDef methods[] = {
+    {"statistics", pipeline_statistics, METH_NOARGS, NULL},
+    {"trace", pipeline_trace, METH_VARARGS, NULL},
+    {"trace_events", pipeline_trace_events, METH_NOARGS, NULL},
     {"close", pipeline_close, METH_NOARGS, NULL},
     {"prefetch", pipeline_prefetch, METH_NOARGS, NULL},
     {"save_index", pipeline_save_index, METH_NOARGS, NULL},

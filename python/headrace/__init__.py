@@ -25,7 +25,7 @@ from .data_node import newaxis
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
 if _typing.TYPE_CHECKING:
-    from . import loader
+    from . import loader, tools
     from ._torchvision import from_torchvision
     from .loader import Loader
 
@@ -51,6 +51,7 @@ __all__ = [
     "sysconfig",
     "tensors",
     "tfrecord",
+    "tools",
     "types",
 ]
 __version__ = _native.version()
@@ -60,7 +61,7 @@ def __getattr__(name: str) -> _typing.Any:
     """Imports these on first use, which keeps the import of the package quick."""
     if name == "from_torchvision":
         return _importlib.import_module("._torchvision", __name__).from_torchvision
-    if name not in ("Loader", "loader"):
+    if name not in ("Loader", "loader", "tools"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _importlib.import_module(".loader", __name__)
+    module = _importlib.import_module(f".{name.lower()}", __name__)
     return module.Loader if name == "Loader" else module

@@ -6,7 +6,9 @@ import time
 from typing import NamedTuple
 
 from . import _native
+from ._log import logger
 from ._notices import warn
+from ._text import printable
 
 _FIRST_WARNINGS = 5
 _SECONDS_BETWEEN_WARNINGS = 60
@@ -34,6 +36,7 @@ class Warner:
     def look(self) -> None:
         for sample in listed(self._native, self._seen):
             self._seen += 1
+            logger.info("replaced the bad sample %s: %s", *map(printable, sample))
             now = time.monotonic()
             if (
                 self._seen > _FIRST_WARNINGS

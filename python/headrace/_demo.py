@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from headrace import Pipeline, _native, fn, types
+from headrace._commands.arguments import positive_number
 from headrace._landscapes import write_landscapes
 from headrace.backend import GetCUDADeviceCount
 
@@ -28,21 +29,18 @@ _SHEET_IMAGES = 32
 _SHEET_GAP = 4
 
 
-def _seconds(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--data", type=Path, metavar="FOLDER", help="your images (default: generated ones)")
     add("--device", choices=("gpu", "cpu"), help="default: the GPU, if there is one")
     add("--batch-size", type=int, metavar="N", help="default: 256 on the GPU, 64 on the CPU")
-    add("--seconds", type=_seconds, default=3.0, metavar="S", help="how long to run (default: 3)")
+    add(
+        "--seconds",
+        type=positive_number,
+        default=3.0,
+        metavar="S",
+        help="how long to run (default: 3)",
+    )
     add(
         "--sheet",
         type=Path,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from ._intake import Intake, Taken
 from ._notices import at, user_line
 from ._schema import CPU, GPU
 from ._sources import Source
+from ._stopwatch import ITER_SETUP, Stopwatch
 
 if TYPE_CHECKING:
     from ._workers import ParallelSource
@@ -146,6 +148,7 @@ class Scheduler:
         self._arrived: list[_native.Batch] = []
         self._taken = 0
         self._epoch = 0
+        self.stopwatch = Stopwatch(native)
         self.iteration = 0
         self.exhausted = False
         self.pending: deque[_Scheduled] = deque()
@@ -199,11 +202,13 @@ class Scheduler:
         batches: list[tuple[_Inlet, Taken]] = []
         failure = None
         for source, inlets in self._sources.items():
+            began = time.monotonic_ns()
             try:
                 data = source.fetch(self._batch_size, self.iteration, self._epoch)
                 batches += [(inlet, inlet.convert(data[inlet.feed.output])) for inlet in inlets]
             except Exception as error:
                 failure = failure or error
+            self.stopwatch.charge(inlets[0].name, began)
         if failure is None:
             with self._lock:
                 for inlet, batch in batches:
@@ -212,11 +217,14 @@ class Scheduler:
 
     def schedule(self, iter_setup: Callable[[], None]) -> None:
         """Schedules one more batch, unless the data has ended."""
+        began = time.monotonic_ns()
         try:
             iter_setup()
         except StopIteration:
             self.exhausted = True
             return
+        if self._manual:
+            self.stopwatch.charge(ITER_SETUP, began)
         failure = self._feed_sources() if self._sources else None
         if isinstance(failure, StopIteration):
             self.exhausted = True
@@ -283,6 +291,11 @@ class Scheduler:
         self.lenders.pop(self._taken, None)
         self._taken += 1
         self.pending.popleft()
+        self.stopwatch.note_batch()
+
+    def upcoming(self) -> tuple[int, int]:
+        """The iteration and the epoch that the sources are asked for next."""
+        return (0, self._epoch + 1) if self.exhausted else (self.iteration, self._epoch)
 
     def reset(self) -> None:
         if self.exhausted:

@@ -136,7 +136,7 @@ class Settings:
         self._enable_checkpointing = enable_checkpointing
         self._checkpoint = None if checkpoint is None else _checkpoints.as_bytes(checkpoint)
         if enable_memory_stats:
-            warn("Headrace keeps no memory statistics: executor_statistics() will be empty")
+            warn("Headrace keeps no memory statistics in executor_statistics(): see stats()")
         _check_expectation("output_dtype", output_dtype, types.DALIDataType)
         _check_expectation("output_ndim", output_ndim, int)
         _check_expectation("output_layout", output_layout, str)

@@ -82,6 +82,8 @@ class Source:
     ``lead`` is how many batches worker processes make ahead, or 0 for a source that has none.
     """
 
+    _peeked: tuple[tuple[int, int], Sequence[Any] | Exception] | None = None
+
     def __init__(
         self,
         source: Any,
@@ -103,6 +105,7 @@ class Source:
     def restarted(self) -> Source:
         """A copy that begins an iterable anew. A callback keeps whatever state it has."""
         source = copy.copy(self)
+        source._peeked = None
         if isinstance(self._function, _IterableSource):
             source._function = self._function.restarted()
         return source
@@ -124,10 +127,26 @@ class Source:
         self._check_count(item)
         return list(item)
 
+    def peek(self, batch_size: int, iteration: int, epoch: int) -> Sequence[Any]:
+        """What ``fetch`` will give next. The source is still asked only once for that batch."""
+        try:
+            data = self.fetch(batch_size, iteration, epoch)
+        except Exception as error:
+            self._peeked = (iteration, epoch), error
+            raise
+        self._peeked = (iteration, epoch), data
+        return data
+
     def fetch(
         self, batch_size: int, iteration: int, epoch: int, part: range | None = None
     ) -> Sequence[Any]:
         """The data of one batch, or of a part of its samples, for each output."""
+        if self._peeked is not None:
+            (position, data), self._peeked = self._peeked, None
+            if position == (iteration, epoch) or not self.takes_position:
+                if isinstance(data, Exception):
+                    raise data
+                return data
         if self.gives_batches:
             return self._fetch_batch(iteration, epoch)
         function, indices, first = self._function, part or range(batch_size), iteration * batch_size

@@ -9,15 +9,16 @@ import itertools
 import os
 import pickle
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Union, overload
+from typing import TYPE_CHECKING, Any, Union, overload
 
 from . import _bad_samples, _checkpoints, _description, _feeding, _graph, _native, tensors, types
 from ._bad_samples import BadSample
 from ._checkpoints import Notes, Progress
 from ._conditionals import convert, do_not_convert
 from ._feeding import Scheduler
+from ._log import logger
 from ._notices import located, warn
 from ._settings import (
     OperatorConcurrency,
@@ -28,6 +29,9 @@ from ._settings import (
 )
 from .data_node import DataNode
 from .types import PipelineAPIType
+
+if TYPE_CHECKING:
+    from .tools import Statistics
 
 __all__ = [
     "BadSample",
@@ -49,6 +53,7 @@ _API_NAMES = {
 # What running adds to a pipeline, and a copy makes for itself.
 _OF_THE_RUN = ("_engine", "_scheduler", "_warner", "_parallel", "_built", "_driving_api")
 _processes_on_gpu: set[int] = set()
+_build_watchers: list[Callable[[Pipeline], None]] = []  # for `headrace profile SCRIPT`
 
 
 def _check_no_fork_from_gpu() -> None:
@@ -309,6 +314,23 @@ class Pipeline(Settings):
         self._built = True
         for message in self._engine.warnings():
             warn(message)
+        self._announce(graph)
+
+    def _announce(self, graph: _description.Graph) -> None:
+        logger.info(
+            "built a pipeline of %d operators on the %s, with batches of %d and %d threads",
+            len(graph.nodes),
+            "GPU" if graph.uses_gpu() else "CPU",
+            self.max_batch_size,
+            self._native_options()[1] or _native.default_threads(),
+        )
+        for name, meta in self._engine.readers():
+            shard = meta["shard_id"], meta["number_of_shards"]
+            logger.info(
+                "reader %r has %d samples; shard %d of %d", name, meta["epoch_size"], *shard
+            )
+        for watcher in _build_watchers:
+            watcher(self)
 
     def start_py_workers(self) -> None:
         """Starts the processes of the parallel external sources, as ``build`` would.
@@ -457,6 +479,47 @@ class Pipeline(Settings):
         """The distinct bad samples of the batches so far, each with a source and a reason."""
         return _bad_samples.listed(self._engine) if self._built else []
 
+    # Looking inside. The tools are imported on first use, which keeps the package's import quick.
+
+    def stats(self, since: Statistics | None = None) -> Statistics:
+        """Time, waiting and memory for each stage, and what bounds the rate. ``print`` shows it.
+
+        It covers the batches after the first one, or those ``since`` an earlier result.
+        """
+        from .tools import _statistics
+
+        self.build()
+        return _statistics.measure(self, since)
+
+    def trace(self, filename: _Path) -> contextlib.AbstractContextManager[None]:
+        """Records each thread's work during a ``with`` block, in a file that Perfetto opens."""
+        from .tools import _trace
+
+        self.build()
+        return _trace.tracing(self, filename)
+
+    def preview(
+        self,
+        filename: _Path | None = None,
+        *,
+        samples: int = 4,
+        inputs: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Gives an HTML page of the graph, and of a few samples after each stage.
+
+        It is written to a file if one is named, and a notebook shows it. A copy of the pipeline
+        does the work, so this one's batches stay as they would be. ``inputs`` has a batch for each
+        external source that ``feed_input`` serves.
+        """
+        from .tools._preview import page
+
+        return page.preview(self, filename, samples, inputs or {})
+
+    def _repr_html_(self) -> str | None:
+        from .tools._preview import page
+
+        return page.of_graph(self)
+
     # Resuming. All of it speaks of the batches that were given, whatever is prefetched.
 
     def progress(self) -> Progress:
@@ -520,6 +583,7 @@ class Pipeline(Settings):
         self._engine.restore(checkpoint, strict)
         self._scheduler.restart(*notes.sources or (self._engine.progress()[0], 0))
         self._restored = notes
+        logger.info("restored a checkpoint; the next step is %d", self._engine.progress()[0])
 
     # Pickling
 

@@ -270,6 +270,11 @@ class _TensorList(_View, BatchArithmetic, Generic[_TensorT]):
     def __len__(self) -> int:
         return len(self._batch)
 
+    def _repr_html_(self) -> str:
+        from .tools._preview import page
+
+        return page.of_batch(self)
+
     def __getitem__(self, index: int) -> _TensorT:
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"a batch of {len(self)} has no sample {index}")

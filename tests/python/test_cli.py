@@ -77,3 +77,21 @@ def test_a_message_of_the_demo_points_at_no_line_of_code(folder, capsys):
     (folder / "plain.jpg").write_bytes(b"")
     assert main(["demo", "--device", "cpu", "--data", str(folder), *QUICKLY]) == 1
     assert capsys.readouterr().err.endswith("plain.jpg: the file is empty\n")
+
+
+@pytest.mark.parametrize("name", ["check", "preview", "profile", "demo", "doctor", "index", "run"])
+def test_help_has_an_example_and_a_wrong_call_gets_one_line(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    assert f"example:\n  headrace {name} " in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="2"):
+        main([name, "--nonsense"])
+    assert capsys.readouterr().err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "call", ["check absent", "preview absent.py:make", "preview absent.py", "profile absent.py"]
+)
+def test_a_wrong_path_gets_one_line(call, capsys):
+    assert main(call.split()) == 1
+    assert re.fullmatch("headrace: .*absent.*\n", capsys.readouterr().err)

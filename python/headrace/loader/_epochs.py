@@ -45,6 +45,10 @@ class Epochs:
         self._start = Start(0)
         self.epoch = 0
 
+    @property
+    def pipeline(self) -> Pipeline:
+        return self._pipeline
+
     def __len__(self) -> int:
         return 0 if self._idle else self._pipeline.progress().steps_in_epoch or 0
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import types
 from .._bad_samples import BadSample
@@ -20,6 +21,9 @@ from ._cluster import Ranks
 from ._epochs import Epochs, Loop, Start, checked_state
 from ._hook import Hook, hooked
 from ._survey import Survey
+
+if TYPE_CHECKING:
+    from ..tools import Statistics
 
 
 def _order(
@@ -234,6 +238,18 @@ class Loader:
     def bad_samples(self) -> list[BadSample]:
         """Those that this rank has met, each with a ``source`` and a ``reason``."""
         return [] if self._running is None else self._running.bad_samples()
+
+    def stats(self, since: Statistics | None = None) -> Statistics:
+        """Where this rank's time and memory go, and what bounds its rate; as for Pipeline."""
+        return self._epochs().pipeline.stats(since)
+
+    def trace(self, filename: str | os.PathLike[str]) -> contextlib.AbstractContextManager[None]:
+        """Records each thread's work during a ``with`` block, in a file that Perfetto opens."""
+        return self._epochs().pipeline.trace(filename)
+
+    def preview(self, filename: str | os.PathLike[str] | None = None, *, samples: int = 4) -> str:
+        """Gives an HTML page of a few samples after each stage; as for Pipeline."""
+        return self._epochs().pipeline.preview(filename, samples=samples)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds a pipeline of its own, and goes on from the same place."""

@@ -1,0 +1,1 @@
+"""The commands for ``headrace.tools``, which each imports only when it runs."""
