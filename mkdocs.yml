@@ -37,7 +37,6 @@ nav:
       - loader.md
       - detection.md
       - recipes.md
-  - loader.md
   - tools.md
   - Pipelines:
       - pipelines.md

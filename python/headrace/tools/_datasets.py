@@ -54,6 +54,10 @@ class Dataset:
     root: str = ""  # what the names of its samples start from
 
 
+def without_query(path: str) -> str:
+    return path.partition("?")[0] if patterns.is_remote(path) else path
+
+
 def _kind_of_name(name: str) -> str | None:
     return _KIND_OF_ENDING.get(name.rpartition(".")[2].lower())
 
@@ -93,7 +97,7 @@ def _list(path: str, kind: str | None, root: str | None) -> Dataset:
         return Fields(*fn.readers.file(file_list=path, file_root=root, **_ORDER))
 
     endings = map(bytes.decode, _ENDING_IN_TEXT.findall(_start_of(path)))
-    folder = root or os.path.dirname(path.partition("?")[0])
+    folder = root or os.path.dirname(without_query(path))
     return Dataset("list", kind or _usual_kind(endings), read, root=folder)
 
 
@@ -208,7 +212,7 @@ def find_dataset(path: str, kind: str | None, root: str | None) -> Dataset:
     paths = _shards_at(path)
     if paths and (dataset := _shards(paths, kind)):
         return dataset
-    ending = path.partition("?")[0].rpartition(".")[2].lower()
+    ending = without_query(path).rpartition(".")[2].lower()
     if ending in ("json", "jsonl"):
         is_manifest = ending == "jsonl" or b'"audio_filepath"' in _start_of(path)
         return _nemo(path) if is_manifest else _coco(path, root)

@@ -13,7 +13,7 @@ from .._checkpoints import write_atomically
 from .._notices import warn
 from .._records.patterns import is_remote
 from .._text import byte_count, counted, printable
-from ._datasets import Dataset
+from ._datasets import Dataset, without_query
 from ._scan import Array, Scan
 
 _FORMAT_VERSION = 1
@@ -80,7 +80,7 @@ class Report:
 
     def __init__(self, path: str, dataset: Dataset, scan: Scan, seconds: float) -> None:
         facts = scan.facts
-        self.path, self.kind, self.seconds = path.partition("?")[0], dataset.kind, seconds
+        self.path, self.kind, self.seconds = without_query(path), dataset.kind, seconds
         self.bad, self.good = scan.bad, scan.sources
         self.samples = len(self.good) + len(self.bad)
         self.formats = {name.decode(): n for name, n in _tally(facts["format"]).items() if name}
