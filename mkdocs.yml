@@ -33,6 +33,7 @@ nav:
       - operators/math.md
       - operators/tensor.md
       - operators/usercode.md
+  - torchvision.md
   - The Loader:
       - loader.md
       - detection.md
