@@ -40,6 +40,8 @@ TESTED_OTHERWISE = {
     "experimental.decoders.video",
     "get_property",
     "io.file.read",
+    "decoders.audio",
+    "optical_flow",
 }
 
 

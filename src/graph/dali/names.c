@@ -16,6 +16,7 @@ static const struct {
     {"coin_flip", "random.coin_flip"},
     {"debayer", "experimental.debayer"},
     {"decoders.inflate", "experimental.inflate"},
+    {"decoders.video", "experimental.decoders.video"},
     {"equalize", "experimental.equalize"},
     {"experimental.audio_resample", "audio_resample"},
     {"fast_resize_crop_mirror", "resize_crop_mirror"},
