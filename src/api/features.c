@@ -30,8 +30,8 @@ __attribute__((format(printf, 2, 3))) static hr_status found(char *text, const c
 
 static hr_status check_cpu_paths(char *text) {
     unsigned features = hr_cpu_features();
-    return found(text, "%s%splain C", features & HR_CPU_AVX2 ? "AVX2, " : "",
-                 features & HR_CPU_NEON ? "NEON, " : "");
+    return found(text, "%s%s%splain C", features & HR_CPU_AVX512 ? "AVX-512, " : "",
+                 features & HR_CPU_AVX2 ? "AVX2, " : "", features & HR_CPU_NEON ? "NEON, " : "");
 }
 
 static hr_status check_kernels(char *text) {

@@ -11,6 +11,9 @@ static void detect_features(void) {
     /* Every processor with these two has F16C, which older compilers cannot ask about. */
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
         features |= HR_CPU_AVX2;
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq")) {
+            features |= HR_CPU_AVX512;
+        }
     }
 #elif defined(__aarch64__)
     features |= HR_CPU_NEON;

@@ -5,6 +5,7 @@
 enum {
     HR_CPU_AVX2 = 1 << 0, /* with BMI2 and F16C */
     HR_CPU_NEON = 1 << 1,
+    HR_CPU_AVX512 = 1 << 2, /* with AVX2 and VPCLMULQDQ */
 };
 
 /* The features that fast paths may use. HEADRACE_CPU_MASK, a number, switches some off. */

@@ -1,3 +1,4 @@
+#include "base/cpu.h"
 #include "base/random.h"
 #include "check.h"
 #include "io/containers/crc32c.h"
@@ -12,7 +13,13 @@ int main(void) {
     }
     for (size_t size = 0; size <= sizeof bytes; size++) {
         const uint8_t *start = bytes + sizeof bytes - size;
-        CHECK(hr_crc32c(start, size) == ~hr_crc32c_reference(UINT32_MAX, start, size));
+        uint32_t expected = hr_crc32c_reference(UINT32_MAX, start, size);
+        CHECK(hr_crc32c(start, size) == ~expected);
+#if defined(__x86_64__)
+        if (hr_cpu_features() & HR_CPU_AVX2) { /* which AVX-512 would keep from long inputs */
+            CHECK(hr_crc32c_avx2(UINT32_MAX, start, size) == expected);
+        }
+#endif
     }
     return 0;
 }

@@ -60,6 +60,9 @@ uint32_t hr_crc32c_reference(uint32_t state, const uint8_t *bytes, size_t size) 
 
 uint32_t hr_crc32c(const uint8_t *bytes, size_t size) {
 #if defined(__x86_64__)
+    if (hr_cpu_features() & HR_CPU_AVX512) {
+        return ~hr_crc32c_avx512(UINT32_MAX, bytes, size);
+    }
     if (hr_cpu_features() & HR_CPU_AVX2) {
         return ~hr_crc32c_avx2(UINT32_MAX, bytes, size);
     }

@@ -9,6 +9,7 @@ uint32_t hr_crc32c(const uint8_t *bytes, size_t size);
 /* These take and give the register, which is the checksum's complement. */
 uint32_t hr_crc32c_reference(uint32_t state, const uint8_t *bytes, size_t size);
 uint32_t hr_crc32c_avx2(uint32_t state, const uint8_t *bytes, size_t size);
+uint32_t hr_crc32c_avx512(uint32_t state, const uint8_t *bytes, size_t size);
 uint32_t hr_crc32c_neon(uint32_t state, const uint8_t *bytes, size_t size);
 
 /* The processors' instruction takes three cycles, so three stripes are summed side by side. */
