@@ -65,6 +65,21 @@ def test_a_stream_fetches_each_byte_about_once(kind, serve, tmp_path, monkeypatc
         assert len(server.log) <= 3 * 7
 
 
+@pytest.mark.parametrize("sampling", ["sequential", "shuffled"])
+def test_a_stream_asks_for_later_shards_before_it_needs_their_sizes(
+    kind, sampling, serve, tmp_path
+):
+    count = 40
+    local = write_numbered_shards(kind, tmp_path, [3] * count)
+    order = {"streaming": True, "sampling": sampling, "epoch_size": 3 * count}
+    with serve() as server:
+        pipeline = reader(kind, local.replace(str(tmp_path), server.url), **order)
+        assert sorted(next_labels(pipeline, 30)) == list(range(3 * count))
+        del pipeline
+        asked_for_size = {r.name for r, _ in server.log if r.headers["range"] == "bytes=0-0"}
+        assert len(asked_for_size) <= (8 if sampling == "shuffled" else 1)
+
+
 def test_a_stream_goes_on_after_an_outage(kind, serve, tmp_path):
     local = write_numbered_shards(kind, tmp_path, [4] * 12)
     arguments = {**STREAM, "epoch_size": 48}

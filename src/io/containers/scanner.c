@@ -9,14 +9,15 @@
 #define SMALL_EXTENT ((int64_t)16 << 10)
 /* Reading ahead goes by aligned chunks. */
 #define CHUNK ((int64_t)2 << 20)
-#define CHUNKS_AHEAD 4
+#define USUAL_REACH (4 * CHUNK)
 #define MOST_KEPT (32 * CHUNK)
 #define LARGEST_REQUEST (8 * CHUNK)
 
 hr_status hr_scanner_open(hr_scanner *scanner, hr_storage *storage, const char *path,
                           hr_scan scan) {
     bool is_remote = hr_path_is_remote(path);
-    *scanner = (hr_scanner){.storage = storage, .path = path, .mark = INT64_MAX};
+    *scanner =
+        (hr_scanner){.storage = storage, .path = path, .mark = INT64_MAX, .reach = USUAL_REACH};
     HR_TRY(hr_storage_measure(storage, path, &scanner->size));
     scanner->stop = scanner->size;
     if (is_remote && scan != HR_SCAN_SPOTS) {
@@ -76,11 +77,22 @@ static hr_status check_readable(const hr_scanner *scanner, int64_t offset, int64
 
 static void read_ahead(hr_scanner *scanner, int64_t offset) {
     int64_t chunk = offset / CHUNK * CHUNK;
-    int64_t until = HR_MIN(chunk + (1 + CHUNKS_AHEAD) * CHUNK, scanner->size);
+    int64_t until = HR_MIN(chunk + CHUNK + scanner->reach, scanner->size);
     for (chunk = HR_MAX(chunk, scanner->expected); chunk < until; chunk += CHUNK) {
         hr_extent extent = {scanner->path, chunk, HR_MIN(CHUNK, scanner->size - chunk)};
         hr_storage_expect(scanner->storage, extent);
         scanner->expected = chunk + CHUNK;
+    }
+}
+
+bool hr_scanner_nears_end(const hr_scanner *scanner) {
+    return scanner->step == CHUNK && scanner->expected >= scanner->size;
+}
+
+void hr_scanner_announce(const hr_scanner *scanner, const char *next_path) {
+    int64_t until = HR_MIN(CHUNK + scanner->reach, scanner->size);
+    for (int64_t chunk = 0; chunk < until && hr_path_is_remote(next_path); chunk += CHUNK) {
+        hr_storage_expect(scanner->storage, (hr_extent){next_path, chunk, CHUNK});
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct hr_scanner {
 
     int64_t step, stop; /* a read takes `step` bytes, though none unasked from `stop` on */
     bool reads_ahead;
+    int64_t reach;    /* how far it reads ahead; the caller may raise it */
     int64_t expected; /* how far the storage has been told to read ahead */
 } hr_scanner;
 
@@ -45,6 +46,13 @@ hr_scanner hr_scanner_for_bytes(const void *bytes, hr_extent extent, int64_t fil
 static inline bool hr_scanner_holds(const hr_scanner *scanner, int64_t offset, int64_t size) {
     return offset >= scanner->start && size <= scanner->end - offset;
 }
+
+/* Whether the storage has been told of all that is left of a remote file. */
+bool hr_scanner_nears_end(const hr_scanner *scanner);
+
+/* Has the storage fetch the start of the remote file that comes next. Its size is not known yet, so
+ * it is taken to be like this one's. */
+void hr_scanner_announce(const hr_scanner *scanner, const char *next_path);
 
 /* The caller will come back to the bytes from here on. Those of a remote file that is fetched whole
  * are kept, up to 64 MiB. */

@@ -219,14 +219,6 @@ static void add_expectation(hr_ahead *ahead, const hr_request *request, bool nee
     TAILQ_INSERT_TAIL(&ahead->expectations, entry, link);
 }
 
-void hr_ahead_expect(hr_ahead *ahead, const hr_request *request, bool needed) {
-    pthread_mutex_lock(&ahead->lock);
-    forget_oldest(ahead, false);
-    add_expectation(ahead, request, needed);
-    start_due(ahead);
-    pthread_mutex_unlock(&ahead->lock);
-}
-
 static bool covers(const expectation *entry, hr_extent extent) {
     return entry->size == HR_WHOLE_FILE ||
            (extent.size != HR_WHOLE_FILE && extent.offset >= entry->offset &&
@@ -242,6 +234,17 @@ static expectation *find(const hr_ahead *ahead, hr_extent extent) {
         }
     }
     return entry;
+}
+
+void hr_ahead_expect(hr_ahead *ahead, const hr_request *request, bool needed) {
+    pthread_mutex_lock(&ahead->lock);
+    forget_oldest(ahead, false);
+    /* A stream tells of a shard's first chunks again when it opens the shard. */
+    if (ahead->reads_samples || !find(ahead, request->extent)) {
+        add_expectation(ahead, request, needed);
+    }
+    start_due(ahead);
+    pthread_mutex_unlock(&ahead->lock);
 }
 
 /* The parts of a small extent may be read in any order. A large one is too dear to keep in case. */
@@ -287,6 +290,14 @@ hr_claim hr_ahead_claim(hr_ahead *ahead, hr_extent extent) {
     start_due(ahead);
     pthread_mutex_unlock(&ahead->lock);
     return result;
+}
+
+hr_transfer *hr_ahead_peek(hr_ahead *ahead, hr_extent extent) {
+    pthread_mutex_lock(&ahead->lock);
+    const expectation *entry = find(ahead, extent);
+    hr_transfer *transfer = entry ? hr_transfer_retain(entry->fetch->transfer) : NULL;
+    pthread_mutex_unlock(&ahead->lock);
+    return transfer;
 }
 
 void hr_ahead_note_size(hr_ahead *ahead, int64_t size) {

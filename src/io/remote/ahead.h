@@ -24,6 +24,10 @@ void hr_ahead_expect(hr_ahead *ahead, const hr_request *request, bool needed);
 /* For an extent that is about to be read. If none was expected around it, it gives it back. */
 hr_claim hr_ahead_claim(hr_ahead *ahead, hr_extent extent);
 
+/* The transfer that has been started for an extent, which stays expected, or NULL. The caller
+ * releases it. */
+hr_transfer *hr_ahead_peek(hr_ahead *ahead, hr_extent extent);
+
 /* Whole files are budgeted at the size that those before them had. */
 void hr_ahead_note_size(hr_ahead *ahead, int64_t size);
 

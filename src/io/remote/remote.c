@@ -82,7 +82,8 @@ hr_status hr_remote_prepare(hr_remote *remote, const char *url) {
 
 hr_status hr_remote_measure(hr_remote *remote, const char *url, int64_t *size) {
     hr_object_version version;
-    HR_TRY(hr_source_measure(&remote->source, url, &version));
+    hr_transfer *early = hr_ahead_peek(remote->ahead, (hr_extent){url, 0, 1});
+    HR_TRY(hr_source_measure(&remote->source, url, early, &version));
     *size = version.size;
     return HR_OK;
 }

@@ -45,18 +45,44 @@ static hr_status check_version(hr_source *source, const char *url,
     return hr_versions_check(&source->versions, url, version);
 }
 
-/* Not a HEAD, which a signed URL does not allow, and whose failure has no cause. */
-hr_status hr_source_measure(hr_source *source, const char *url, hr_object_version *version) {
-    if (hr_versions_find(&source->versions, url, version)) {
-        return HR_OK;
-    }
-    hr_piece piece = {0};
+/* Leaves the response NULL if it is worth asking again. An outage that a request met long before
+ * its turn may be over. */
+static hr_status await_early(const hr_piece *piece, const hr_response **usable) {
+    bool is_old = hr_transfer_has_ended(piece->transfer);
     const hr_response *response = NULL;
-    hr_status status = ask(source, (hr_request){.extent = {url, 0, 1}}, &piece, &response);
-    if (status == HR_OK) {
-        *version = response->version;
-        status = check_version(source, url, version);
+    hr_status status = hr_transfer_wait(piece->transfer, &response);
+    if (status != HR_OK) {
+        return status == HR_IO_ERROR && is_old ? HR_OK : status;
     }
+    bool confirms = response->outcome == HR_UNCHANGED && piece->cached.data &&
+                    strcmp(response->version.tag, piece->cached.version.tag) == 0;
+    bool is_too_large =
+        response->outcome == HR_DECLINED && response->version.size > HR_MAX_BODY_BYTES;
+    if (response->outcome == HR_RECEIVED || confirms || is_too_large) {
+        *usable = response;
+    }
+    return HR_OK;
+}
+
+/* Not a HEAD, which a signed URL does not allow, and whose failure has no cause. */
+static hr_status learn_version(hr_source *source, const char *url, hr_piece *piece) {
+    const hr_response *response = NULL;
+    if (piece->transfer) {
+        HR_TRY(await_early(piece, &response));
+    }
+    if (!response || response->version.size < 0) {
+        HR_TRY(ask(source, (hr_request){.extent = {url, 0, 1}}, piece, &response));
+    }
+    piece->version = response->version;
+    return check_version(source, url, &piece->version);
+}
+
+hr_status hr_source_measure(hr_source *source, const char *url, hr_transfer *early,
+                            hr_object_version *version) {
+    hr_piece piece = {.transfer = early};
+    bool is_known = hr_versions_find(&source->versions, url, &piece.version);
+    hr_status status = is_known ? HR_OK : learn_version(source, url, &piece);
+    *version = piece.version;
     hr_piece_release(&piece);
     return status;
 }
@@ -109,25 +135,6 @@ static hr_status use_response(hr_source *source, hr_extent extent, const hr_resp
     return HR_OK;
 }
 
-/* Leaves the response NULL if it is worth asking again. An outage that a request met long before
- * its turn may be over. */
-static hr_status await_early(const hr_piece *piece, const hr_response **usable) {
-    bool is_old = hr_transfer_has_ended(piece->transfer);
-    const hr_response *response = NULL;
-    hr_status status = hr_transfer_wait(piece->transfer, &response);
-    if (status != HR_OK) {
-        return status == HR_IO_ERROR && is_old ? HR_OK : status;
-    }
-    bool confirms = response->outcome == HR_UNCHANGED && piece->cached.data &&
-                    strcmp(response->version.tag, piece->cached.version.tag) == 0;
-    bool is_too_large =
-        response->outcome == HR_DECLINED && response->version.size > HR_MAX_BODY_BYTES;
-    if (response->outcome == HR_RECEIVED || confirms || is_too_large) {
-        *usable = response;
-    }
-    return HR_OK;
-}
-
 hr_status hr_source_get(hr_source *source, hr_extent extent, hr_transfer *early, hr_piece *piece) {
     *piece = (hr_piece){.transfer = early};
     hr_request request = {.extent = extent};
@@ -136,7 +143,7 @@ hr_status hr_source_get(hr_source *source, hr_extent extent, hr_transfer *early,
         if (extent.size == HR_WHOLE_FILE) {
             request.unless_tag = piece->cached.version.tag;
         } else {
-            HR_TRY(hr_source_measure(source, extent.path, &piece->version));
+            HR_TRY(hr_source_measure(source, extent.path, NULL, &piece->version));
             is_current = hr_same_version(&piece->version, &piece->cached.version);
         }
         if (is_current) {

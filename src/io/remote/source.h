@@ -38,7 +38,9 @@ hr_status hr_source_get_unbounded(hr_source *source, const char *url, hr_piece *
 
 void hr_piece_release(hr_piece *piece);
 
-/* Asks the server only about an object that it has not met. */
-hr_status hr_source_measure(hr_source *source, const char *url, hr_object_version *version);
+/* Asks the server only about an object that it has not met, and for which there is no `early`
+ * transfer. It releases that. */
+hr_status hr_source_measure(hr_source *source, const char *url, hr_transfer *early,
+                            hr_object_version *version);
 
 #endif

@@ -13,6 +13,9 @@ enum {
     BARREN_VISITS = 64,
 };
 
+/* What all lanes together fetch ahead of a server: 30 ms at 3 GB/s. */
+#define REMOTE_REACH ((int64_t)96 << 20)
+
 enum {
     DRAWS_KEY,
     PASSES_KEY,
@@ -28,6 +31,7 @@ typedef struct open_shard {
     int64_t epoch, number; /* of the visit */
     visit visit;
     hr_scanner scanner;
+    bool is_ending; /* and a later visit has been announced */
 } open_shard;
 
 struct hr_interleave {
@@ -177,14 +181,34 @@ static hr_status open_visit(const hr_stream_order *order, const group *within, i
     }
     hr_scanner_close(&shard->scanner);
     shard->number = 0;
+    shard->is_ending = false;
     shard->visit = plan_visit(order, within, epoch, number);
     const char *path = hr_shard_path(order->set, shard->visit.shard);
     bool wants_all = shard->visit.sharers == 1;
     HR_TRY(hr_scanner_open(&shard->scanner, order->set->storage, path,
                            wants_all ? HR_SCAN_STREAM : HR_SCAN_HEADERS));
+    if (hr_path_is_remote(path)) {
+        int64_t share = REMOTE_REACH / count_groups(order) / within->lane_count;
+        shard->scanner.reach = HR_MAX(shard->scanner.reach, share);
+    }
     shard->epoch = epoch;
     shard->number = number;
     return HR_OK;
+}
+
+/* Each lane that is idle, or soon will be, takes one of the next visits. All lanes would wait while
+ * a server answers about its shard, so that is asked for early. */
+static void announce_visit(hr_interleave *self, const hr_bookmark *bookmark, const group *within,
+                           open_shard *ending) {
+    const open_shard *shards = &self->shards[within->lanes - bookmark->lanes];
+    int64_t number = *within->visits;
+    ending->is_ending = true;
+    for (int i = 0; i < within->lane_count; i++) {
+        int64_t own = within->lanes[i].visit;
+        number += own == 0 || (own == shards[i].number && shards[i].is_ending);
+    }
+    visit next = plan_visit(self->order, within, bookmark->epoch, number);
+    hr_scanner_announce(&ending->scanner, hr_shard_path(self->order->set, next.shard));
 }
 
 static hr_status keep_bytes(hr_scanner *scanner, hr_stream_record *record) {
@@ -241,6 +265,9 @@ static hr_status read_lane(hr_interleave *self, hr_bookmark *bookmark, const gro
     hr_status status = open_visit(self->order, within, bookmark->epoch, lane->visit, shard);
     if (status == HR_OK) {
         status = read_own_record(set, shard, lane, record);
+    }
+    if (status == HR_OK && !shard->is_ending && hr_scanner_nears_end(&shard->scanner)) {
+        announce_visit(self, bookmark, within, shard);
     }
     record->place.shard = shard->visit.shard;
     if (status == HR_BAD_SAMPLE) {
