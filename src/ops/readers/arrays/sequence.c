@@ -145,7 +145,13 @@ static hr_status read_frame(hr_sample *sample, int64_t frame, const char *path) 
         mark = hr_arena_tell(sample->scratch); /* the output may lie there too */
     }
 
-    hr_sample decoding = {.plan = &plan, .device = HR_CPU, .scratch = sample->scratch};
+    hr_sample decoding = {
+        .args = &(hr_decode_args){0},
+        .state = &(hr_decode_state){0},
+        .plan = &plan,
+        .device = HR_CPU,
+        .scratch = sample->scratch,
+    };
     uint8_t *pixels = sample->outputs[0]->data;
     HR_TRY(hr_decode_on_host(&decoding, pixels + frame * plan.image.height * plan.row_stride));
     hr_arena_rewind(sample->scratch, mark);
