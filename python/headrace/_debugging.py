@@ -69,7 +69,7 @@ class DebugPipeline(Pipeline):
 
     def __init__(self, function: Callable[[], Any], **settings: Any) -> None:
         super().__init__(**settings)
-        if self._checkpoint is not None or self.on_error != "raise":
+        if self._checkpoint_to_restore is not None or self.on_error != "raise":
             raise NotImplementedError("debug mode can neither resume nor replace bad samples")
         self._function = function
         self._stage_settings = {

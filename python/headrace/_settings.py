@@ -5,8 +5,8 @@ from __future__ import annotations
 import enum
 import inspect
 import operator
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar, cast
 
 from . import _checkpoints, _native, types
 from ._names import suggestion
@@ -17,6 +17,8 @@ _ON_ERROR = ("raise", "replace")  # in the order of hr_on_error
 # The library's values for no seed, limit or GPU, and for the GPU that is current.
 _ABSENT = -1
 _CURRENT_GPU = -2
+
+_Value = TypeVar("_Value")
 
 
 class StreamPolicy(enum.Enum):
@@ -35,6 +37,16 @@ class OperatorConcurrency(enum.Enum):
     NONE = 1
     BACKEND = 2
     FULL = 3
+
+
+class _Shadowable(Generic[_Value]):
+    """A property that gives way to an attribute of its name, which an older subclass may have."""
+
+    def __init__(self, getter: Callable[[Any], _Value]) -> None:
+        self._getter = getter
+
+    def __get__(self, instance: Any, owner: type | None = None) -> _Value:
+        return cast(_Value, self) if instance is None else self._getter(instance)
 
 
 def _check_on_error(on_error: str | None, max_bad_samples: int | None) -> None:
@@ -130,11 +142,13 @@ class Settings:
         on_error: str | None = None,
         max_bad_samples: int | None = None,
     ) -> None:
-        self._max_bad_samples = _optional_integer("max_bad_samples", max_bad_samples, bits=64)
-        _check_on_error(on_error, self._max_bad_samples)
-        self._on_error = on_error
+        self._given_max_bad_samples = _optional_integer("max_bad_samples", max_bad_samples, bits=64)
+        _check_on_error(on_error, self._given_max_bad_samples)
+        self._given_on_error = on_error
         self._enable_checkpointing = enable_checkpointing
-        self._checkpoint = None if checkpoint is None else _checkpoints.as_bytes(checkpoint)
+        self._checkpoint_to_restore = (
+            None if checkpoint is None else _checkpoints.as_bytes(checkpoint)
+        )
         if enable_memory_stats:
             warn("Headrace keeps no memory statistics in executor_statistics(): see stats()")
         _check_expectation("output_dtype", output_dtype, types.DALIDataType)
@@ -175,8 +189,8 @@ class Settings:
             self._batches_ahead,
             seed,
             self._disabled_rewrites,
-            _ABSENT if self._max_bad_samples is None else self._max_bad_samples,
-            _ON_ERROR.index(self.on_error),
+            _ABSENT if self._given_max_bad_samples is None else self._given_max_bad_samples,
+            _ON_ERROR.index(self._given_on_error or "raise"),
         )
 
     def _fill_in(self, stored: dict[str, Any]) -> None:
@@ -189,8 +203,11 @@ class Settings:
             self._device_id = stored["device_id"]
         if self._seed in (None, -1):
             self._seed = stored["seed"]
-        if self._on_error is None:
-            self._on_error, self._max_bad_samples = stored["on_error"], stored["max_bad_samples"]
+        if self._given_on_error is None:
+            self._given_on_error, self._given_max_bad_samples = (
+                stored["on_error"],
+                stored["max_bad_samples"],
+            )
 
     @property
     def max_batch_size(self) -> int | None:
@@ -275,10 +292,10 @@ class Settings:
     def concurrency(self) -> Any:
         return self._concurrency
 
-    @property
+    @_Shadowable
     def on_error(self) -> str:
-        return self._on_error or "raise"
+        return self._given_on_error or "raise"
 
-    @property
+    @_Shadowable
     def max_bad_samples(self) -> int | None:
-        return self._max_bad_samples
+        return self._given_max_bad_samples

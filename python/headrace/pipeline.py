@@ -51,7 +51,7 @@ _API_NAMES = {
     PipelineAPIType.ITERATOR: "an iterator",
 }
 # What running adds to a pipeline, and a copy makes for itself.
-_OF_THE_RUN = ("_engine", "_scheduler", "_warner", "_parallel", "_built", "_driving_api")
+_OF_THE_RUN = ("_engine", "_scheduler", "_bad_sample_warner", "_parallel", "_built", "_driving_api")
 _processes_on_gpu: set[int] = set()
 _build_watchers: list[Callable[[Pipeline], None]] = []  # for `headrace profile SCRIPT`
 
@@ -124,11 +124,11 @@ class Pipeline(Settings):
     _checks_api = True
     _built = False
     _took_current_gpu = False
-    _restored: Notes | None = None
+    _restored_notes: Notes | None = None
     # Set by build.
     _engine: _native.Pipeline
     _scheduler: Scheduler
-    _warner: _bad_samples.Warner
+    _bad_sample_warner: _bad_samples.Warner
     _parallel: _feeding.ParallelSources | None = None
 
     @functools.cached_property
@@ -308,15 +308,15 @@ class Pipeline(Settings):
         self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
         # This also runs at exit, so the threads end before the CUDA driver does.
         weakref.finalize(self, _feeding.close, self._engine, self._scheduler.lenders)
-        self._warner = _bad_samples.Warner(self._engine)
-        if self._checkpoint is not None:
-            self._restore(self._checkpoint, strict=True)
+        self._bad_sample_warner = _bad_samples.Warner(self._engine)
+        if self._checkpoint_to_restore is not None:
+            self._restore_checkpoint(self._checkpoint_to_restore, strict=True)
         self._built = True
         for message in self._engine.warnings():
             warn(message)
-        self._announce(graph)
+        self._announce_build(graph)
 
-    def _announce(self, graph: _description.Graph) -> None:
+    def _announce_build(self, graph: _description.Graph) -> None:
         logger.info(
             "built a pipeline of %d operators on the %s, with batches of %d and %d threads",
             len(graph.nodes),
@@ -419,8 +419,8 @@ class Pipeline(Settings):
 
     def _take_outputs(self) -> tuple[Any, ...]:
         outputs = tuple(map(tensors._wrap, self._scheduler.take()))
-        if self._on_error == "replace":
-            self._warner.look()
+        if self._given_on_error == "replace":
+            self._bad_sample_warner.look()
         return outputs
 
     def feed_input(
@@ -524,6 +524,10 @@ class Pipeline(Settings):
 
     def progress(self) -> Progress:
         """The step and the epoch of the next batch."""
+        return self._current_progress()
+
+    def _current_progress(self) -> Progress:
+        """For our own use, as a subclass may have a ``progress`` of its own."""
         self.build()
         numbers = self._engine.progress()
         if min(numbers) >= 0:  # iterators ask for each batch
@@ -544,7 +548,7 @@ class Pipeline(Settings):
         be the same, so the augmentation may have changed.
         """
         self.build()
-        self._restore(_checkpoints.as_bytes(checkpoint), strict)
+        self._restore_checkpoint(_checkpoints.as_bytes(checkpoint), strict)
 
     def seek(self, step: int) -> None:
         """Makes the next batch the one that comes after ``step`` others, with no replay.
@@ -561,11 +565,11 @@ class Pipeline(Settings):
         self.build()
         self._check_resumable()
         self._engine.seek_epoch(epoch)
-        self._scheduler.restart(self.progress().step, 0)
+        self._scheduler.restart(self._current_progress().step, 0)
 
     @property
     def is_restored_from_checkpoint(self) -> bool:
-        return self._restored is not None
+        return self._restored_notes is not None
 
     def _check_resumable(self) -> None:
         if obstacle := self._scheduler.why_not_resumable():
@@ -577,12 +581,12 @@ class Pipeline(Settings):
         sources = self._scheduler.position() if self._scheduler.is_fed else None
         return self._engine.checkpoint(Notes(sources, iterator_data).encode())
 
-    def _restore(self, checkpoint: bytes, strict: bool) -> None:
+    def _restore_checkpoint(self, checkpoint: bytes, strict: bool) -> None:
         self._check_resumable()
         notes = Notes.of(checkpoint)
         self._engine.restore(checkpoint, strict)
         self._scheduler.restart(*notes.sources or (self._engine.progress()[0], 0))
-        self._restored = notes
+        self._restored_notes = notes
         logger.info("restored a checkpoint; the next step is %d", self._engine.progress()[0])
 
     # Pickling
@@ -591,7 +595,7 @@ class Pipeline(Settings):
         """A copy is not built. The nodes come first, so that no depth of graph is too deep."""
         state = {name: value for name, value in vars(self).items() if name not in _OF_THE_RUN}
         if self._built:
-            state["_checkpoint"] = self._place_for_copy()
+            state["_checkpoint_to_restore"] = self._place_for_copy()
         if self._took_current_gpu:
             state["_device_id"] = None
         return _graph.needed_nodes(self._graph_outputs or [], self._preserved), state

@@ -5,7 +5,7 @@ import pytest
 
 from headrace import Pipeline, fn, pipeline_def
 from headrace.plugin.base_iterator import _DaliBaseIterator
-from support.pipelines import make_pipeline
+from support.pipelines import ListIterator, make_pipeline
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,13 @@ def test_bad_data_names_its_source_and_the_line(data, message):
     assert __file__ in str(caught.value)
 
 
-@pytest.mark.parametrize("name", ["_depth", "_options", "_expected", "_api", "_schedule", "_take"])
-def test_a_subclass_may_use_plain_private_names(name):
+PLAIN_PRIVATE_NAMES = ["_depth", "_options", "_expected", "_api", "_schedule", "_take"]
+NAMES_THAT_THE_FIRST_RELEASE_LACKED = ["progress", "on_error", "max_bad_samples", "checkpoint"]
+NAMES_THAT_THE_FIRST_RELEASE_LACKED += ["_checkpoint", "_on_error", "_restored", "_announce"]
+
+
+@pytest.mark.parametrize("name", PLAIN_PRIVATE_NAMES + NAMES_THAT_THE_FIRST_RELEASE_LACKED)
+def test_a_subclass_may_use_plain_names(name):
     class Subclass(Pipeline):
         def __init__(self):
             super().__init__(batch_size=1)
@@ -64,6 +69,7 @@ def test_a_subclass_may_use_plain_private_names(name):
     pipeline = Subclass()
     assert pipeline.run()[0].at(0) == 7
     assert getattr(pipeline, name) == "mine"
+    assert len(list(ListIterator(Subclass(), size=2))) == 2
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ class _DaliBaseIterator:
         for pipe in self._pipes:
             pipe._use_api(PipelineAPIType.ITERATOR)
         self._step: int = self.batch_size * (1 if reader_name else self._num_gpus)
-        self._epoch = self._pipes[0].progress().epoch if size < 0 else None
+        self._epoch = self._pipes[0]._current_progress().epoch if size < 0 else None
         if self._epoch is not None:
             self._follow_reader()
         elif reader_name:
@@ -136,7 +136,7 @@ class _DaliBaseIterator:
             )
         if self._reader_name:
             self._pipes[0].reader_meta(self._reader_name)  # refuses a wrong name
-        progress = [pipe.progress() for pipe in self._pipes]
+        progress = [pipe._current_progress() for pipe in self._pipes]
         steps = _common("steps in an epoch", [each.steps_in_epoch for each in progress])
         self._size = steps * self._step
         self._counter = (
@@ -184,7 +184,7 @@ class _DaliBaseIterator:
 
     def _counted_out(self) -> bool:
         if self._epoch is not None:
-            return self._pipes[0].progress().epoch != self._epoch
+            return self._pipes[0]._current_progress().epoch != self._epoch
         if self._size < 0:
             return False
         if self._last_batch_policy is LastBatchPolicy.DROP:
@@ -201,7 +201,7 @@ class _DaliBaseIterator:
     def _take_outputs(self) -> _Outputs:
         """Takes a batch from every pipeline even if one fails. A failed batch is counted here."""
         outputs = []
-        step = self._pipes[0].progress().step
+        step = self._pipes[0]._current_progress().step
         failure: Exception | None = None
         for pipe in self._pipes:
             try:
@@ -212,7 +212,9 @@ class _DaliBaseIterator:
         if failure is None:
             return outputs
         first = self._pipes[0]
-        comes_again = not first._scheduler.is_fed and first.progress().step == step  # an outage
+        comes_again = (
+            not first._scheduler.is_fed and first._current_progress().step == step
+        )  # an outage
         if not isinstance(failure, StopIteration) and not comes_again:
             self._counter += self._step
         raise failure
@@ -335,12 +337,16 @@ class _DaliBaseIterator:
         return [pipe._get_checkpoint(state) for pipe in self._pipes]
 
     def _resume(self) -> None:
-        states = [pipe._restored and pipe._restored.iterator for pipe in self._pipes]
+        states = [pipe._restored_notes and pipe._restored_notes.iterator for pipe in self._pipes]
         if any(state != states[0] for state in states):
             raise ValueError("the pipelines must all resume from one call of checkpoints()")
         state = states[0]
         if state is None:
-            if self._epoch is None and self._size > 0 and self._pipes[0].progress().step > 0:
+            if (
+                self._epoch is None
+                and self._size > 0
+                and self._pipes[0]._current_progress().step > 0
+            ):
                 warn("the checkpoint is not an iterator's, so this epoch is counted from here")
             return
         if self._epoch is None:
@@ -391,7 +397,7 @@ class _DaliBaseIterator:
         if self._epoch is None:
             self._count_next_epoch()
         else:
-            self._epoch, self._counter = self._pipes[0].progress().epoch, 0
+            self._epoch, self._counter = self._pipes[0]._current_progress().epoch, 0
         for pipe in self._pipes:
             pipe.reset()
         self._schedule_runs()

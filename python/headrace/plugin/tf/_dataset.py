@@ -58,7 +58,7 @@ def _as_shapes(given: Any, dtypes: Any, count: int) -> Sequence[Any]:
 def _start_position(pipeline: Pipeline, start_step: int) -> Any:
     if start_step < 0:
         raise ValueError(f"start_step cannot be negative, but is {start_step}")
-    if pipeline._checkpoint is None and not pipeline.is_restored_from_checkpoint:
+    if pipeline._checkpoint_to_restore is None and not pipeline.is_restored_from_checkpoint:
         return np.empty(0, np.uint8)
     if start_step:
         raise ValueError("a pipeline that was restored from a checkpoint takes no start_step")
