@@ -52,6 +52,8 @@ _API_NAMES = {
 }
 # What running adds to a pipeline, and a copy makes for itself.
 _OF_THE_RUN = ("_engine", "_scheduler", "_bad_sample_warner", "_parallel", "_built", "_driving_api")
+# The first release lacked these, and gave them to a graph function's **kwargs.
+_LATER_SETTINGS = {"on_error", "max_bad_samples"}
 _processes_on_gpu: set[int] = set()
 _build_watchers: list[Callable[[Pipeline], None]] = []  # for `headrace profile SCRIPT`
 
@@ -648,7 +650,8 @@ def pipeline_def(
     """Turns a function that returns a graph's outputs into one that returns a Pipeline.
 
     Both the decorator and the new function take Pipeline's arguments as keywords. A keyword that
-    names one of the function's own parameters goes to the function alone.
+    names one of the function's own parameters goes to the function alone. So do ``on_error`` and
+    ``max_bad_samples`` if it takes ``**kwargs``; the decorator can still set them.
 
     With ``enable_conditionals``, a DataNode may decide an ``if``, for each sample on its own.
     """
@@ -657,7 +660,10 @@ def pipeline_def(
             pipeline_def, enable_conditionals=enable_conditionals, **pipeline_kwargs
         )
     check_setting_names(pipeline_kwargs)
-    own_names = inspect.signature(fn).parameters.keys()
+    parameters = inspect.signature(fn).parameters
+    own_names = set(parameters)
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        own_names |= _LATER_SETTINGS
     setting_names = inspect.signature(Pipeline).parameters.keys() - own_names
 
     @functools.wraps(fn)

@@ -82,6 +82,16 @@ def test_pipeline_def_sorts_its_keywords():
     assert define.__name__ == "define"
 
 
+def test_pipeline_def_leaves_later_settings_to_a_function_that_takes_any_keyword():
+    @pipeline_def(on_error="replace")
+    def define(**options):
+        return options["max_bad_samples"], len(options["on_error"]), len(options)
+
+    pipeline = define(batch_size=1, on_error="skip", max_bad_samples=5)
+    assert (pipeline.on_error, pipeline.max_bad_samples) == ("replace", None)
+    assert [values(output) for output in pipeline.run()] == [[5], [4], [2]]
+
+
 def test_large_integer_constants_keep_their_values():
     outputs = make_pipeline(lambda: (2**40, np.array([1, -(2**40)])), 1).run()
     assert [values(output) for output in outputs] == [[2**40], [1, -(2**40)]]
