@@ -66,7 +66,8 @@ static row split(char *line) {
 
 /* Spreadsheets also take a line such as "sep=;", which tells them the separator. */
 static bool is_blank(row fields) {
-    return !*fields.name && (!*fields.label || strcmp(fields.label, "sep=") == 0);
+    bool has_name = *fields.name && strcmp(fields.name, "\"\"") != 0; /* it is still quoted */
+    return !has_name && (!*fields.label || strcmp(fields.label, "sep=") == 0);
 }
 
 /* Column titles, such as "file name,label": no path, and then no number. */

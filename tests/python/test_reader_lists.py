@@ -26,6 +26,7 @@ FORMS = {
     "quoted header": '"path","label"\nb.jpg,0\na.jpg,1\n',
     "separator line": "sep=;\npath;label\nb.jpg;0\na.jpg;1\n",
     "whole floats": "b.jpg,0.0\na.jpg,1.0\n",
+    "quoted empty cells": '"b.jpg","0"\n"",""\n"a.jpg","1"\n',
     "empty cells": "b.jpg,0,,\n,,,\na.jpg,1,,\n",
 }
 
