@@ -45,6 +45,11 @@ step_aarch64() {
     check_processor aarch64 arm64
 }
 
+# Its name in the first release.
+step_neon() {
+    step_aarch64
+}
+
 step_neon() {
     step_aarch64
 }
