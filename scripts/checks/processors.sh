@@ -50,10 +50,6 @@ step_neon() {
     step_aarch64
 }
 
-step_neon() {
-    step_aarch64
-}
-
 step_ppc64le() {
     check_processor ppc64le ppc64el
 }
