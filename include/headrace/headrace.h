@@ -7,6 +7,7 @@
 #include "headrace/core.h"
 #include "headrace/features.h"
 #include "headrace/graph.h"
+#include "headrace/limits.h"
 #include "headrace/memory.h"
 #include "headrace/operators.h"
 #include "headrace/pipeline.h"

@@ -84,6 +84,8 @@ static PyMethodDef functions[] = {
     {"current_gpu", current_gpu, METH_NOARGS, NULL},
     {"default_threads", default_threads, METH_NOARGS, NULL},
     {"features", features, METH_NOARGS, NULL},
+    {"limits", native_limits, METH_NOARGS, NULL},
+    {"set_limit", native_set_limit, METH_VARARGS, NULL},
     {"serialize", native_serialize, METH_VARARGS, NULL},
     {"checkpoint_notes", native_checkpoint_notes, METH_O, NULL},
     {"deserialize", native_deserialize, METH_O, NULL},

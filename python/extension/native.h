@@ -18,6 +18,10 @@ bool native_append(PyObject *list, PyObject *item);
 /* The last step of a tp_dealloc. */
 void native_free(PyObject *self);
 
+/* limits.c */
+PyObject *native_limits(PyObject *module, PyObject *args);
+PyObject *native_set_limit(PyObject *module, PyObject *args);
+
 /* operators.c */
 PyObject *native_operators(PyObject *module, PyObject *args);
 

@@ -20,6 +20,7 @@ from . import (
     tfrecord,
     types,
 )
+from ._limits import limits
 from ._switch import install_as_dali
 from .data_node import newaxis
 from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
@@ -41,6 +42,7 @@ __all__ = [
     "fn",
     "from_torchvision",
     "install_as_dali",
+    "limits",
     "loader",
     "math",
     "newaxis",

@@ -14,7 +14,6 @@
 #define GZIP_SIGNATURE "\x1F\x8B"
 #define GZIP_SMALLEST_FILE 18
 #define DEFLATE_MAX_RATIO 1032
-#define MAX_IMAGE_BYTES ((size_t)4 << 30)
 
 /* The part of CFITSIO's interface that we use, which all of its releases share. */
 enum {
@@ -198,9 +197,12 @@ static hr_status describe(int bitpix, int ndim, const long long *extents, hr_ten
     if (image->spec.dtype == HR_NO_TYPE) {
         return hr_fail(HR_BAD_SAMPLE, "its BITPIX of %d is not known", bitpix);
     }
-    if (hr_tensor_check_shape(image) != HR_OK || hr_tensor_bytes(image) > MAX_IMAGE_BYTES) {
-        return hr_fail(HR_BAD_SAMPLE, "its shape %s is past the limit of %zu bytes",
-                       hr_format_shape(image->shape, ndim).text, MAX_IMAGE_BYTES);
+    if (hr_tensor_check_shape(image) != HR_OK) {
+        return HR_BAD_SAMPLE;
+    }
+    if ((int64_t)hr_tensor_bytes(image) > hr_limit(HR_LIMIT_FILE_BYTES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_FILE_BYTES, "its shape is %s",
+                             hr_format_shape(image->shape, ndim).text);
     }
     return HR_OK;
 }

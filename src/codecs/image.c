@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "codecs/codec.h"
 #include "kernels/color.h"
 
@@ -98,12 +99,14 @@ hr_orientation hr_image_orientation(const hr_image *image) {
 }
 
 hr_status hr_image_check_limits(const hr_image *image) {
-    if ((int64_t)image->height * image->width > HR_IMAGE_MAX_PIXELS ||
-        HR_MAX(image->height, image->width) > HR_IMAGE_MAX_EXTENT) {
+    if ((int64_t)image->height * image->width > hr_limit(HR_LIMIT_IMAGE_PIXELS)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_IMAGE_PIXELS,
+                             "the image is %d wide and %d high", image->width, image->height);
+    }
+    if (HR_MAX(image->height, image->width) > HR_IMAGE_MAX_EXTENT) {
         return hr_fail(HR_BAD_SAMPLE,
-                       "the image is %d wide and %d high, past the limit of %d pixels in all "
-                       "and %d on a side",
-                       image->width, image->height, HR_IMAGE_MAX_PIXELS, HR_IMAGE_MAX_EXTENT);
+                       "the image is %d wide and %d high, past the limit of %d pixels on a side",
+                       image->width, image->height, HR_IMAGE_MAX_EXTENT);
     }
     return HR_OK;
 }

@@ -7,7 +7,6 @@
 #include "device/arena.h"
 #include "kernels/move/upright.h"
 
-#define HR_IMAGE_MAX_PIXELS (1 << 28)
 #define HR_IMAGE_MAX_EXTENT (1 << 20)
 
 typedef struct hr_image {

@@ -6,13 +6,15 @@
 
 #include <jerror.h>
 
+#include "base/limits.h"
 #include "codecs/codec.h"
 #include "codecs/jpeg/markers.h"
 
 /* A scan visits all its blocks, however few its bytes, so a small file could ask for hours of
  * work. The usual ten scans of the largest image make less than half of these visits. */
 #define MAX_SCANS 1024
-#define MAX_BLOCK_VISITS ((int64_t)1 << 27)
+#define USUAL_BLOCK_VISITS ((int64_t)1 << 27)
+#define PIXELS_FOR_A_VISIT 2 /* where the limit on pixels has been raised */
 #define ARITHMETIC_VISIT_COST 16
 
 typedef struct reader {
@@ -76,7 +78,9 @@ static void on_progress(j_common_ptr common) {
     self->counted_scans = jpeg->input_scan_number;
     int64_t blocks = (int64_t)jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan * jpeg->blocks_in_MCU;
     self->block_visits += jpeg->arith_code ? blocks * ARITHMETIC_VISIT_COST : blocks;
-    if (self->counted_scans > MAX_SCANS || self->block_visits > MAX_BLOCK_VISITS) {
+    int64_t most_visits =
+        HR_MAX(USUAL_BLOCK_VISITS, hr_limit(HR_LIMIT_IMAGE_PIXELS) / PIXELS_FOR_A_VISIT);
+    if (self->counted_scans > MAX_SCANS || self->block_visits > most_visits) {
         leave(self,
               hr_fail(HR_BAD_SAMPLE, "the JPEG file is past the limit on decoding work, at scan %d",
                       self->counted_scans));

@@ -4,14 +4,17 @@
 
 #include <tiffio.h>
 
+#include "base/limits.h"
 #include "codecs/tiff_pixels.h"
 
 enum {
     MAX_SAMPLES = 8,
-    MAX_BLOCK_BYTES = 1 << 30,
+    /* What may be unpacked, for each pixel of the largest image that is allowed. */
+    BLOCK_BYTES_PER_PIXEL = 4,
+    TOTAL_BYTES_PER_PIXEL = 16,
+    USUAL_PIXELS = 1 << 28,
     CAUSE_BYTES = 160,
 };
-#define MAX_TOTAL_BYTES ((double)((int64_t)1 << 32))
 
 typedef struct reader {
     const hr_image *image;
@@ -140,6 +143,10 @@ static hr_status read_format(reader *self) {
     return HR_OK;
 }
 
+static size_t most_pixels(void) {
+    return HR_MAX(hr_limit(HR_LIMIT_IMAGE_PIXELS), USUAL_PIXELS);
+}
+
 /* finish() follows, also after a failure. */
 static hr_status start(reader *self) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
@@ -148,7 +155,7 @@ static hr_status start(reader *self) {
     }
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, self->cause);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options, MAX_BLOCK_BYTES);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)(most_pixels() * BLOCK_BYTES_PER_PIXEL));
     /* The library wants a function for writing, which it never calls in this mode. */
     self->tiff = TIFFClientOpenExt("file", "rm", self, read_bytes, read_bytes, seek, close_nothing,
                                    size_of, NULL, NULL, options);
@@ -209,10 +216,14 @@ static hr_status measure_block(const reader *self, int planes, hr_tiff_block *bl
     block->plane_bytes = block->row_bytes * height;
     double count = ceil((double)self->height / height) * ceil((double)self->width / width);
     size_t size = block->plane_bytes * planes;
-    if (size > MAX_BLOCK_BYTES || (double)size * count > MAX_TOTAL_BYTES) {
+    size_t most_in_a_block = most_pixels() * BLOCK_BYTES_PER_PIXEL;
+    size_t most_in_all = most_pixels() * TOTAL_BYTES_PER_PIXEL;
+    if (size > most_in_a_block || (double)size * count > (double)most_in_all) {
         return hr_fail(
             HR_BAD_SAMPLE,
-            "the TIFF file is past the limit of 1 GiB in a strip or tile, and 4 GiB in all");
+            "the TIFF file is past the limit of %zu MiB in a strip or tile, and %zu MiB in all, "
+            "which rise with the limit image_pixels",
+            most_in_a_block >> 20, most_in_all >> 20);
     }
     return HR_OK;
 }

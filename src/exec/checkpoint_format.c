@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "codecs/digest.h"
 
 #define MAGIC "HRCHKPNT"
 #define MAGIC_BYTES (sizeof MAGIC - 1)
 #define VERSION 1
 #define COMPRESSION_LEVEL 6
-#define MAX_BODY_BYTES ((int64_t)256 << 20)
 
 hr_status hr_body_put_number(hr_array *body, int64_t number) {
     uint64_t stored = htole64((uint64_t)number);
@@ -73,11 +73,16 @@ static hr_status put_deflated(hr_array *checkpoint, hr_bytes body) {
     return status;
 }
 
-hr_status hr_checkpoint_pack(hr_bytes notes, hr_bytes body, hr_array *checkpoint) {
-    if (body.size > MAX_BODY_BYTES) {
-        return hr_fail(HR_INVALID, "the checkpoint would exceed the limit of %" PRId64 " bytes",
-                       MAX_BODY_BYTES);
+static hr_status check_body_size(int64_t size) {
+    if (size > hr_limit(HR_LIMIT_CHECKPOINT_BYTES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_CHECKPOINT_BYTES,
+                             "the checkpoint holds %" PRId64 " bytes", size);
     }
+    return HR_OK;
+}
+
+hr_status hr_checkpoint_pack(hr_bytes notes, hr_bytes body, hr_array *checkpoint) {
+    HR_TRY(check_body_size((int64_t)body.size));
     HR_TRY(hr_array_append(checkpoint, MAGIC, MAGIC_BYTES, 1));
     HR_TRY(hr_body_put_number(checkpoint, VERSION));
     HR_TRY(hr_body_put_bytes(checkpoint, notes));
@@ -118,9 +123,8 @@ static hr_status take_apart(hr_bytes checkpoint, parts *found) {
     uint64_t hash = hr_digest(checkpoint.data, checkpoint.size - rest.size, 0);
     int64_t stored_hash = 0;
     HR_TRY(hr_body_take_number(&rest, &stored_hash));
-    bool is_sound = (uint64_t)stored_hash == hash && rest.size == 0 && found->body_size > 0 &&
-                    found->body_size <= MAX_BODY_BYTES;
-    return is_sound ? HR_OK : hr_fail_damaged_checkpoint();
+    bool is_sound = (uint64_t)stored_hash == hash && rest.size == 0 && found->body_size > 0;
+    return is_sound ? check_body_size(found->body_size) : hr_fail_damaged_checkpoint();
 }
 
 hr_status hr_checkpoint_notes(hr_bytes checkpoint, hr_bytes *notes) {

@@ -5,9 +5,6 @@
 #include "graph/inference.h"
 #include "tensor/sequence.h"
 
-/* A launch counts a whole batch's frames in an int. */
-#define MAX_FRAMES (1 << 20)
-
 /* One sequence on its way through one step. */
 typedef struct sequence {
     const hr_turn *turn;
@@ -39,9 +36,9 @@ static hr_status count_frames(const hr_turn *turn, const hr_step *step, int64_t 
             return refuse_count(step, i, tensor->shape[0], *count);
         }
     }
-    if (*count > MAX_FRAMES) {
-        return hr_fail(HR_INVALID, "a sequence has at most %d frames, not %" PRId64, MAX_FRAMES,
-                       *count);
+    if (*count > hr_limit(HR_LIMIT_SEQUENCE_FRAMES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_SEQUENCE_FRAMES,
+                             "the sequence has %" PRId64 " frames", *count);
     }
     return HR_OK;
 }

@@ -104,9 +104,8 @@ void hr_lend_idle_batch(const hr_iteration *iteration, const hr_step *step, hr_q
     const hr_program *program = iteration->resources->program;
     void *memory = NULL;
     size_t size = 0;
-    for (int i = 0; i < program->value_count; i++) {
-        const hr_value *value = &program->values[i];
-        const hr_batch *batch = iteration->columns[i].batches[HR_GPU];
+    for (const hr_value *value = program->first_owner; value; value = value->next_owner) {
+        const hr_batch *batch = iteration->columns[value->index].batches[HR_GPU];
         if (batch && hr_step_is_launched_in(value->producer, iteration->stage) &&
             value->first_writer > step->index && hr_batch_bytes(batch) > size) {
             memory = hr_batch_data(batch, 0);

@@ -190,6 +190,7 @@ static hr_status add_output(reader *in, hr_graph *graph) {
 static hr_status add_each(reader *in, hr_graph *graph, hr_status (*add)(reader *, hr_graph *)) {
     int count = 0;
     HR_TRY(get_count(in, &count));
+    HR_TRY(add == add_node ? hr_graph_check_size(count) : HR_OK);
     for (int i = 0; i < count; i++) {
         HR_TRY(add(in, graph));
     }

@@ -19,20 +19,17 @@ static bool formula_of(const hr_step *step, hr_formula *formula) {
            step->op->as_formula(step->node->arguments.values, step->state, formula);
 }
 
-/* Unlike reader_count, this counts the steps that want only its shape. */
-static int count_uses(const hr_program *program, const hr_value *value) {
-    int uses = hr_value_is_output(value) ? 1 : 0;
-    for (int i = value->producer->index + 1; i < program->step_count; i++) {
-        const hr_step *step = &program->steps[i];
-        for (int k = 0; step->stage != HR_NO_STAGE && k < step->operand_count; k++) {
-            uses += step->operands[k].value == value;
-        }
+static void add_uses(const hr_step *step, int change) {
+    for (int i = 0; i < step->operand_count; i++) {
+        step->operands[i].value->use_count += change;
     }
-    return uses;
 }
 
-static bool can_take(const hr_program *program, const hr_step *step, const hr_value *value,
-                     const hr_formula *formula) {
+static int count_uses(const hr_value *value) {
+    return value->use_count + (hr_value_is_output(value) ? 1 : 0);
+}
+
+static bool can_take(const hr_step *step, const hr_value *value, const hr_formula *formula) {
     const hr_step *producer = value->producer;
     if (formula->count == 1 && formula->terms->action == HR_ACTION_CONSTANT) {
         return true;
@@ -41,7 +38,7 @@ static bool can_take(const hr_program *program, const hr_step *step, const hr_va
      * are better left to fold into the step before them. */
     return producer->device == step->device && producer->stage == step->stage &&
            producer->branch == step->branch && !(producer->op->as_store && step->op->as_store) &&
-           count_uses(program, value) == 1;
+           count_uses(value) == 1;
 }
 
 static void add_term(fusion *fused, hr_term term, const hr_step *owner) {
@@ -52,15 +49,14 @@ static void add_term(fusion *fused, hr_term term, const hr_step *owner) {
     hr_formula_add(&fused->formula, term);
 }
 
-static void gather_terms(const hr_program *program, const hr_step *step, const hr_formula *own,
-                         fusion *fused) {
+static void gather_terms(const hr_step *step, const hr_formula *own, fusion *fused) {
     for (int i = 0; i < own->count; i++) {
         hr_term term = own->terms[i];
         hr_value *value = term.action == HR_ACTION_LOAD ? step->operands[term.input].value : NULL;
         int room = HR_MAX_TERMS - fused->formula.count - (own->count - i - 1);
         hr_formula inner;
         if (!value || !formula_of(value->producer, &inner) || inner.count > room ||
-            !can_take(program, step, value, &inner)) {
+            !can_take(step, value, &inner)) {
             add_term(fused, term, step);
             continue;
         }
@@ -96,6 +92,7 @@ static hr_status replace_node(hr_step *step, const hr_operator *op, int input_co
 
 /* Operators with a formula and inputs have no teardown. */
 static hr_status replace_step(hr_step *step, const fusion *fused) {
+    add_uses(step, -1);
     free(step->state);
     free(step->operands);
     step->state = malloc(sizeof fused->formula);
@@ -106,13 +103,15 @@ static hr_status replace_step(hr_step *step, const fusion *fused) {
     *(hr_formula *)step->state = fused->formula;
     memcpy(step->operands, fused->inputs, fused->input_count * sizeof *step->operands);
     step->operand_count = fused->input_count;
+    add_uses(step, 1);
     const hr_operator *evaluator = NULL;
     HR_TRY(hr_operator_find(HR_FORMULA_OPERATOR, &evaluator));
     return replace_node(step, evaluator, fused->input_count);
 }
 
 static void drop_if_unused(hr_program *program, hr_value *value) {
-    if (count_uses(program, value) == 0) {
+    if (count_uses(value) == 0 && value->producer->stage != HR_NO_STAGE) {
+        add_uses(value->producer, -1);
         program->steps[value->producer->index].stage = HR_NO_STAGE;
         *value = (hr_value){.index = value->index, .producer = value->producer};
     }
@@ -120,11 +119,14 @@ static void drop_if_unused(hr_program *program, hr_value *value) {
 
 hr_status hr_fuse_expressions(hr_program *program) {
     for (int i = 0; i < program->step_count; i++) {
+        add_uses(&program->steps[i], 1);
+    }
+    for (int i = 0; i < program->step_count; i++) {
         hr_step *step = &program->steps[i];
         hr_formula own;
         fusion fused = {0};
         if (formula_of(step, &own)) {
-            gather_terms(program, step, &own, &fused);
+            gather_terms(step, &own, &fused);
         }
         if (fused.taken_count > 0) {
             HR_TRY(replace_step(step, &fused));

@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -107,10 +109,15 @@ hr_status hr_graph_create(hr_graph **graph) {
     return *graph ? HR_OK : hr_fail_no_memory();
 }
 
+static void leave_name(void *name) {
+    (void)name;
+}
+
 void hr_graph_destroy(hr_graph *graph) {
     if (!graph) {
         return;
     }
+    tdestroy(graph->names, leave_name);
     for (int i = 0; i < graph->node_count; i++) {
         hr_node_release(graph->nodes[i]);
         free(graph->calls[i]);
@@ -142,6 +149,10 @@ static hr_status connect_node(const hr_graph *graph, const hr_call *call, hr_nod
     return HR_OK;
 }
 
+static int compare_names(const void *first, const void *second) {
+    return strcmp(first, second);
+}
+
 static hr_status name_node(const hr_graph *graph, const char *name, hr_node *node) {
     int length = name ? asprintf(&node->name, "%s", name)
                       : asprintf(&node->name, "__%s_%d", node->op->info.name, graph->node_count);
@@ -149,10 +160,8 @@ static hr_status name_node(const hr_graph *graph, const char *name, hr_node *nod
         node->name = NULL;
         return hr_fail_no_memory();
     }
-    for (int i = 0; i < graph->node_count; i++) {
-        if (strcmp(graph->nodes[i]->name, node->name) == 0) {
-            return hr_fail(HR_INVALID, "another operator is already named \"%s\"", node->name);
-        }
+    if (tfind(node->name, &graph->names, compare_names)) {
+        return hr_fail(HR_INVALID, "another operator is already named \"%s\"", node->name);
     }
     return HR_OK;
 }
@@ -167,7 +176,16 @@ static hr_status keep_call(hr_graph *graph, const hr_call *call) {
     return graph->calls[graph->node_count] ? HR_OK : hr_fail_no_memory();
 }
 
+hr_status hr_graph_check_size(int64_t node_count) {
+    if (node_count > hr_limit(HR_LIMIT_GRAPH_NODES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_GRAPH_NODES,
+                             "the pipeline has %" PRId64 " operators or more", node_count);
+    }
+    return HR_OK;
+}
+
 static hr_status append_node(hr_graph *graph, const hr_call *call, hr_node *node) {
+    HR_TRY(hr_graph_check_size(graph->node_count + 1));
     HR_TRY(connect_node(graph, call, node));
     HR_TRY(name_node(graph, call->name, node));
     void *nodes = reallocarray((void *)graph->nodes, graph->node_count + 1, sizeof(hr_node *));
@@ -176,6 +194,10 @@ static hr_status append_node(hr_graph *graph, const hr_call *call, hr_node *node
     }
     graph->nodes = (hr_node **)nodes;
     HR_TRY(keep_call(graph, call));
+    if (!tsearch(node->name, &graph->names, compare_names)) {
+        free(graph->calls[graph->node_count]);
+        return hr_fail_no_memory();
+    }
     graph->nodes[graph->node_count++] = node;
     return HR_OK;
 }

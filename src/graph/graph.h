@@ -23,9 +23,13 @@ struct hr_graph {
     hr_node **nodes;
     hr_call **calls; /* of each node */
     int node_count;
+    void *names; /* a tsearch tree of the nodes' own */
     hr_graph_output *outputs;
     int output_count;
 };
+
+/* Refuses a graph of that size, if it is past the limit. */
+hr_status hr_graph_check_size(int64_t node_count);
 
 hr_node *hr_node_retain(hr_node *node);
 void hr_node_release(hr_node *node);

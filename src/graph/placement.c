@@ -67,6 +67,8 @@ void hr_placement_decide(hr_program *program) {
         value->is_uploaded |= step->device == HR_CPU && value->read_on[HR_GPU];
         if (needs_own_batch(value)) {
             value->owner = value;
+            value->next_owner = program->first_owner;
+            program->first_owner = value;
             value->first_writer = hr_step_is_given(step) ? 0 : step->index;
         }
         if (value->owner) {

@@ -35,15 +35,17 @@ struct hr_value {
     hr_spec spec;                    /* HR_NO_TYPE where only the data can tell */
     hr_spec outline;                 /* then the type and rank, if those at least are known */
     int reader_count;                /* operands that read its data */
+    int use_count;                   /* those that want only its shape too; for fusion */
     bool read_on[HR_DEVICE_KINDS];   /* by a step */
     bool output_on[HR_DEVICE_KINDS]; /* of the pipeline, or for a step that takes batches */
 
     /* Where its data goes. These cover the needs of the views of it too. */
     bool outlives_stage;
     bool is_uploaded;
-    int last_gpu_stage;    /* the latest in which a kernel reads it */
-    const hr_value *owner; /* whose batch it is written in: itself, a view of it, or NULL */
-    int first_writer;      /* of an owner: the earliest step that may write to its batch */
+    int last_gpu_stage;         /* the latest in which a kernel reads it */
+    const hr_value *owner;      /* whose batch it is written in: itself, a view of it, or NULL */
+    int first_writer;           /* of an owner: the earliest step that may write to its batch */
+    const hr_value *next_owner; /* of an owner */
 };
 
 /* An input of a step, or one of its per-sample arguments. */
@@ -88,6 +90,7 @@ typedef struct hr_program {
     int step_count;
     hr_value *values;
     int value_count;
+    const hr_value *first_owner; /* of the few values that have batches of their own */
     hr_branch *branches;
     int branch_count;
     hr_program_output *outputs;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limits.h"
+
 enum {
     MAX_PATTERN_LENGTH = 1 << 16,
     MAX_GROUPS = 64,
@@ -70,14 +72,17 @@ static bool find_group(const char *pattern, group *found) {
     return false;
 }
 
-static hr_status fail_too_many(void) {
-    return hr_fail(HR_INVALID, "the braces give more than %" PRId64 " names", HR_MAX_EXPANSIONS);
+static hr_status check_room(const hr_array *names, double more) {
+    double count = (double)names->count + more;
+    if (count > (double)hr_limit(HR_LIMIT_PATTERN_NAMES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_PATTERN_NAMES,
+                             "the braces give %.15g names or more", count);
+    }
+    return HR_OK;
 }
 
 static hr_status add_name(const char *name, hr_array *names) {
-    if (names->count == HR_MAX_EXPANSIONS) {
-        return fail_too_many();
-    }
+    HR_TRY(check_room(names, 1));
     char *copy = strdup(name);
     hr_status status = copy ? hr_array_append(names, &copy, 1, sizeof copy) : hr_fail_no_memory();
     if (status != HR_OK) {
@@ -88,6 +93,25 @@ static hr_status add_name(const char *name, hr_array *names) {
 
 /* The recursion is one level for each group. NOLINTBEGIN(misc-no-recursion) */
 static hr_status expand(const char *pattern, hr_array *names);
+
+/* Of the text up to `end`. There are more where a choice completes a range, as in {{1,2}..9}. */
+static double count_names(const char *text, const char *end) {
+    double product = 1;
+    for (group braces; find_group(text, &braces) && braces.close < end; text = braces.close + 1) {
+        if (braces.is_range) {
+            product *= (double)(llabs(braces.last - braces.first) + 1);
+            continue;
+        }
+        double sum = 0;
+        for (const char *choice = braces.open + 1; choice <= braces.close;) {
+            const char *choice_end = end_of_choice(choice);
+            sum += memchr(choice, '{', choice_end - choice) ? count_names(choice, choice_end) : 1;
+            choice = choice_end + 1;
+        }
+        product *= sum;
+    }
+    return product;
+}
 
 static hr_status expand_choice(const char *pattern, const group *braces, const char *choice,
                                ptrdiff_t length, hr_array *names) {
@@ -102,9 +126,7 @@ static hr_status expand_choice(const char *pattern, const group *braces, const c
 }
 
 static hr_status expand_range(const char *pattern, const group *range, hr_array *names) {
-    if (llabs(range->last - range->first) >= HR_MAX_EXPANSIONS) {
-        return fail_too_many();
-    }
+    HR_TRY(check_room(names, count_names(pattern, strchr(pattern, '\0'))));
     int step = range->first <= range->last ? 1 : -1;
     for (int64_t number = range->first; number != range->last + step; number += step) {
         char digits[2 * MAX_DIGITS];
@@ -140,6 +162,7 @@ hr_status hr_braces_expand(const char *pattern, hr_array *names) {
         return hr_fail(HR_INVALID, "a pattern may have up to %d bytes and %d pairs of braces",
                        MAX_PATTERN_LENGTH, MAX_GROUPS);
     }
+    HR_TRY(check_room(names, count_names(pattern, strchr(pattern, '\0'))));
     return expand(pattern, names);
 }
 

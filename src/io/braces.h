@@ -4,8 +4,6 @@
 
 #include "base/array.h"
 
-#define HR_MAX_EXPANSIONS ((int64_t)1 << 24)
-
 /* Appends the names, each a `char *`, even some before a failure. Braces that hold neither a comma
  * nor a range of numbers stand for themselves. */
 hr_status hr_braces_expand(const char *pattern, hr_array *names);

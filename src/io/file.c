@@ -65,9 +65,17 @@ hr_status hr_file_check_size(int64_t size) {
     if (size == 0) {
         return hr_fail(HR_BAD_SAMPLE, "the file is empty");
     }
-    if (size > HR_MAX_FILE_BYTES) {
-        return hr_fail(HR_BAD_SAMPLE, "the file has %" PRId64 " bytes; the limit is %" PRId64, size,
-                       HR_MAX_FILE_BYTES);
+    if (size > hr_limit(HR_LIMIT_FILE_BYTES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_FILE_BYTES, "the file has %" PRId64 " bytes",
+                             size);
+    }
+    return HR_OK;
+}
+
+hr_status hr_file_check_record(int64_t size) {
+    if (size > hr_limit(HR_LIMIT_RECORD_BYTES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_RECORD_BYTES,
+                             "the record has %" PRId64 " bytes", size);
     }
     return HR_OK;
 }

@@ -3,9 +3,7 @@
 #define HR_IO_FILE_H
 
 #include "base/common.h"
-#include "base/status.h"
-
-#define HR_MAX_FILE_BYTES ((int64_t)4 << 30)
+#include "base/limits.h"
 
 typedef struct hr_file {
     int descriptor;
@@ -25,8 +23,10 @@ hr_status hr_file_open(int folder, const char *name, hr_file *file);
 /* The same, for any size, even 0. */
 hr_status hr_file_open_container(int folder, const char *name, hr_file *file);
 
-/* These fail with HR_BAD_SAMPLE: for a whole file that is empty or too large; for a bad range. */
+/* These fail with HR_BAD_SAMPLE: for a whole file that is empty or too large; for a container's
+ * record that is too large; for a bad range. */
 hr_status hr_file_check_size(int64_t size);
+hr_status hr_file_check_record(int64_t size);
 hr_status hr_file_check_range(int64_t file_size, int64_t offset, int64_t size);
 
 /* Reads file->size bytes. */

@@ -3,6 +3,7 @@
 #include <rapidjson/reader.h>
 
 extern "C" {
+#include "base/limits.h"
 #include "io/json_value.h"
 }
 
@@ -110,8 +111,9 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
 
     /* While a container is open, it has the index of the one around it. */
     bool open(hr_json_type type) {
-        if (++depth > HR_JSON_MAX_DEPTH) {
-            return succeeds(hr_fail(HR_INVALID, "not valid JSON (nesting too deep)"));
+        if (++depth > most_depth) {
+            return succeeds(hr_fail_limit(HR_INVALID, HR_LIMIT_JSON_DEPTH,
+                                          "the JSON is nested %d deep or more", depth));
         }
         int64_t outer = innermost;
         innermost = document->values.count;
@@ -131,6 +133,7 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
     hr_status status = HR_OK;
     int64_t innermost = 0;
     int depth = 0;
+    int64_t most_depth = hr_limit(HR_LIMIT_JSON_DEPTH);
 };
 
 } // namespace

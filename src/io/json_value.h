@@ -4,8 +4,6 @@
 
 #include "base/array.h"
 
-#define HR_JSON_MAX_DEPTH 128
-
 typedef enum hr_json_type {
     HR_JSON_NULL,
     HR_JSON_BOOL,

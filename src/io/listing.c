@@ -191,7 +191,12 @@ static hr_status add_subfolders(tree *walk, int64_t parent) {
 static hr_status read_tree(tree *walk) {
     HR_TRY(add_folder(walk, (hr_file_entry){"", 0}));
     int64_t next = 0;
-    while (next < walk->count) {
+    for (int depth = 0; next < walk->count; depth++) {
+        if (depth > hr_limit(HR_LIMIT_FOLDER_DEPTH)) {
+            return hr_fail_limit(HR_INVALID, HR_LIMIT_FOLDER_DEPTH,
+                                 "the folders in \"%s\" are nested %d deep or more",
+                                 walk->options->root_path, depth);
+        }
         read_level(walk, next);
         for (int64_t level_end = walk->count; next < level_end; next++) {
             int64_t first_child = walk->count;
@@ -204,7 +209,7 @@ static hr_status read_tree(tree *walk) {
     return HR_OK;
 }
 
-/* The recursion is no deeper than a path that the system can open. */
+/* The recursion is no deeper than the limit folder_depth. */
 static hr_status collect_below(const tree *walk, int64_t parent, hr_file_set *files) {
     const folder *node = &walk->folders[parent];
     for (int64_t i = node->first_child; i < node->first_child + node->child_count; i++) {

@@ -45,7 +45,7 @@ void hr_storage_interrupt(hr_storage *storage);
 hr_status hr_storage_measure(hr_storage *storage, const char *path, int64_t *size);
 hr_status hr_storage_read(hr_storage *storage, hr_extent extent, void *data);
 
-/* Reads a whole file, of up to HR_MAX_FILE_BYTES, into the memory that `allocate` gives. */
+/* Reads a whole file, within the limit file_bytes, into the memory that `allocate` gives. */
 typedef hr_status hr_allocate_function(void *context, int64_t size, void **data);
 hr_status hr_storage_read_whole(hr_storage *storage, const char *path,
                                 hr_allocate_function *allocate, void *context);

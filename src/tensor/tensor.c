@@ -90,6 +90,7 @@ size_t hr_tensor_bytes(const hr_tensor *tensor) {
 hr_status hr_tensor_check_shape(const hr_tensor *tensor) {
     int ndim = tensor->spec.ndim;
     int64_t bytes = (int64_t)hr_dtype_size(tensor->spec.dtype);
+    int64_t limit = hr_limit(HR_LIMIT_SAMPLE_BYTES);
     for (int axis = 0; axis < ndim; axis++) {
         int64_t extent = tensor->shape[axis];
         if (extent < 0) {
@@ -97,11 +98,10 @@ hr_status hr_tensor_check_shape(const hr_tensor *tensor) {
                            hr_format_shape(tensor->shape, ndim).text);
         }
         /* An empty axis does not excuse the others: their product is computed too. */
-        if (__builtin_mul_overflow(bytes, HR_MAX(extent, 1), &bytes) ||
-            bytes > HR_MAX_SAMPLE_BYTES) {
-            return hr_fail(HR_INVALID, "a sample of shape %s is past the limit of %d GiB",
-                           hr_format_shape(tensor->shape, ndim).text,
-                           (int)(HR_MAX_SAMPLE_BYTES >> 30));
+        if (__builtin_mul_overflow(bytes, HR_MAX(extent, 1), &bytes) || bytes > limit) {
+            return hr_fail_limit(
+                HR_INVALID, HR_LIMIT_SAMPLE_BYTES, "a sample of %s has the shape %s",
+                hr_dtype_name(tensor->spec.dtype), hr_format_shape(tensor->shape, ndim).text);
         }
     }
     return HR_OK;

@@ -3,11 +3,8 @@
 #define HR_TENSOR_TENSOR_H
 
 #include "base/common.h"
-#include "base/status.h"
+#include "base/limits.h"
 #include "headrace/batch.h"
-
-/* No sample is larger, so sums of sizes and products with small numbers cannot overflow. */
-#define HR_MAX_SAMPLE_BYTES ((int64_t)1 << 36)
 
 /* Follows a sample from each operator's first input to its outputs. */
 typedef struct hr_origin {
@@ -59,7 +56,7 @@ int64_t hr_shape_volume(const int64_t *shape, int begin, int end);
 int64_t hr_tensor_elements(const hr_tensor *tensor);
 size_t hr_tensor_bytes(const hr_tensor *tensor);
 
-/* Refuses negative extents, and sizes past HR_MAX_SAMPLE_BYTES. */
+/* Refuses negative extents, and sizes past the limit sample_bytes. */
 hr_status hr_tensor_check_shape(const hr_tensor *tensor);
 
 /* A shape as "(3, 224, 224)", for messages. */

@@ -77,14 +77,15 @@ static void test_descriptors_are_given_up_when_none_is_left(void) {
 static void test_a_large_container(void) {
     int value = 0;
     int64_t size = 0;
-    write_at("large", HR_MAX_FILE_BYTES, 7);
+    write_at("large", hr_limit(HR_LIMIT_FILE_BYTES), 7);
     CHECK_OK(hr_storage_measure(storage, "large", &size));
-    CHECK(size == HR_MAX_FILE_BYTES + (int64_t)sizeof value);
+    CHECK(size == hr_limit(HR_LIMIT_FILE_BYTES) + (int64_t)sizeof value);
     CHECK_OK(hr_storage_read(storage, (hr_extent){"large", size - 4, 4}, &value));
     CHECK(value == 7);
     CHECK_FAILS(hr_storage_read(storage, (hr_extent){"large", size - 3, 4}, &value), HR_BAD_SAMPLE,
                 "cut short");
-    CHECK_FAILS(hr_storage_read_whole(storage, "large", NULL, NULL), HR_BAD_SAMPLE, "the limit is");
+    CHECK_FAILS(hr_storage_read_whole(storage, "large", NULL, NULL), HR_BAD_SAMPLE,
+                "past the limit");
     CHECK(unlinkat(folder, "large", 0) == 0);
 }
 

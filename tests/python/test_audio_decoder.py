@@ -150,10 +150,11 @@ def test_a_compressed_file_that_is_cut_short_is_bad(tmp_path, name, options):
 
 
 @needs_ffmpeg
-def test_a_flac_that_claims_months_of_audio_is_bad(tmp_path):
+@pytest.mark.parametrize(("byte", "message"), [(21, "past the limit"), (22, "cut short")])
+def test_a_flac_that_claims_hours_or_months_of_audio_is_bad(tmp_path, byte, message):
     data = bytearray(encode(tmp_path / "a.flac", voice(0.1)).read_bytes())
-    data[21] |= 0x0F  # the top bits of the count of samples
-    with pytest.raises(Exception, match="cut short"):
+    data[byte] |= 0x0F  # high bits of the count of samples
+    with pytest.raises(Exception, match=message):
         decode(bytes(data))
 
 

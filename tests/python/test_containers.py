@@ -78,7 +78,7 @@ def test_braces_nest_count_down_and_may_be_plain_text(kind, tmp_path):
         write_shard(kind, tmp_path / name, [(contents(label), label)])
     patterns = [f"{tmp_path}/{{a{{10..9}},b{{x,y}}}}", tmp_path / "{c}"]
     assert next_labels(reader(kind, patterns), 5) == list(range(5))
-    with pytest.raises(RuntimeError, match="more than 16777216 names"):
+    with pytest.raises(RuntimeError, match="past the limit of 16777216 names"):
         reader(kind, "{0..99999999999}")
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 import math
 import os
 import re
 import zlib
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from . import patterns
 from .fields import Field, File, Files, Numbers, Object
 from .indexable import names_media
 from .reading import Table
-from .text import decode_file
+from .text import decode_file, load_json
 
 Row = Any  # a dict, or the exception that tells why it is a bad sample
 
@@ -41,14 +41,14 @@ def _json_row(value: Any) -> Row:
 
 def _json_line(line: str) -> Row:
     try:
-        return _json_row(json.loads(line))
+        return _json_row(load_json(line))
     except ValueError as error:
         return error
 
 
 def _json_rows(text: str) -> list[Row]:
     if text.lstrip().startswith("["):
-        return list(map(_json_row, json.loads(text)))
+        return list(map(_json_row, load_json(text)))
     return [_json_line(line) for line in re.split("[\r\n]", text) if line.strip()]
 
 
@@ -101,7 +101,7 @@ def _csv_lines(text: str, is_tsv: bool) -> tuple[list[list[str]], str]:
 def _csv_rows(text: str, is_tsv: bool, as_text: Collection[str]) -> list[Row]:
     lines, delimiter = _csv_lines(text, is_tsv)
     names = [name.strip() for name in lines[0]] if lines else []
-    if repeated := [name for name in names if name and names.count(name) > 1]:
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise ValueError(f"two columns are named {repeated[0]!r}")
     rows = [_csv_row(names, cells) for cells in lines[1:]]
     sound = [row for row in rows if isinstance(row, dict)]

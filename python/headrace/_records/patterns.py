@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import glob
+import math
 import os
 import re
 from collections.abc import Iterable
 from typing import Union
 
+from .. import _limits
+
 Path = Union[str, os.PathLike[str]]
 Paths = Union[Path, Iterable[Path]]
 
 _BRACES = re.compile(r"\{(?:(\d+)\.\.(\d+)|([^{}]*,[^{}]*))\}")
-_MOST_IN_A_RANGE = 10_000_000
 
 
 def is_remote(path: str) -> bool:
@@ -25,19 +27,32 @@ def as_list(paths: Paths) -> list[str]:
     ]
 
 
-def _expand_braces(pattern: str) -> list[str]:
-    match = _BRACES.search(pattern)
-    if not match:
-        return [pattern]
-    first, last, choices = match.groups()
+def _count_words(braces: re.Match[str]) -> int:
+    first, last, choices = braces.groups()
     if choices is not None:
-        words = choices.split(",")
-    elif 0 <= int(last) - int(first) < _MOST_IN_A_RANGE:
-        words = [str(number).zfill(len(first)) for number in range(int(first), int(last) + 1)]
-    else:
-        raise ValueError(f"{match[0]} must count upwards, through at most {_MOST_IN_A_RANGE} names")
-    endings = _expand_braces(pattern[match.end() :])
-    return [pattern[: match.start()] + word + ending for word in words for ending in endings]
+        return choices.count(",") + 1
+    if int(last) < int(first):
+        raise ValueError(f"{braces[0]} must count upwards")
+    return int(last) - int(first) + 1
+
+
+def _words(braces: re.Match[str]) -> list[str]:
+    first, last, choices = braces.groups()
+    if choices is not None:
+        return choices.split(",")
+    return [str(number).zfill(len(first)) for number in range(int(first), int(last) + 1)]
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    groups = list(_BRACES.finditer(pattern))
+    count = math.prod(map(_count_words, groups))
+    _limits.check("pattern_names", count, f"the braces give {count} names")
+    names, done = [""], 0
+    for braces in groups:
+        text, words = pattern[done : braces.start()], _words(braces)
+        names = [name + text + word for name in names for word in words]
+        done = braces.end()
+    return [name + pattern[done:] for name in names]
 
 
 def _matches(pattern: str, suffix: str) -> list[str]:

@@ -21,6 +21,13 @@ def decode_text(data: bytes) -> str:
     return plain_lines(data.decode() if data.isascii() else decode_file(data, errors="replace"))
 
 
+def load_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise ValueError("the JSON is nested past the limit of Python's recursion") from None
+
+
 def json_field(value: Any, path: str) -> Any:
     """``path`` is a key, or keys with dots between them. An empty one gives the whole value."""
     if not path:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Union
 
 from .._graph import call_operator
 from .._records.fields import FileNode, FilesNode, TextNode, marked
 from .._records.reading import parsed
-from .._records.text import decode_file, json_field, plain_lines
+from .._records.text import decode_file, json_field, load_json, plain_lines
 from ..data_node import DataNode
 
 # An ending, with any field of its JSON after a colon; or the endings of several files.
@@ -39,7 +38,7 @@ def _json_fields(
     node: DataNode, paths: Mapping[Any, str], encoding: str | None
 ) -> dict[Any, DataNode]:
     def parse(data: bytes) -> dict[Any, Any]:
-        value = json.loads(decode_file(data, encoding))
+        value = load_json(decode_file(data, encoding))
         return {key: json_field(value, path) for key, path in paths.items()}
 
     return parsed(node, parse, list(paths))

@@ -9,10 +9,9 @@
 #define SIGNATURE_BYTES 8
 
 static hr_status reserve(hr_sound *sound, int64_t frames) {
-    int64_t most = HR_MAX_SOUND_VALUES / sound->channels;
+    int64_t most = hr_sound_most_frames(sound);
     if (frames > most - sound->frames) {
-        return hr_fail(HR_BAD_SAMPLE, "the audio has more than %d samples; read it in parts",
-                       HR_MAX_SOUND_VALUES);
+        return hr_fail_long_sound(sound, sound->frames + frames);
     }
     if (sound->data && sound->frames + frames <= sound->capacity) {
         return HR_OK;

@@ -107,7 +107,8 @@ static hr_status read_up_to(SNDFILE *file, const input *in, int64_t wanted, int6
             return hr_fail(HR_BAD_SAMPLE, "the audio is cut short or damaged: %s",
                            sf_strerror(file));
         }
-        step = count < step ? 0 : HR_MIN(wanted - sound->frames, sound->frames);
+        int64_t room = HR_CLAMP(hr_sound_most_frames(sound) - sound->frames, 1, sound->frames);
+        step = count < step ? 0 : HR_MIN(wanted - sound->frames, room);
         HR_TRY(sound->reserve(sound, step));
     }
     return HR_OK;
@@ -145,7 +146,7 @@ static bool seek_frame(SNDFILE *file, const SF_INFO *info, int64_t first) {
 static bool borrow_frames(SNDFILE *file, const SF_INFO *info, const input *in, int64_t first,
                           int64_t count, hr_sound *sound) {
     if (!in->source->data || info->format != (SF_FORMAT_WAV | SF_FORMAT_PCM_16) || count == 0 ||
-        count > HR_MAX_SOUND_VALUES / info->channels || sf_seek(file, first, SEEK_SET) != first) {
+        count > hr_sound_most_frames(sound) || sf_seek(file, first, SEEK_SET) != first) {
         return false;
     }
     int64_t size = count * info->channels * (int64_t)sizeof(int16_t);
@@ -177,6 +178,9 @@ static hr_status decode(SNDFILE *file, const SF_INFO *info, const input *in,
         return hr_fail_offset(request, info->frames, sound->rate);
     }
     int64_t wanted = HR_MIN(hr_frames_in(request->duration, sound->rate), info->frames - first);
+    if (length_is_sure && wanted > hr_sound_most_frames(sound)) {
+        return hr_fail_long_sound(sound, wanted);
+    }
     if (wanted < 0 || (wanted > 0 && !seek_frame(file, info, first))) {
         HR_TRY(in->failure);
         *result = DECLINED;
@@ -186,8 +190,9 @@ static hr_status decode(SNDFILE *file, const SF_INFO *info, const input *in,
         return HR_OK;
     }
     int64_t values_per_byte = info->frames == SF_COUNT_MAX ? 1 : HR_LIKELY_VALUES_PER_BYTE;
-    int64_t likely = HR_MIN(in->source->size * values_per_byte, HR_MAX_SOUND_VALUES);
-    HR_TRY(read_up_to(file, in, wanted, HR_MAX(likely / info->channels, 1), sound));
+    int64_t likely = in->source->size * values_per_byte / info->channels;
+    HR_TRY(read_up_to(file, in, wanted, HR_MAX(HR_MIN(likely, hr_sound_most_frames(sound)), 1),
+                      sound));
     if (length_is_sure && sound->frames < wanted) {
         return hr_fail(HR_BAD_SAMPLE,
                        "the audio is cut short: it has %" PRId64 " of its %" PRId64 " samples",

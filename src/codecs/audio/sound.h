@@ -3,11 +3,8 @@
 #define HR_CODECS_AUDIO_SOUND_H
 
 #include "base/common.h"
-#include "base/status.h"
+#include "base/limits.h"
 #include "headrace/core.h"
-
-/* Over all channels: 37 hours at 16 kHz, or 6 hours in stereo at 48 kHz. */
-#define HR_MAX_SOUND_VALUES INT32_MAX
 
 /* Decoded after a seek and thrown away, since a lossy frame depends on those before it. */
 #define HR_PREROLL_SECONDS 1
@@ -38,6 +35,16 @@ typedef struct hr_sound {
 static inline int64_t hr_frames_in(double seconds, int32_t rate) {
     const int64_t most = INT64_MAX / 4;
     return seconds < 0 || seconds * rate >= (double)most ? most : (int64_t)(seconds * rate);
+}
+
+static inline int64_t hr_sound_most_frames(const hr_sound *sound) {
+    return hr_limit(HR_LIMIT_AUDIO_SAMPLES) / sound->channels;
+}
+
+static inline hr_status hr_fail_long_sound(const hr_sound *sound, int64_t frames) {
+    return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_AUDIO_SAMPLES,
+                         "the audio has %g s or more, of %d channel(s) at %d Hz",
+                         (double)frames / sound->rate, sound->channels, sound->rate);
 }
 
 static inline hr_status hr_fail_offset(const hr_sound_request *request, int64_t frames,

@@ -51,7 +51,14 @@ typedef struct hr_ffmpeg {
 /* Any thread may call it. Without FFmpeg it is HR_UNAVAILABLE, and says what to install. */
 hr_status hr_ffmpeg_load(const hr_ffmpeg **ffmpeg);
 
-/* The one symbol of a module, which passes its messages to `report`. */
-typedef const hr_ffmpeg *hr_ffmpeg_entry(void (*report)(const char *message));
+/* What a module needs of the library, to which it is not linked. */
+typedef struct hr_ffmpeg_host {
+    void (*report)(const char *message);
+    int64_t (*limit)(hr_limit_id id);
+    void (*explain_limit)(hr_limit_id id);
+} hr_ffmpeg_host;
+
+/* The one symbol of a module. */
+typedef const hr_ffmpeg *hr_ffmpeg_entry(hr_ffmpeg_host library);
 
 #endif

@@ -34,7 +34,7 @@ static void try_module(const char *folder, const char *name) {
     hr_ffmpeg_entry *entry = NULL;
     hr_symbol symbol = {"hr_ffmpeg_module", (void **)&entry};
     if (hr_library_load(names, &symbol, 1) == HR_OK) {
-        loaded = entry(report);
+        loaded = entry((hr_ffmpeg_host){report, hr_limit, hr_explain_limit});
     } else if (!complaint[0]) {
         snprintf(complaint, sizeof complaint, "%s", hr_last_error());
     }

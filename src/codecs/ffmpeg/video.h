@@ -3,11 +3,8 @@
 #ifndef HR_CODECS_FFMPEG_VIDEO_H
 #define HR_CODECS_FFMPEG_VIDEO_H
 
-#include "base/status.h"
+#include "base/limits.h"
 #include "kernels/color/picture.h"
-
-#define HR_VIDEO_MAX_PACKETS (1 << 24)
-#define HR_VIDEO_MAX_PIXELS (1 << 27)
 
 /* The frame of a packet that shows nothing, though frames before and after it are shown. */
 #define HR_NO_FRAME INT32_MIN

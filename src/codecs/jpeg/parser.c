@@ -10,7 +10,8 @@ enum {
     MAX_SYMBOLS = 256,
     MAX_DC_SYMBOL = 15,
     MAX_SAMPLING = 4,
-    MAX_EXTENT = 65500, /* libjpeg-turbo's */
+    MAX_EXTENT = 65500,   /* libjpeg-turbo's */
+    MAX_PIXELS = 1 << 28, /* our decoders count blocks and values in 32 bits */
     JFIF_BYTES = 14,
     ADOBE_BYTES = 12,
     ADOBE_UNTRANSFORMED = 0,
@@ -125,7 +126,8 @@ static bool read_frame(hr_jpeg_parser *state, hr_jpeg_segment frame) {
         hr_jpeg_advance(&frame, COMPONENT_BYTES);
     }
     return HR_MIN(header->height, header->width) > 0 &&
-           HR_MAX(header->height, header->width) <= MAX_EXTENT;
+           HR_MAX(header->height, header->width) <= MAX_EXTENT &&
+           (int64_t)header->height * header->width <= MAX_PIXELS;
 }
 
 static void read_application_data(hr_jpeg_parser *state, int marker, hr_jpeg_segment data) {

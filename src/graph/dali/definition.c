@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "graph/expectation.h"
+#include "graph/graph.h"
 
 enum {
     PIPELINE_THREADS = 1,
@@ -91,13 +92,17 @@ static hr_status require(const char *text, const char *what) {
 
 /* Room for an item of `size` bytes for each field of that number, or NULL. It checks nothing, as
  * whoever fills it comes upon the same damage. */
-static void *make_room(hr_proto message, uint32_t number, size_t size, hr_arena *memory) {
-    size_t count = 0;
+static int64_t count_fields(hr_proto message, uint32_t number) {
+    int64_t count = 0;
     hr_proto_field field;
     while (hr_proto_has_more(&message) && hr_proto_next(&message, &field) == HR_OK) {
         count += field.number == number;
     }
-    return hr_arena_allocate(memory, count * size);
+    return count;
+}
+
+static void *make_room(hr_proto message, uint32_t number, size_t size, hr_arena *memory) {
+    return hr_arena_allocate(memory, count_fields(message, number) * size);
 }
 
 static hr_status get_tensor_field(const hr_proto_field *field, hr_arena *memory,
@@ -264,6 +269,7 @@ hr_status hr_dali_parse(hr_proto bytes, hr_arena *memory, hr_dali_pipeline *pipe
     if (hr_proto_size(bytes) > INT_MAX) {
         return hr_fail(HR_INVALID, "a protobuf message cannot take 2 GiB or more");
     }
+    HR_TRY(hr_graph_check_size(count_fields(bytes, PIPELINE_OPERATOR)));
     *pipeline = (hr_dali_pipeline){
         .batch_size = ABSENT,
         .threads = ABSENT,

@@ -23,6 +23,12 @@ static bool begins(const uint8_t *bytes, int64_t size) {
 static hr_status measure(const hr_tfrecord_options *options, const uint8_t *header, int64_t offset,
                          int64_t *size) {
     uint64_t length = hr_load_u64(header);
+    if (length > MAX_DATA && begins(header, HR_TFRECORD_HEADER)) {
+        return hr_fail(HR_BAD_SAMPLE,
+                       "the record at byte %" PRId64 " has %" PRIu64
+                       " bytes, past the limit of %d for a protocol buffer",
+                       offset, length, MAX_DATA);
+    }
     if (length > MAX_DATA || (options->verifies_checksums && !begins(header, HR_TFRECORD_HEADER))) {
         return hr_fail(HR_BAD_SAMPLE, "there is no valid record header at byte %" PRId64, offset);
     }

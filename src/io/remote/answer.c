@@ -105,7 +105,8 @@ static bool has_object(const hr_answer *answer) {
 }
 
 static bool make_room(hr_answer *answer, int64_t needed) {
-    int64_t object_limit = answer->request->is_unbounded ? HR_MAX_FILE_BYTES : HR_MAX_BODY_BYTES;
+    int64_t largest = HR_MAX(hr_limit(HR_LIMIT_FILE_BYTES), HR_MAX_BODY_BYTES);
+    int64_t object_limit = answer->request->is_unbounded ? largest : HR_MAX_BODY_BYTES;
     int64_t limit = has_object(answer) ? object_limit : MAX_ERROR_BYTES;
     int64_t announced = HR_MAX(answer->head.length, needed);
     int64_t capacity = HR_MAX(announced, HR_MIN(2 * answer->capacity, limit));

@@ -65,9 +65,9 @@ hr_status hr_clip_open(hr_sample *sample, const hr_clip_state *state, hr_media_s
 }
 
 hr_status hr_clip_reserve(hr_sample *sample, int64_t count) {
-    if (count > HR_CLIP_MAX_FRAMES) {
-        return hr_fail(HR_BAD_SAMPLE, "a clip of %" PRId64 " frames is too long: the limit is %d",
-                       count, HR_CLIP_MAX_FRAMES);
+    if (count > hr_limit(HR_LIMIT_VIDEO_FRAMES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_VIDEO_FRAMES,
+                             "the clip has %" PRId64 " frames", count);
     }
     hr_clip *clip = sample->plan;
     clip->count = count;

@@ -11,7 +11,6 @@
 #include "kernels/resize/resample.h"
 #include "operator/operator.h"
 
-#define HR_CLIP_MAX_FRAMES (1 << 24)
 #define HR_MAX_FRAME_RATE 500
 
 /* In place of a frame: one of the fill colour. */

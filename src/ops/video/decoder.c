@@ -21,7 +21,7 @@ static const hr_arg_info decoder_rows[] = {
      .flags = HR_ARG_PER_SAMPLE,
      .help = "The frame to stop before; by default the end. Excludes sequence_length."},
     {HR_FIELD(decoder_args, sequence_length, HR_ARG_INT), HR_DEFAULT(ABSENT),
-     HR_RANGE(0, HR_CLIP_MAX_FRAMES), .flags = HR_ARG_PER_SAMPLE,
+     HR_RANGE(0, HR_MAX_VIDEO_FRAMES), .flags = HR_ARG_PER_SAMPLE,
      .help = "How many frames to give."},
     {HR_FIELD(decoder_args, stride, HR_ARG_INT), HR_DEFAULT(1), HR_RANGE(1, INT32_MAX),
      .flags = HR_ARG_PER_SAMPLE, .help = "The distance from each frame to the next."},

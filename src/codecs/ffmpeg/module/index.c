@@ -129,9 +129,9 @@ static hr_status build(const hr_scan *scan, hr_video_index **index) {
     if (header.frame_count == 0 || header.width <= 0 || header.height <= 0) {
         return hr_fail(HR_BAD_SAMPLE, "the video has no frame that can be decoded");
     }
-    if ((int64_t)header.width * header.height > HR_VIDEO_MAX_PIXELS) {
-        return hr_fail(HR_BAD_SAMPLE, "frames of %d x %d are too large: the limit is %d pixels",
-                       header.width, header.height, HR_VIDEO_MAX_PIXELS);
+    if ((int64_t)header.width * header.height > hr_limit(HR_LIMIT_VIDEO_PIXELS)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_VIDEO_PIXELS,
+                             "the video has frames of %d x %d", header.width, header.height);
     }
     header.bytes = sizeof header + header.packet_count * sizeof(hr_video_packet) +
                    header.frame_count * sizeof(hr_video_frame);

@@ -1,4 +1,4 @@
-/* The table of functions, and what stands in for the library's own hr_set_message(). */
+/* The table of functions, and what stands in for the library's own messages and limits. */
 #include <libavutil/avutil.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include "codecs/ffmpeg/module/audio.h"
 #include "codecs/ffmpeg/module/video.h"
 
-static void (*report_message)(const char *message);
+static hr_ffmpeg_host host;
 
 void hr_set_message(const char *format, ...) {
     char message[HR_MESSAGE_SIZE];
@@ -16,7 +16,15 @@ void hr_set_message(const char *format, ...) {
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    report_message(message);
+    host.report(message);
+}
+
+int64_t hr_limit(hr_limit_id id) {
+    return host.limit(id);
+}
+
+void hr_explain_limit(hr_limit_id id) {
+    host.explain_limit(id);
 }
 
 /* FFmpeg has one log for the process, and would print lines about each damaged file. A level that
@@ -43,8 +51,8 @@ static const hr_ffmpeg table = {
 
 __attribute__((visibility("default"))) hr_ffmpeg_entry hr_ffmpeg_module;
 
-const hr_ffmpeg *hr_ffmpeg_module(void (*report)(const char *message)) {
-    report_message = report;
+const hr_ffmpeg *hr_ffmpeg_module(hr_ffmpeg_host library) {
+    host = library;
     set_log_level();
     return &table;
 }

@@ -75,8 +75,9 @@ static void sample_packet(const hr_demuxer *demuxer, sampler *first, hr_scan *sc
 }
 
 static hr_status add_packet(const hr_demuxer *demuxer, hr_scan *scan) {
-    if (scan->count == HR_VIDEO_MAX_PACKETS) {
-        return hr_fail(HR_BAD_SAMPLE, "the video has more than %d frames", HR_VIDEO_MAX_PACKETS);
+    if (scan->count >= hr_limit(HR_LIMIT_VIDEO_FRAMES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_VIDEO_FRAMES,
+                             "the video has %d frames or more", scan->count + 1);
     }
     if (scan->count == scan->capacity) {
         scan->capacity = HR_MAX(2 * scan->capacity, FIRST_CAPACITY);

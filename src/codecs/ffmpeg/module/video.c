@@ -5,6 +5,8 @@
 #include <libavutil/pixdesc.h>
 #include <stdlib.h>
 
+#define PADDING_PIXELS (1 << 16)
+
 struct hr_video {
     hr_demuxer demuxer;
     const hr_video_index *index;
@@ -27,7 +29,8 @@ hr_status hr_open_video_decoder(const hr_demuxer *demuxer, AVCodecContext **deco
         return hr_fail_no_memory();
     }
     context->thread_count = 1;
-    context->max_pixels = HR_VIDEO_MAX_PIXELS;
+    /* Against a stream whose frames grow. FFmpeg counts its own padding too. */
+    context->max_pixels = 2 * hr_limit(HR_LIMIT_VIDEO_PIXELS) + PADDING_PIXELS;
     context->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop on the left may be left undone */
     if (codec->id == AV_CODEC_ID_H264) {
         /* It would otherwise guess how far frames are reordered, and drop some while it learns. */

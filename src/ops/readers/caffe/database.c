@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "io/file.h"
+
 const hr_arg_info hr_database_rows[] = {
     {HR_FIELD(hr_database_args, path, HR_ARG_STRINGS), .flags = HR_ARG_REQUIRED | HR_ARG_UNRECORDED,
      .help = "The folder of each LMDB database, or its data file. They are read as one."},
@@ -77,6 +79,7 @@ hr_status hr_databases_run(hr_sample *sample, hr_status (*parse)(hr_sample *, hr
     const hr_lmdb_record *record = record_at(databases, index);
     HR_TRY(hr_reader_format_name(sample, NULL, "%s at key %s", args->path.values[record->file],
                                  key_of(databases, record)));
+    HR_TRY(hr_file_check_record(record->size));
     void *bytes = hr_arena_allocate(sample->scratch, record->size);
     if (!bytes) {
         return HR_NO_MEMORY;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/limits.h"
 #include "base/random.h"
 #include "ops/readers/sampling/permutation.h"
 
@@ -247,7 +248,9 @@ static hr_status read_own_record(const hr_shard_set *set, open_shard *shard, hr_
             return hr_fail(HR_BAD_SAMPLE, "the file lacks its end mark, so it may be cut short");
         }
         is_own = found->size == 0 || is_own_turn(shard, lane);
-        if (is_own && found->size > 0 && hr_path_is_remote(scanner->path)) {
+        /* A record past the limit is refused in its turn. */
+        bool is_readable = found->size > 0 && found->size <= hr_limit(HR_LIMIT_RECORD_BYTES);
+        if (is_own && is_readable && hr_path_is_remote(scanner->path)) {
             HR_TRY(keep_bytes(scanner, record));
         }
         lane->offset = hr_record_end(*found);

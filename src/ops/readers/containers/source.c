@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "codecs/digest.h"
 #include "io/containers/recordio.h"
+#include "io/file.h"
 
 #define DEFAULT_SHUFFLE_BUFFER 2000
 #define UNSHUFFLED_WINDOW 256
@@ -197,6 +198,7 @@ static hr_status read_record(hr_sample *sample, const hr_stream_record *from,
         return hr_fail(HR_BAD_SAMPLE, "%s; the stream goes on with another shard", from->fault);
     }
     hr_place_in_set place = from->place;
+    HR_TRY(hr_file_check_record(place.record.size));
     hr_extent extent = extent_of(source, place);
     hr_picked_record picked = {
         .shard_name = hr_reader_fit_to_show(sample, hr_shard_name(&source->set, place.shard)),

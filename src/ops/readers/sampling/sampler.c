@@ -11,9 +11,9 @@ static hr_status check_size(int64_t size) {
     if (size < 1) {
         return hr_fail(HR_INVALID, "there are no samples");
     }
-    if (size > HR_MAX_SAMPLES) {
-        return hr_fail(HR_INVALID, "%" PRId64 " samples exceed the limit of %" PRId64, size,
-                       HR_MAX_SAMPLES);
+    if (size > hr_limit(HR_LIMIT_SET_SAMPLES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_SET_SAMPLES, "there are %" PRId64 " samples",
+                             size);
     }
     return HR_OK;
 }

@@ -5,14 +5,13 @@
 
 #include <stdio.h>
 
+#include "base/limits.h"
 #include "operator/operator.h"
 #include "operator/pace.h"
 #include "ops/readers/sampling/buckets.h"
 #include "ops/readers/sampling/classes.h"
 #include "ops/readers/sampling/permutation.h"
 #include "ops/readers/sampling/weights.h"
-
-#define HR_MAX_SAMPLES ((int64_t)1 << 38)
 
 typedef enum hr_sampling {
     HR_SAMPLING_SHARDS,

@@ -27,7 +27,7 @@ const hr_arg_info hr_video_reader_rows[] = {
     {FIELD(labels, HR_ARG_INTS), .flags = HR_ARG_UNRECORDED, HR_RANGE(INT32_MIN, INT32_MAX),
      .help = "A label for each name in filenames; an empty list gives each its index. Without it, "
              "filenames gives no labels."},
-    {FIELD(sequence_length, HR_ARG_INT), .flags = HR_ARG_REQUIRED, HR_RANGE(1, HR_CLIP_MAX_FRAMES),
+    {FIELD(sequence_length, HR_ARG_INT), .flags = HR_ARG_REQUIRED, HR_RANGE(1, HR_MAX_VIDEO_FRAMES),
      .help = "The frames in a clip."},
     {FIELD(stride, HR_ARG_INT), HR_DEFAULT(1), HR_RANGE(1, INT32_MAX),
      .help = "The distance from each frame of a clip to the next."},

@@ -14,7 +14,6 @@
 #include "io/file.h"
 #include "io/text.h"
 
-#define MAX_FILE_BYTES (16 << 20)
 #define BOX_NUMBERS 4
 #define LEAST_VERTICES 3
 #define SPACES " \t"
@@ -171,9 +170,9 @@ static hr_status parse(char *text, const char *path, int64_t keypoints, hr_arena
 }
 
 static hr_status read_text(const hr_file *file, hr_arena *scratch, char **text) {
-    if (file->size > MAX_FILE_BYTES) {
-        return hr_fail(HR_BAD_SAMPLE, "the file has %" PRId64 " bytes; the limit is %d", file->size,
-                       MAX_FILE_BYTES);
+    if (file->size > hr_limit(HR_LIMIT_LABEL_FILE_BYTES)) {
+        return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_LABEL_FILE_BYTES,
+                             "the file has %" PRId64 " bytes", file->size);
     }
     char *bytes = hr_arena_allocate(scratch, file->size);
     *text = hr_arena_allocate(scratch, HR_TEXT_ROOM(file->size));
