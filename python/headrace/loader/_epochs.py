@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,14 +13,16 @@ from ..pipeline import Pipeline
 _STATE_VERSION = 1
 
 
-def checked_state(state: Any) -> Mapping[str, Any]:
-    if not isinstance(state, Mapping) or not {"version", "epoch", "checkpoint"} <= state.keys():
-        raise ValueError("load_state_dict takes what a loader's state_dict() gave")
-    if state["version"] > _STATE_VERSION:
+def checked_state(state: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The version comes first, since a later state may have other keys."""
+    version = state.get("version") if isinstance(state, Mapping) else None
+    if isinstance(version, numbers.Integral) and int(version) > _STATE_VERSION:
         raise ValueError(
-            f"the state is from a later Headrace: it has version {state['version']}, "
+            f"the state is from a later Headrace: it has version {version}, "
             f"and this release reads {_STATE_VERSION}"
         )
+    if version != _STATE_VERSION or not {"epoch", "checkpoint"} <= state.keys():
+        raise ValueError("load_state_dict takes what a loader's state_dict() gave")
     return state
 
 

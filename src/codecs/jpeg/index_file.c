@@ -79,7 +79,9 @@ static hr_status open_reader(const char *path, reader *self) {
         return fail_damaged();
     }
     if (header.version != VERSION) {
-        return hr_fail(HR_INVALID, "it has format version %" PRIu64 ", and this release knows %d",
+        return hr_fail(HR_INVALID,
+                       "it has format version %" PRIu64
+                       ", from a later Headrace: this one reads up to version %d",
                        header.version, VERSION);
     }
     self->records_left = header.record_count;

@@ -116,8 +116,10 @@ static hr_status read_heading(hr_lines *index, bool *lacks_names, int64_t *count
     bool is_version = length == sizeof "v1.2" - 1;
     *lacks_names = is_version && memcmp(word.start, "v1.1", length) == 0;
     if (!*lacks_names && !(is_version && memcmp(word.start, "v1.2", length) == 0)) {
-        return hr_fail(HR_INVALID, "its version is %.*s, but this release reads v1.1 and v1.2",
-                       length, word.start);
+        return hr_fail(
+            HR_INVALID,
+            "its version is %.*s, which needs a later Headrace: this one reads v1.1 and v1.2",
+            length, word.start);
     }
     return HR_OK;
 }

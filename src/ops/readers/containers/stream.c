@@ -241,15 +241,23 @@ void hr_stream_save(hr_shard_stream *stream, int64_t cursor, FILE *saved) {
     pthread_mutex_unlock(&stream->lock);
 }
 
+static hr_status fail_damaged_place(void) {
+    return hr_fail(HR_INVALID, "the checkpoint's place in the stream is damaged");
+}
+
 /* Leaves `bookmark` as it is where the saved one is absent, or is another rank's. */
 static hr_status load(const hr_shard_stream *stream, int64_t cursor, hr_bytes saved,
                       hr_bookmark *bookmark) {
     saved_header header = {0};
     memcpy(&header, saved.data, HR_MIN(saved.size, sizeof header));
-    if (header.version != SAVED_VERSION) {
+    if (header.version > SAVED_VERSION) {
         return hr_fail(HR_INVALID,
-                       "the checkpoint's stream has version %" PRId64 ", but this release reads %d",
+                       "the checkpoint's stream has version %" PRId64
+                       ", from a later Headrace: this one reads up to version %d",
                        header.version, SAVED_VERSION);
+    }
+    if (header.version < 1) {
+        return fail_damaged_place();
     }
     if (header.ranks != stream->order.ranks && hr_position_slot(cursor) > 0) {
         return hr_fail(HR_INVALID,
@@ -267,7 +275,7 @@ static hr_status load(const hr_shard_stream *stream, int64_t cursor, hr_bytes sa
             return HR_OK;
         }
     }
-    return hr_fail(HR_INVALID, "the checkpoint's place in the stream is damaged");
+    return fail_damaged_place();
 }
 
 hr_status hr_stream_move(hr_shard_stream *stream, int64_t cursor, hr_bytes saved) {
