@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test tensorflow compare bench lint format stubs docs check-all wheel sdist stage clean
+.PHONY: help demo build test tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -31,7 +31,7 @@ build: ## Build the library, the Python extension, the examples and the tests
 test: build ## Run the C and Python tests
 	@if command -v micromamba > /dev/null; then scripts/conda-env $(S3_ENV) tests/python/environment.yml; fi
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
-	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python
+	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python tests/promises
 
 tensorflow: build ## Test the one built plugin in the oldest and the newest TensorFlow
 	scripts/test-tensorflow oldest newest
@@ -71,6 +71,12 @@ stubs: ## Write the type stubs of fn from the operators' descriptors
 	@scripts/setup
 	@scripts/build build/test python_package
 	$(BIN)/python scripts/manual/write_stubs.py
+
+promises: ## Record additions to the public interfaces, and store files of new formats
+	@scripts/setup test
+	@scripts/build build/test python_package
+	PYTHONPATH=$$PYTHONPATH:tests $(BIN)/python -m promises.interfaces
+	PYTHONPATH=$$PYTHONPATH:tests $(BIN)/python -m promises.stored_files
 
 docs: ## Build the manual in build/manual; test its snippets and the type stubs
 	@scripts/setup test docs

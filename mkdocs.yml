@@ -74,4 +74,5 @@ nav:
       - Figures: performance.md
       - jpeg-index.md
   - limits.md
+  - compatibility.md
   - reference/index.md
