@@ -38,7 +38,7 @@ def _found(pattern, *globs):
 def describe():
     return {
         **dict(_describe_parser(cli._parser())),
-        "environment": {"has": _found(_VARIABLE, "src/**/*.c", "python/headrace/**/*.py")},
+        "environment": {"has": _found(_VARIABLE, "src/**/*.[ch]", "python/headrace/**/*.py")},
         "make": {
             "targets": _found(r"^([a-z-]+):.*## ", "Makefile"),
             "variables": _found(r"^(\w+) \?=", "Makefile"),

@@ -152,7 +152,7 @@ def _describe_module(module):
 
 
 def describe():
-    interface = {}
+    interface = {"limits": {"has": sorted(headrace.limits())}}
     for name, _ in public_modules():
         if not needs_framework(name):
             interface.update(_describe_module(importlib.import_module(name)))
