@@ -76,8 +76,6 @@ def _restore_edge(nodes: Sequence[Node], place: int, output: int) -> DataNode:
 def _restore_node(nodes: Sequence[Node], call: Any) -> Node:
     operator_name, name, device, inputs, arguments = call
     operator = OPERATORS[operator_name]
-    if operator_name == "python_function":  # its number could name any function of this process
-        raise RuntimeError("a serialized pipeline may not call a Python function")
     if OperatorFlag.FED in operator.flags:
         return _restore_input(name, device == GPU, arguments)
     node = Node(operator, name, device == GPU, [_restore_edge(nodes, *each) for each in inputs])

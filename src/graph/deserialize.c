@@ -264,6 +264,16 @@ static hr_status read_ours(const char *bytes, size_t size, hr_graph *graph,
     return in.left == 0 ? HR_OK : malformed("bytes follow its last output");
 }
 
+/* In a Python process that operator takes a number, which could name any pipeline's function. */
+static hr_status refuse_python_calls(const hr_graph *graph) {
+    for (int i = 0; i < graph->node_count; i++) {
+        if (strcmp(graph->nodes[i]->op->info.name, "python_function") == 0) {
+            return hr_fail(HR_INVALID, "a serialized pipeline may not call a Python function");
+        }
+    }
+    return HR_OK;
+}
+
 hr_status hr_graph_deserialize(const void *bytes, size_t size, hr_graph **graph,
                                hr_pipeline_options *options) {
     HR_TRY(hr_format_check_options(options));
@@ -273,6 +283,9 @@ hr_status hr_graph_deserialize(const void *bytes, size_t size, hr_graph **graph,
         size >= HR_FORMAT_MAGIC_BYTES && memcmp(bytes, HR_FORMAT_MAGIC, HR_FORMAT_MAGIC_BYTES) == 0;
     hr_status status = is_ours ? read_ours(bytes, size, read, options)
                                : hr_dali_import(bytes, size, read, options);
+    if (status == HR_OK) {
+        status = refuse_python_calls(read);
+    }
     if (status != HR_OK) {
         hr_graph_destroy(read);
         return status;

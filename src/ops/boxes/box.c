@@ -44,6 +44,10 @@ hr_status hr_boxes_check_shapes(const hr_sample *sample, int first, int axes) {
     if (shape[1] != 2 * (int64_t)axes) {
         return hr_fail(HR_INVALID, "a box needs %d numbers, not %" PRId64, 2 * axes, shape[1]);
     }
+    if (shape[0] > INT32_MAX) {
+        return hr_fail(HR_INVALID, "%" PRId64 " boxes are past the limit of %d", shape[0],
+                       INT32_MAX);
+    }
     if (sample->input_count > first + 1 && sample->inputs[first + 1]->shape[0] != shape[0]) {
         return hr_fail(HR_INVALID, "there are %" PRId64 " boxes, but %" PRId64 " labels", shape[0],
                        sample->inputs[first + 1]->shape[0]);

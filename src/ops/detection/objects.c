@@ -77,6 +77,7 @@ typedef struct moved_object {
 } moved_object;
 
 #define DROPPED (-1)
+#define MAX_OBJECTS (1 << 26) /* of one picture, so that all inputs' are counted in 32 bits */
 
 typedef struct moved_polygon {
     const moved_object *object;
@@ -144,6 +145,10 @@ static hr_status take_part(const hr_tensor *tensor, part which, group *taken) {
                        forms[which].name, hr_dtype_name(forms[which].dtype), forms[which].shape,
                        hr_dtype_name(tensor->spec.dtype),
                        hr_format_shape(tensor->shape, tensor->spec.ndim).text);
+    }
+    if (which == BOXES && tensor->shape[0] > MAX_OBJECTS) {
+        return hr_fail(HR_BAD_SAMPLE, "%lld boxes are past the limit of %d",
+                       (long long)tensor->shape[0], MAX_OBJECTS);
     }
     taken->data[which] = tensor->data;
     taken->rows[which] = tensor->shape[0];

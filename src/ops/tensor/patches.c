@@ -109,7 +109,12 @@ static hr_status check_shape(const patch_args *args, const hr_tensor *input) {
     int side = (int)(args->patch_size * args->merge_size);
     bool fits = frame[0] % side == 0 && frame[1] % side == 0 && frame[2] == HR_PATCH_CHANNELS &&
                 hr_store_fits(frame[0], frame[1], frame[2]);
-    if (!fits && hr_tensor_elements(input) > 0) {
+    int64_t frames = hr_shape_volume(input->shape, 0, hr_spec_axis(&input->spec, 'H'));
+    if (frames > HR_MAX_VIDEO_FRAMES) {
+        return hr_fail(HR_INVALID, "the shape %s is past the limit of %d frames",
+                       hr_format_shape(input->shape, input->spec.ndim).text, HR_MAX_VIDEO_FRAMES);
+    }
+    if (!fits && frames * frame[0] * frame[1] > 0) {
         return hr_fail(HR_INVALID, "takes RGB whose sides are multiples of %d, not the shape %s",
                        side, hr_format_shape(input->shape, input->spec.ndim).text);
     }
