@@ -31,7 +31,7 @@ def _crc_table() -> Any:
     return table
 
 
-def _masked_crc(data: bytes) -> bytes:
+def masked_crc(data: bytes) -> bytes:
     """Of four bytes or more. Zeros in front change nothing, once the first four are inverted."""
     table, padding = _crc_table(), -len(data) % _CRC_BLOCK
     padded = np.frombuffer(bytes(padding) + data, np.uint8).copy()
@@ -63,7 +63,7 @@ def _tfrecord(data: bytes, label: int) -> bytes:
     )
     example = proto_field(1, proto_field(1, image) + proto_field(1, number))
     length = struct.pack("<Q", len(example))
-    return length + _masked_crc(length) + example + _masked_crc(example)
+    return length + masked_crc(length) + example + masked_crc(example)
 
 
 def _recordio(data: bytes, label: int) -> bytes:
