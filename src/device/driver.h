@@ -16,6 +16,7 @@
     X(context_device, cuCtxGetDevice, (int *device))                                               \
     X(context_push, cuCtxPushCurrent_v2, (void *context))                                          \
     X(context_pop, cuCtxPopCurrent_v2, (void **context))                                           \
+    X(swap_capture_mode, cuThreadExchangeStreamCaptureMode, (int *mode))                           \
     X(module_load, cuModuleLoadData, (void **module, const void *image))                           \
     X(module_function, cuModuleGetFunction, (void **function, void *module, const char *name))     \
     X(launch, cuLaunchKernel,                                                                      \
@@ -51,6 +52,8 @@ enum {
     HR_CU_EVENT_BLOCKING_SYNC = 1,
     HR_CU_EVENT_DISABLE_TIMING = 2,
     HR_CU_PINNED_PORTABLE = 1,
+    HR_CU_CAPTURE_RELAXED = 2,
+    HR_CU_PER_THREAD_STREAM = 2, /* as a stream's handle */
 };
 
 /* Usable once hr_driver_open() has succeeded. */

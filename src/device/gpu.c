@@ -78,11 +78,28 @@ int hr_gpu_id(const hr_gpu *gpu) {
     return gpu->id;
 }
 
+/* While a framework captures a CUDA graph, an allocation or a wait on any thread fails and spoils
+ * the capture, unless that thread's mode is relaxed. */
+static _Thread_local int depth, own_capture_mode;
+
 hr_status hr_gpu_enter(hr_gpu *gpu) {
-    return HR_CU(context_push, gpu->context);
+    HR_TRY(HR_CU(context_push, gpu->context));
+    if (depth == 0) {
+        own_capture_mode = HR_CU_CAPTURE_RELAXED;
+        hr_status status = HR_CU(swap_capture_mode, &own_capture_mode);
+        if (status != HR_OK) {
+            hr_cu.context_pop(&(void *){NULL});
+            return status;
+        }
+    }
+    depth++;
+    return HR_OK;
 }
 
 void hr_gpu_leave(void) {
+    if (--depth == 0) {
+        hr_cu.swap_capture_mode(&own_capture_mode);
+    }
     void *context = NULL;
     hr_cu.context_pop(&context);
 }

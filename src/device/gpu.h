@@ -23,7 +23,8 @@ extern const hr_module_image hr_module_images[];
 hr_status hr_gpu_open(int id, hr_gpu **gpu);
 int hr_gpu_id(const hr_gpu *gpu);
 
-/* Driver calls go between these two, which leave the thread's own context as it was. */
+/* Driver calls go between these two, which leave the thread's own context and mode of stream
+ * capture as they were. */
 hr_status hr_gpu_enter(hr_gpu *gpu);
 void hr_gpu_leave(void);
 

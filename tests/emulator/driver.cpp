@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "device/driver.h"
 #include "grid.h"
@@ -15,6 +16,10 @@ extern "C" {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define DECLARE(name, symbol, parameters) int symbol parameters;
 HR_DRIVER_FUNCTIONS(DECLARE)
+
+/* For the tests that play a framework. */
+int cuStreamBeginCapture_v2(void *stream, int mode);
+int cuStreamEndCapture(void *stream, void **graph);
 
 /* Lets a test tell this library from the real driver. */
 extern const int headrace_emulator = 1;
@@ -35,11 +40,14 @@ enum Result : uint16_t {
     INVALID_HANDLE = 400,
     NOT_FOUND = 500,
     LAUNCH_FAILED = 719,
+    CAPTURE_UNSUPPORTED = 900,
+    CAPTURE_INVALIDATED = 901,
 };
 
 constexpr size_t ALIGNMENT = 256;
 constexpr size_t MAX_ALLOCATION = size_t{4} << 30;
 constexpr uintptr_t LAST_BUILT_IN_STREAM = 2;
+constexpr int CAPTURE_GLOBAL = 0;
 
 enum class Kind : uint8_t {
     DEVICE_MEMORY,
@@ -104,6 +112,10 @@ std::atomic<bool> initialized;
 char primary_context;
 thread_local int context_depth;
 
+/* Of one stream at a time. It records nothing. */
+std::atomic<bool> is_capturing_globally, is_capture_spoilt;
+thread_local int capture_mode = CAPTURE_GLOBAL;
+
 /* The cause of the thread's last failure, which says more than the real driver would. */
 thread_local char failure_text[256];
 
@@ -140,6 +152,15 @@ int need_resource(Kind kind, const void *resource) {
 int need_stream(const void *stream) {
     bool built_in = (uintptr_t)stream <= LAST_BUILT_IN_STREAM;
     return built_in ? need_context() : need_resource(Kind::STREAM, stream);
+}
+
+/* For the calls that allocate, free or wait. */
+int need_no_capture() {
+    if (is_capturing_globally && capture_mode == CAPTURE_GLOBAL) {
+        is_capture_spoilt = true;
+        return fail(CAPTURE_UNSUPPORTED, "not permitted while a stream is being captured");
+    }
+    return SUCCESS;
 }
 
 int create(Kind kind, size_t size, void **resource) {
@@ -210,6 +231,26 @@ int cuCtxPopCurrent_v2(void **context) {
     return SUCCESS;
 }
 
+int cuThreadExchangeStreamCaptureMode(int *mode) {
+    TRY(need_init());
+    std::swap(*mode, capture_mode);
+    return SUCCESS;
+}
+
+int cuStreamBeginCapture_v2(void *stream, int mode) {
+    TRY(need_resource(Kind::STREAM, stream));
+    is_capture_spoilt = false;
+    is_capturing_globally = mode == CAPTURE_GLOBAL;
+    return SUCCESS;
+}
+
+int cuStreamEndCapture(void *stream, void **graph) {
+    TRY(need_resource(Kind::STREAM, stream));
+    is_capturing_globally = false;
+    *graph = nullptr;
+    return is_capture_spoilt ? fail(CAPTURE_INVALIDATED, "the capture was spoilt") : SUCCESS;
+}
+
 int cuModuleLoadData(void **module, const void *image) {
     *module = const_cast<void *>(image);
     return need_context();
@@ -244,26 +285,32 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
 }
 
 int cuMemAlloc_v2(void **memory, size_t size) {
+    TRY(need_no_capture());
     return create(Kind::DEVICE_MEMORY, size, memory);
 }
 
 int cuMemFree_v2(void *memory) {
+    TRY(need_no_capture());
     return destroy(Kind::DEVICE_MEMORY, memory);
 }
 
 int cuMemHostAlloc(void **memory, size_t size, unsigned /*flags*/) {
+    TRY(need_no_capture());
     return create(Kind::PINNED_MEMORY, size, memory);
 }
 
 int cuMemFreeHost(void *memory) {
+    TRY(need_no_capture());
     return destroy(Kind::PINNED_MEMORY, memory);
 }
 
 int cuMemHostRegister_v2(void * /*memory*/, size_t /*size*/, unsigned /*flags*/) {
+    TRY(need_no_capture());
     return need_context();
 }
 
 int cuMemHostUnregister(void * /*memory*/) {
+    TRY(need_no_capture());
     return need_context();
 }
 
@@ -288,6 +335,7 @@ int cuStreamDestroy_v2(void *stream) {
 }
 
 int cuStreamSynchronize(void *stream) {
+    TRY(need_no_capture());
     return need_stream(stream);
 }
 
@@ -317,5 +365,6 @@ int cuEventElapsedTime(float *milliseconds, void *begin, void *end) {
 }
 
 int cuEventSynchronize(void *event) {
+    TRY(need_no_capture());
     return need_resource(Kind::EVENT, event);
 }
