@@ -105,8 +105,9 @@ PyObject *native_export_dlpack(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *address;
     PyObject *extents;
     int versioned;
-    if (!PyArg_ParseTuple(args, "O!OO!p", native_batch_type, &batch, &address, &PyTuple_Type,
-                          &extents, &versioned)) {
+    int is_copy = false;
+    if (!PyArg_ParseTuple(args, "O!OO!p|p", native_batch_type, &batch, &address, &PyTuple_Type,
+                          &extents, &versioned, &is_copy)) {
         return NULL;
     }
     if (PyTuple_Size(extents) > MAX_AXES) {
@@ -122,6 +123,7 @@ PyObject *native_export_dlpack(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!lent) {
         return PyErr_NoMemory();
     }
+    lent->versioned.flags = is_copy ? DLPACK_IS_COPIED : 0;
     PyObject *capsule =
         versioned ? PyCapsule_New(&lent->versioned, DLPACK_VERSIONED_CAPSULE, destroy_capsule)
                   : PyCapsule_New(&lent->legacy, DLPACK_LEGACY_CAPSULE, destroy_capsule);

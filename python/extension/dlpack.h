@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define DLPACK_MAJOR 1
+#define DLPACK_IS_COPIED 2 /* among the flags */
 #define DLPACK_LEGACY_CAPSULE "dltensor"
 #define DLPACK_VERSIONED_CAPSULE "dltensor_versioned"
 

@@ -16,6 +16,7 @@ import numpy as np
 from . import _native, types
 from ._schema import CPU, GPU
 
+DLPACK_VERSION = (1, 0)
 DLPACK_CPU = 1
 DLPACK_CUDA = 2
 DLPACK_PINNED = 3
@@ -23,7 +24,6 @@ DLPACK_PINNED = 3
 # DLPack and the CUDA array interface give the default streams numbers of their own.
 NO_STREAM = -1
 LEGACY_STREAM = 1
-PER_THREAD_STREAM = 2
 
 
 class Array(NamedTuple):
@@ -115,9 +115,19 @@ def _from_capsule(capsule: object, stream: int) -> Array:
     return _from_numpy(SimpleNamespace(__array_interface__=interface, owner=capsule), dtype)
 
 
+def _ask_for_capsule(value: Any, **options: int) -> object:
+    """Read-only arrays come only in versioned capsules, which older producers do not know."""
+    try:
+        return value.__dlpack__(max_version=DLPACK_VERSION, **options)
+    except TypeError:
+        return value.__dlpack__(**options)
+
+
 def _from_cuda_interface(value: Any, gpu_id: int, stream: int) -> Array:
     interface = value.__cuda_array_interface__
     dtype = np.dtype(interface["typestr"])
+    if not dtype.isnative or interface.get("mask") is not None:
+        raise TypeError("a GPU array must have the machine's byte order, and no mask")
     shape = tuple(interface["shape"])
     steps = interface.get("strides") or ()
     if any(step % dtype.itemsize for step in steps):
@@ -136,8 +146,8 @@ def read_array(value: Any, gpu_id: int = 0, stream: int = 0) -> Array:
         return _from_numpy(np.frombuffer(value, np.uint8))
     if hasattr(value, "__dlpack__"):
         if value.__dlpack_device__()[0] == DLPACK_CUDA:
-            return _from_capsule(value.__dlpack__(stream=stream or LEGACY_STREAM), stream)
-        return _from_capsule(value.__dlpack__(), 0)
+            return _from_capsule(_ask_for_capsule(value, stream=stream or LEGACY_STREAM), stream)
+        return _from_capsule(_ask_for_capsule(value), 0)
     if hasattr(value, "__cuda_array_interface__"):
         return _from_cuda_interface(value, gpu_id, stream)
     if type(value).__name__ == "PyCapsule":

@@ -103,9 +103,7 @@ class _OnGPU(_View):
         queued on the stream. DLPack declares the consumer's current stream by itself.
         """
         handle = _arrays.stream_handle(stream)
-        # Any thread may drop the last view, and the legacy stream waits for every thread's own.
-        is_default = handle in (_arrays.LEGACY_STREAM, _arrays.PER_THREAD_STREAM)
-        self._batch.use_on_stream(0 if is_default else handle)
+        self._batch.use_on_stream(0 if handle == _arrays.LEGACY_STREAM else handle)
 
 
 class _Tensor(_View):
@@ -191,14 +189,16 @@ class _Tensor(_View):
         copy: bool | None = None,
     ) -> object:
         """Lends the memory. The data is complete, so ``stream`` has nothing to wait for."""
-        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
-            raise BufferError("a tensor is lent only on its own device; as_cpu() copies it")
-        if copy:
-            return type(self)(self).__dlpack__(stream, max_version=max_version)
-        if isinstance(self, _OnGPU) and stream != _arrays.NO_STREAM:
-            self.use_on_stream(stream)
+        moves = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
+        if moves and (copy is False or tuple(dl_device or ()) != (_arrays.DLPACK_CPU, 0)):
+            raise BufferError("a tensor is lent on its own device, or copied to the host")
+        lent = TensorCPU(self) if moves else type(self)(self) if copy else self
+        if isinstance(lent, _OnGPU) and stream != _arrays.NO_STREAM:
+            lent.use_on_stream(stream)
         versioned = max_version is not None and max_version[0] >= 1
-        return _native.export_dlpack(self._batch, self._address, self._shape, versioned)
+        return _native.export_dlpack(
+            lent._batch, lent._address, lent._shape, versioned, lent is not self
+        )
 
 
 class TensorCPU(_Tensor):

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/driver.h"
+
 typedef struct batch_sample {
     char *data;
     const char *source;
@@ -147,8 +149,10 @@ hr_status hr_batch_use_on_stream(hr_batch *batch, hr_stream stream) {
     if (hr_batch_device(batch) != HR_GPU) {
         return hr_fail(HR_INVALID, "a batch in host memory has no stream");
     }
+    /* Any thread may release the batch, and the legacy stream waits for every thread's own. */
+    bool is_per_thread = (uintptr_t)stream == HR_CU_PER_THREAD_STREAM;
     pthread_mutex_lock(&batch->lock);
-    hr_status status = add_stream(batch, stream);
+    hr_status status = add_stream(batch, is_per_thread ? NULL : stream);
     pthread_mutex_unlock(&batch->lock);
     return status;
 }

@@ -1,10 +1,11 @@
 import ctypes
 import gc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from headrace import fn, types
+from headrace import _native, fn, types
 from headrace.tensors import TensorCPU, TensorGPU, TensorListCPU, TensorListGPU
 from support import to_arrays
 from support.pipelines import make_pipeline
@@ -92,6 +93,58 @@ def test_dlpack_options(device):
     np.testing.assert_array_equal(TensorCPU(tensor.__dlpack__(dl_device=place, copy=True)), DATA)
     with pytest.raises(BufferError):
         tensor.__dlpack__(dl_device=(2, 7))
+
+
+def capsule_flags(capsule):
+    """They follow the version, the context and the deleter."""
+    prototype = ctypes.PYFUNCTYPE(
+        ctypes.POINTER(ctypes.c_uint64), ctypes.py_object, ctypes.c_char_p
+    )
+    return prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")[3]
+
+
+@pytest.mark.parametrize(("copy", "flags"), [(None, 0), (False, 0), (True, 2)])
+def test_a_capsule_tells_whether_it_is_a_copy(copy, flags, device):
+    assert capsule_flags(TENSORS[device](DATA).__dlpack__(max_version=(1, 0), copy=copy)) == flags
+
+
+def test_dlpack_brings_gpu_data_to_the_host_unless_copying_is_forbidden(gpu):
+    tensor = TensorGPU(DATA)
+    capsule = tensor.__dlpack__(max_version=(1, 0), dl_device=(1, 0))
+    assert capsule_flags(capsule) == 2
+    np.testing.assert_array_equal(TensorCPU(capsule), DATA)
+    assert _native.describe_dlpack(capsule)[-2:] == (1, 0)
+    with pytest.raises(BufferError):
+        tensor.__dlpack__(dl_device=(1, 0), copy=False)
+
+
+class OldProducer:
+    def __init__(self, tensor):
+        self.tensor = tensor
+        self.__dlpack_device__ = tensor.__dlpack_device__
+
+    def __dlpack__(self, stream=None):
+        return self.tensor.__dlpack__(stream)
+
+
+class ReadOnlyProducer(OldProducer):
+    def __dlpack__(self, *, stream=None, max_version=None):
+        if max_version is None:
+            raise BufferError("a capsule with no version cannot say that it is read-only")
+        return self.tensor.__dlpack__(stream, max_version=max_version)
+
+
+@pytest.mark.parametrize("producer", [OldProducer, ReadOnlyProducer])
+def test_producers_of_either_kind_of_capsule(producer, device):
+    np.testing.assert_array_equal(TensorCPU(producer(TENSORS[device](DATA))), DATA)
+
+
+@pytest.mark.parametrize("change", [{"typestr": ">f4"}, {"mask": object()}])
+def test_a_gpu_array_that_would_be_misread_is_refused(gpu, change):
+    tensor = TensorGPU(DATA)
+    array = SimpleNamespace(__cuda_array_interface__=tensor.__cuda_array_interface__ | change)
+    with pytest.raises(TypeError, match="byte order, and no mask"):
+        TensorGPU(array)
 
 
 def test_the_cuda_array_interface(gpu):
