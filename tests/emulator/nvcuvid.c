@@ -11,6 +11,7 @@
 #define PITCH_ALIGNMENT 256
 #define SMALLEST_SIDE 48
 #define LARGEST_SIDE 4096
+#define MOST_MACROBLOCKS 8192
 #define SURFACES 4
 #define FAILURE ((CUresult)1)
 
@@ -112,6 +113,7 @@ CUresult cuvidGetDecoderCaps(CUVIDDECODECAPS *can) {
     can->bIsSupported = can->eCodecType != cudaVideoCodec_H264 || can->nBitDepthMinus8 == 0;
     can->nMinWidth = can->nMinHeight = SMALLEST_SIDE;
     can->nMaxWidth = can->nMaxHeight = LARGEST_SIDE;
+    can->nMaxMBCount = MOST_MACROBLOCKS;
     return CUDA_SUCCESS;
 }
 

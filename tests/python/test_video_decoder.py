@@ -1,5 +1,6 @@
 """fn.decoders.video: exact frames, their colours, and files that are damaged or lead elsewhere."""
 
+import ctypes
 import re
 import shutil
 import subprocess
@@ -343,6 +344,16 @@ def test_the_gpu_gives_the_frames_of_the_cpu(gpu, name, capfd, monkeypatch):
     if any("libnvcuvid" in path or "nv-codec-headers" in path for path in paths):
         pytest.skip(f"the frames agree, but they were decoded {min(paths)}")
     assert paths == {"by NVDEC"} or name not in ON_THE_ENGINE
+
+
+def test_frames_of_too_many_macroblocks_are_not_given_to_the_engine(gpu, capfd, monkeypatch):
+    monkeypatch.setenv("HEADRACE_MEDIA_LOG", "1")
+    frames = videos.numbered_frames(1, 528, 4096)  # too many for the emulator's engine alone
+    clip = decode(videos.encode(frames, "-preset ultrafast -pix_fmt yuv420p", "wide.mp4"), "gpu")
+    assert numbers_of(clip) == [0]
+    is_emulated = hasattr(ctypes.CDLL("libcuda.so.1"), "headrace_emulator")
+    path = re.search("a clip is decoded (.*)", capfd.readouterr().err)[1]
+    assert not is_emulated or re.search("frames of 4096 x 528|nv-codec-headers", path)
 
 
 def test_the_gpu_gives_the_frames_of_the_cpu_for_real_videos(

@@ -9,6 +9,7 @@
 #define SPARE_SURFACES 3
 #define MOST_SURFACES 32
 #define MOST_IDLE_DECODERS 32
+#define MACROBLOCK_PIXELS 256
 
 hr_nvcuvid_functions hr_nvcuvid;
 
@@ -74,7 +75,8 @@ static hr_status check_capabilities(const CUVIDEOFORMAT *format) {
         return hr_fail(HR_UNAVAILABLE, "this GPU's engine lacks the codec, at that depth");
     }
     if (format->coded_width < can.nMinWidth || format->coded_width > can.nMaxWidth ||
-        format->coded_height < can.nMinHeight || format->coded_height > can.nMaxHeight) {
+        format->coded_height < can.nMinHeight || format->coded_height > can.nMaxHeight ||
+        format->coded_width * format->coded_height / MACROBLOCK_PIXELS > can.nMaxMBCount) {
         return hr_fail(HR_UNAVAILABLE, "this GPU's engine does not take frames of %u x %u",
                        format->coded_width, format->coded_height);
     }
