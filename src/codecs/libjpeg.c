@@ -44,16 +44,32 @@ static _Noreturn void leave(reader *self, hr_status status) {
     longjmp(self->escape, 1);
 }
 
+/* Fails for the errors that say nothing of the file, which must not then count as a bad sample. */
+static hr_status blame_machine(int code, const char *cause) {
+    switch (code) {
+    case JERR_OUT_OF_MEMORY:
+        return hr_fail_no_memory();
+    case JERR_NO_BACKING_STORE:
+        return hr_fail(HR_NO_MEMORY, "libjpeg-turbo needs more memory than JPEGMEM allows");
+    case JERR_BAD_LIB_VERSION:
+    case JERR_BAD_STRUCT_SIZE:
+        return hr_fail(HR_UNAVAILABLE, "Headrace was built for another libjpeg: %s", cause);
+    default:
+        return HR_OK;
+    }
+}
+
 static void on_error(j_common_ptr jpeg) {
     reader *self = (reader *)jpeg;
-    if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY) {
-        leave(self, hr_fail_no_memory());
+    char cause[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, cause);
+    hr_status status = blame_machine(jpeg->err->msg_code, cause);
+    if (status != HR_OK) {
+        leave(self, status);
     }
     if (self->ran_out) {
         leave(self, hr_fail_cut_short("JPEG", self->image));
     }
-    char cause[JMSG_LENGTH_MAX];
-    jpeg->err->format_message(jpeg, cause);
     if (self->lacks_data) {
         leave(self, hr_fail(HR_BAD_SAMPLE, "the JPEG file is cut short or damaged: %s", cause));
     }
@@ -106,6 +122,9 @@ static boolean on_end_of_data(j_decompress_ptr jpeg) {
 
 static void skip_data(j_decompress_ptr jpeg, long count) {
     reader *self = (reader *)jpeg;
+    if (count <= 0) {
+        return;
+    }
     if ((size_t)count > self->source.bytes_in_buffer) {
         leave_at_end_of_file(self);
     }

@@ -24,6 +24,7 @@ from support.images import (
     pillow_pixels,
     pipeline_for,
     random_window,
+    save,
     with_long_twins,
     write_png,
 )
@@ -341,3 +342,13 @@ def test_the_message_names_the_operator_and_the_file(device, tmp_path):
         with pytest.raises(RuntimeError, match=r"decoders\.image.*cut\.jpg.*cut short"):
             pipeline.run()
         assert_same_pixels(to_arrays(pipeline.run()[0])[0], pillow_pixels(good), "good.jpg")
+
+
+def test_a_limit_on_libjpeg_s_memory_makes_no_file_bad(monkeypatch, tmp_path):
+    path = tmp_path / "good.jpg"
+    path.write_bytes(save(np.zeros((512, 512, 3), np.uint8), "JPEG", "CMYK", progressive=True))
+    monkeypatch.setenv("JPEGMEM", "1")
+    pipeline = Decoder("cpu", 1, paths=[str(path)]).pipeline
+    with pytest.raises(MemoryError, match=r"good\.jpg.*more memory than JPEGMEM allows"):
+        pipeline.run()
+    assert not pipeline.bad_samples()
