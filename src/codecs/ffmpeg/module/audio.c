@@ -4,11 +4,17 @@
 
 #include "codecs/ffmpeg/module/input.h"
 
-#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 28, 100)
-#define CHANNELS_OF(frame) ((frame)->ch_layout.nb_channels)
+/* A module that is built with FFmpeg 5.1 serves 5.0 too, whose frames have no ch_layout. */
+static int channels_of(const AVFrame *frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return frame->ch_layout.nb_channels;
 #else
-#define CHANNELS_OF(frame) ((frame)->channels)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    return frame->channels;
+#pragma GCC diagnostic pop
 #endif
+}
 
 typedef struct sound_decoder {
     hr_media_input input;
@@ -105,7 +111,7 @@ static inline float value_at(const uint8_t *data, enum AVSampleFormat packed, in
 
 static hr_status append(const AVFrame *frame, int64_t begin, int64_t end, hr_sound *sound) {
     int channels = sound->channels;
-    if (CHANNELS_OF(frame) != channels || frame->sample_rate != sound->rate) {
+    if (channels_of(frame) != channels || frame->sample_rate != sound->rate) {
         return hr_fail(HR_BAD_SAMPLE, "the audio changes its rate or its number of channels");
     }
     HR_TRY(sound->reserve(sound, end - begin));
@@ -151,7 +157,7 @@ static hr_status decode(sound_decoder *decoder, const hr_sound_request *request,
         return hr_fail(HR_BAD_SAMPLE, "the file holds no audio");
     }
     sound->dtype = HR_FLOAT32;
-    sound->channels = CHANNELS_OF(frame);
+    sound->channels = channels_of(frame);
     sound->rate = frame->sample_rate;
     int64_t first = hr_frames_in(request->offset, sound->rate);
     int64_t last = first + hr_frames_in(request->duration, sound->rate);

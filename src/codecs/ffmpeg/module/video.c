@@ -193,6 +193,7 @@ static int open_filter(hr_video *video) {
     const char *name = names[video->index->codec] ? names[video->index->codec] : "null";
     int error = av_bsf_list_parse_str(name, &video->filter);
     if (error >= 0) {
+        video->filter->time_base_in = video->demuxer.stream->time_base;
         error = avcodec_parameters_copy(video->filter->par_in, video->demuxer.stream->codecpar);
     }
     return error < 0 ? error : av_bsf_init(video->filter);
