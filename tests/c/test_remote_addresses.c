@@ -21,6 +21,12 @@ static void test_default_addresses(void) {
     CHECK(is_at(aws, "s3://data/a", NULL, "https://s3.eu-west-1.amazonaws.com/data/a"));
     CHECK(is_at((hr_aws){.region = "cn-north-1"}, "s3://data/a", NULL,
                 "https://data.s3.cn-north-1.amazonaws.com.cn/a"));
+    CHECK(is_at((hr_aws){.region = "eusc-de-east-1"}, "s3://data/a", NULL,
+                "https://data.s3.eusc-de-east-1.amazonaws.eu/a"));
+    CHECK(is_at((hr_aws){.region = "us-isob-east-1"}, "s3://data/a", NULL,
+                "https://data.s3.us-isob-east-1.sc2s.sgov.gov/a"));
+    CHECK(is_at((hr_aws){.region = "us-gov-west-1"}, "s3://data/a", NULL,
+                "https://data.s3.us-gov-west-1.amazonaws.com/a"));
 }
 
 static void test_custom_addresses(void) {

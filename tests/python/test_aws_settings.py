@@ -180,3 +180,36 @@ def test_a_broken_listing_is_an_error(server, body):
     server.answer = lambda _: web.Answer(200, body)
     with pytest.raises(RuntimeError, match=r'cannot list the folder "s3://bucket/": the server'):
         file_pipeline(file_root="s3://bucket")
+
+
+def test_a_long_session_token(server, monkeypatch):
+    server.answer.token = "t" * 7000
+    monkeypatch.setenv("AWS_SESSION_TOKEN", server.answer.token)
+    assert read() == "bucket/a.jpg"
+
+
+@pytest.mark.parametrize(
+    "code", ["ThrottlingException", "KMS.ThrottlingException", "RequestLimitExceeded", "SlowDown"]
+)
+def test_throttling_is_waited_out_whatever_its_status(server, code):
+    server.answer = lambda _: web.s3_error(400, code)
+    with pytest.raises(RuntimeError, match=rf"HTTP 400 {code} \(attempt 2 of 2\)"):
+        file_pipeline(files=["s3://bucket/a.jpg"], remote_attempts=2).run()
+
+
+def test_a_refusal_by_kms_is_named_and_final(server):
+    server.answer = lambda _: web.s3_error(400, "KMS.DisabledException")
+    with pytest.raises(RuntimeError, match=r"HTTP 400 KMS\.DisabledException(?! \(attempt)"):
+        read()
+
+
+def test_an_error_in_place_of_a_listing_is_tried_again(server):
+    server.answer = lambda _: web.s3_error(200, "InternalError")
+    with pytest.raises(RuntimeError, match=r"HTTP 200 InternalError \(attempt 2 of 2\)"):
+        file_pipeline(file_root="s3://bucket", remote_attempts=2)
+
+
+def test_an_object_may_look_like_an_error(server):
+    answer = web.s3_error(200, "InternalError")
+    server.answer = lambda _: answer
+    assert read() == answer.body.decode()

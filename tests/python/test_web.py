@@ -1,6 +1,7 @@
 """Reading from web servers, well and badly behaved."""
 
 import gc
+import gzip
 import random
 import subprocess
 import sys
@@ -109,6 +110,16 @@ def test_failures(server, answer, message, is_bad_sample):
     with pytest.raises(RuntimeError, match=f"{server.url}/a.jpg: .*{message}"):
         pipeline.run()
     assert bool(pipeline.bad_samples()) == is_bad_sample
+
+
+def test_a_server_is_told_not_to_compress(server):
+    def compress_if_allowed(request):
+        if request.headers.get("accept-encoding") == "identity":
+            return web.Answer(200, b"plain")
+        return web.Answer(200, gzip.compress(b"plain"), {"content-encoding": "gzip"})
+
+    server.answer = compress_if_allowed
+    assert read(f"{server.url}/a.jpg") == b"plain"
 
 
 def test_a_chunked_body(server):

@@ -7,12 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "io/file.h"
-#include "io/remote/aws.h"
+#include "io/remote/libcurl.h"
 #include "io/remote/xml.h"
 
 #define LINE_SIZE 256
+#define CODE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+#define MAX_CODE_LENGTH 63
 #define MAX_ERROR_BYTES ((int64_t)64 << 10)
 
 enum {
@@ -61,6 +64,15 @@ static void parse_range(hr_answer_head *head, const char *value) {
     head->total = take_number(&value, head->first < 0 ? "bytes */" : "/");
 }
 
+/* It is given in seconds, or as a date. */
+static int64_t parse_delay(const char *value) {
+    if (isdigit((unsigned char)*value)) {
+        return take_number(&value, "");
+    }
+    time_t date = hr_curl.getdate(value, NULL);
+    return date < 0 ? -1 : HR_MAX(date - time(NULL), 0);
+}
+
 static void keep_text(char field[HR_TAG_SIZE], const char *value) {
     snprintf(field, HR_TAG_SIZE, "%.*s", HR_TAG_SIZE - 1, value);
 }
@@ -73,7 +85,7 @@ static void take_field(hr_answer_head *head, const char *name, const char *value
     } else if (strcasecmp(name, "content-range") == 0) {
         parse_range(head, value);
     } else if (strcasecmp(name, "retry-after") == 0) {
-        head->retry_after = take_number(&value, "");
+        head->retry_after = parse_delay(value);
     } else if (strcasecmp(name, "etag") == 0) {
         keep_text(head->tag, value);
     } else if (strcasecmp(name, "last-modified") == 0) {
@@ -180,10 +192,15 @@ static hr_verdict judge_object(const hr_answer *answer, hr_response *response) {
     return HR_VERDICT_FINAL;
 }
 
+static bool is_error_code(const char *text) {
+    size_t length = strspn(text, CODE_LETTERS);
+    return length <= MAX_CODE_LENGTH && !text[length];
+}
+
 /* The rest of the body can repeat the key and the token. */
 static hr_status take_error_field(void *context, const char *path, const char *text) {
     hr_answer *answer = context;
-    if (strcmp(path, "/Error/Code") == 0 && hr_aws_is_region(text)) {
+    if (strcmp(path, "/Error/Code") == 0 && is_error_code(text)) {
         keep_text(answer->error_code, text);
     } else if (strcmp(path, "/Error/Region") == 0 && !*answer->head.region) {
         keep_text(answer->head.region, text);
@@ -200,18 +217,35 @@ static bool is_missing(const hr_answer *answer, bool from_s3) {
            strcmp(answer->error_code, "NoSuchBucket") != 0;
 }
 
+/* These may come with HTTP 400. "Throttl" has many forms, such as KMS.ThrottlingException for a
+ * bucket that is encrypted. */
+static bool asks_for_patience(const char *error_code) {
+    static const char *const parts[] = {"RequestTimeout", "SlowDown",
+                                        "Throttl",        "TooManyRequests",
+                                        "LimitExceeded",  "PriorRequestNotComplete"};
+    for (int i = 0; i < HR_COUNT(parts); i++) {
+        if (strstr(error_code, parts[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_transient(const hr_answer *answer) {
     int code = answer->head.code;
     return (code >= HTTP_FIRST_SERVER_ERROR && code != HTTP_NOT_IMPLEMENTED) ||
            code == HTTP_TIMEOUT || code == HTTP_TOO_MANY ||
-           strcmp(answer->error_code, "RequestTimeout") == 0;
+           has_object(answer) /* which was an error */ || asks_for_patience(answer->error_code);
+}
+
+static void read_error(hr_answer *answer) {
+    if (answer->size > 0 && answer->size <= MAX_ERROR_BYTES) {
+        hr_xml_read(answer->body, answer->size, take_error_field, answer); /* if it is XML */
+    }
 }
 
 static hr_verdict judge_failure(hr_answer *answer, bool from_s3, hr_response *response) {
     int code = answer->head.code;
-    if (answer->size > 0) {
-        hr_xml_read(answer->body, answer->size, take_error_field, answer); /* if it is XML */
-    }
     if (is_missing(answer, from_s3)) {
         hr_response_fail(response, HR_BAD_SAMPLE, "there is no such file (HTTP %d)", code);
         return HR_VERDICT_FINAL;
@@ -233,7 +267,11 @@ hr_verdict hr_answer_judge(hr_answer *answer, bool from_s3, hr_response *respons
     const hr_request *request = answer->request;
     int code = answer->head.code;
     *response = (hr_response){0};
-    if (has_object(answer)) {
+    /* S3 may send HTTP 200, and then an error in place of a listing. */
+    if (!has_object(answer) || request->query) {
+        read_error(answer);
+    }
+    if (has_object(answer) && !*answer->error_code) {
         return judge_object(answer, response);
     }
     if (code == HTTP_NOT_MODIFIED && request->unless_tag) {

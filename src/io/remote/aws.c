@@ -9,7 +9,8 @@
 #include "io/remote/url.h"
 
 #define MAX_REGION_LENGTH 63
-#define MAX_TOKEN_LENGTH (HR_URL_SIZE / 2)
+/* AWS sets no limit on a token, but S3 takes 8 KB of headers, and the others need their room. */
+#define MAX_TOKEN_LENGTH 7000
 
 const char *hr_first_variable(const char *const *names) {
     for (; *names; names++) {

@@ -6,6 +6,13 @@
 
 #define RECEIVE_BYTES (120L << 10)
 
+/* By number, as the library that is loaded may be older or newer than its header. */
+#define INFO_DEFAULT_BUNDLE ((CURLINFO)(CURLINFO_STRING + 61))
+enum {
+    RESULT_WRONG_HOST = 51, /* since 7.62, a case of the next */
+    RESULT_UNTRUSTED_PEER = 60,
+};
+
 static size_t take_header(char *line, size_t one, size_t length, void *context) {
     hr_exchange *exchange = context;
     exchange->has_progressed = true;
@@ -29,6 +36,8 @@ static int keep_from_children(void *context, curl_socket_t socket, curlsocktype 
 static void add_conditions(const hr_request *request, hr_url *headers) {
     hr_extent extent = request->extent;
     const char *tag = request->unless_tag;
+    /* A request that names no coding accepts any. */
+    hr_url_add(headers, "accept-encoding: identity\n");
     if (extent.size != HR_WHOLE_FILE) {
         hr_url_add(headers, "range: bytes=%" PRId64 "-%" PRId64 "\n", extent.offset,
                    extent.offset + extent.size - 1);
@@ -50,16 +59,23 @@ static hr_status list_headers(hr_exchange *exchange, char *lines) {
     return HR_OK;
 }
 
-static void set_trust(CURL *handle, hr_trust trust) {
-    /* With no folder of certificates, libcurl parses the bundle once, not for each connection. */
-    hr_curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    if (trust.bundle) {
-        hr_curl.easy_setopt(handle, CURLOPT_CAINFO, trust.bundle);
+static hr_status set_trust(CURL *handle, hr_trust trust) {
+    const char *bundle = trust.bundle;
+    if (!bundle) {
+        hr_curl.easy_getinfo(handle, INFO_DEFAULT_BUNDLE, &bundle);
+    } else if (hr_curl.easy_setopt(handle, CURLOPT_CAINFO, bundle) == CURLE_OUT_OF_MEMORY) {
+        return hr_fail_no_memory();
+    }
+    /* With no folder of certificates, libcurl parses the bundle once, not for each connection. But
+     * it may have been built with the folder alone. */
+    if (bundle) {
+        hr_curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
     }
     if (!trust.verifies) {
         hr_curl.easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 0L);
         hr_curl.easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
     }
+    return HR_OK;
 }
 
 hr_status hr_exchange_begin(hr_exchange *exchange, const char *address, hr_url *headers,
@@ -88,8 +104,7 @@ hr_status hr_exchange_begin(hr_exchange *exchange, const char *address, hr_url *
     hr_curl.easy_setopt(handle, CURLOPT_WRITEDATA, exchange);
     hr_curl.easy_setopt(handle, CURLOPT_ERRORBUFFER, exchange->error);
     hr_curl.easy_setopt(handle, CURLOPT_PRIVATE, owner);
-    set_trust(handle, trust);
-    return HR_OK;
+    return set_trust(handle, trust);
 }
 
 void hr_exchange_end(hr_exchange *exchange) {
@@ -100,8 +115,9 @@ void hr_exchange_end(hr_exchange *exchange) {
 }
 
 static bool may_pass(CURLcode result) {
-    switch (result) {
-    case CURLE_PEER_FAILED_VERIFICATION:
+    switch ((int)result) {
+    case RESULT_WRONG_HOST:
+    case RESULT_UNTRUSTED_PEER:
     case CURLE_SSL_CACERT_BADFILE:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_URL_MALFORMAT:

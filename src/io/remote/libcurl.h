@@ -9,6 +9,7 @@
 
 #define HR_CURL_FUNCTIONS(X)                                                                       \
     X(global_init)                                                                                 \
+    X(getdate)                                                                                     \
     X(easy_init)                                                                                   \
     X(easy_setopt)                                                                                 \
     X(easy_getinfo)                                                                                \

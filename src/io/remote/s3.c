@@ -46,6 +46,23 @@ static bool goes_in_host(const hr_aws *aws, const char *bucket, int length) {
            (int)strspn(bucket, HOST_LETTERS) == length;
 }
 
+static const char *domain_of(const char *region) {
+    static const struct {
+        const char *region_prefix, *domain;
+    } partitions[] = {
+        {"cn-", "amazonaws.com.cn"},    {"eusc-", "amazonaws.eu"},
+        {"us-iso-", "c2s.ic.gov"},      {"us-isob-", "sc2s.sgov.gov"},
+        {"eu-isoe-", "cloud.adc-e.uk"}, {"us-isof-", "csp.hci.ic.gov"},
+    };
+    for (int i = 0; i < HR_COUNT(partitions); i++) {
+        const char *prefix = partitions[i].region_prefix;
+        if (strncmp(region, prefix, strlen(prefix)) == 0) {
+            return partitions[i].domain;
+        }
+    }
+    return "amazonaws.com";
+}
+
 static void add_server(hr_url *address, const hr_aws *aws, const char *region, const char *bucket,
                        int length) {
     bool in_host = goes_in_host(aws, bucket, length);
@@ -62,8 +79,7 @@ static void add_server(hr_url *address, const hr_aws *aws, const char *region, c
         }
         hr_url_add(address, "%.*s", host_length, host);
     } else {
-        bool in_china = strncmp(region, "cn-", strlen("cn-")) == 0;
-        hr_url_add(address, "s3.%s.amazonaws.com%s", region, in_china ? ".cn" : "");
+        hr_url_add(address, "s3.%s.%s", region, domain_of(region));
     }
     if (!in_host) {
         hr_url_add(address, "/");
