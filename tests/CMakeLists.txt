@@ -21,6 +21,10 @@ if(NOT CMAKE_CROSSCOMPILING)
   set_tests_properties(test_install PROPERTIES ENVIRONMENT "${environment}")
 endif()
 
+foreach(name call status tensorflow)
+  target_sources(test_tensorflow_call PRIVATE ${PROJECT_SOURCE_DIR}/plugins/tensorflow/${name}.c)
+endforeach()
+
 # The test of reading ahead brings transfers of its own.
 foreach(function transfer_start transfer_retain transfer_release transfer_has_ended
                  transfers_in_flight)

@@ -23,6 +23,10 @@ void call_run(bool (*body)(void *kernel, kernel_call *call), void *kernel, tf_co
 }
 
 bool call_read_input(kernel_call *call, int input, tensor_view *view) {
+    /* TensorFlow would say OutOfRange, which ends a dataset in silence. */
+    if (input >= tf.input_count(call->context)) {
+        return refuse(call->status, "the op has no input %d", input);
+    }
     tf_tensor *tensor = NULL;
     tf.input_get(call->context, input, &tensor, call->status);
     TRY(is_ok(call->status));
