@@ -1,13 +1,8 @@
 #include "headrace/shards.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "base/random.h"
 #include "io/braces.h"
 #include "io/containers/format.h"
+#include "io/replace.h"
 
 hr_status hr_shards_expand(const char *pattern, void (*visit)(void *context, const char *path),
                            void *context) {
@@ -20,40 +15,21 @@ hr_status hr_shards_expand(const char *pattern, void (*visit)(void *context, con
     return status;
 }
 
-static hr_status fail_to_write(const char *index_path) {
-    return hr_fail(HR_IO_ERROR, "cannot write %s: %m", index_path);
-}
+typedef struct indexing {
+    const hr_format *format;
+    hr_scanner *shard;
+    int64_t *samples;
+} indexing;
 
-static hr_status write_through(const char *draft, const char *index_path, const hr_format *format,
-                               hr_scanner *shard, int64_t *samples) {
-    FILE *index = fopen(draft, "wxe");
-    if (!index) {
-        return fail_to_write(index_path);
-    }
-    hr_status status = format->write_index(shard, index, samples);
-    if (status == HR_OK && (fflush(index) != 0 || ferror(index) || fsync(fileno(index)) != 0 ||
-                            rename(draft, index_path) != 0)) {
-        status = fail_to_write(index_path);
-    }
-    fclose(index);
-    if (status != HR_OK) {
-        unlink(draft);
-    }
-    return status;
+static hr_status fill_index(void *context, FILE *index) {
+    const indexing *job = context;
+    return job->format->write_index(job->shard, index, job->samples);
 }
 
 static hr_status write_index(hr_scanner *shard, const char *index_path, int64_t *samples) {
     const hr_format *format = NULL;
     HR_TRY(hr_format_detect(shard, &format));
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    char *draft = NULL;
-    if (asprintf(&draft, "%s.%016" PRIx64, index_path, hr_mix(getpid(), now.tv_nsec)) < 0) {
-        return hr_fail_no_memory();
-    }
-    hr_status status = write_through(draft, index_path, format, shard, samples);
-    free(draft);
-    return status;
+    return hr_file_replace(index_path, fill_index, &(indexing){format, shard, samples});
 }
 
 hr_status hr_shard_write_index(const char *path, const char *index_path, int64_t *samples) {

@@ -18,3 +18,14 @@ hr_status hr_library_load(const char *const *names, const hr_symbol *symbols, in
     }
     return HR_OK;
 }
+
+hr_status hr_load_once(hr_loading *loading, hr_status (*load)(void)) {
+    if (loading->has_succeeded) {
+        return HR_OK;
+    }
+    pthread_mutex_lock(&loading->lock);
+    hr_status status = loading->has_succeeded ? HR_OK : load();
+    loading->has_succeeded = status == HR_OK;
+    pthread_mutex_unlock(&loading->lock);
+    return status;
+}

@@ -2,7 +2,6 @@
 
 #include <libdeflate.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,10 +61,7 @@ static const struct {
     {HR_FLOAT32, -32, 42}, {HR_FLOAT64, -64, 82},
 };
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static char complaint[HR_MESSAGE_SIZE];
-
-static void load(void) {
+static hr_status load(void) {
     static const char *const names[] = {"libcfitsio.so.10", "libcfitsio.so.9", "libcfitsio.so.8",
                                         "libcfitsio.so.7",  "libcfitsio.so",   NULL};
     const hr_symbol symbols[] = {
@@ -84,20 +80,19 @@ static void load(void) {
         {"ffgerr", (void **)&cfitsio.describe_error},
         {"fits_is_reentrant", (void **)&cfitsio.is_reentrant},
     };
-    if (hr_library_load(names, symbols, HR_COUNT(symbols)) != HR_OK) {
-        snprintf(complaint, sizeof complaint, "%s", hr_last_error());
-    } else if (!cfitsio.is_reentrant()) {
-        snprintf(complaint, sizeof complaint, "the one found was built without threads");
-    }
+    HR_TRY(hr_library_load(names, symbols, HR_COUNT(symbols)));
+    return cfitsio.is_reentrant()
+               ? HR_OK
+               : hr_fail(HR_UNAVAILABLE, "the one found was built without threads");
 }
 
 hr_status hr_fits_load_library(void) {
-    pthread_once(&once, load);
-    if (complaint[0]) {
+    static hr_loading loading = HR_NOT_LOADED;
+    if (hr_load_once(&loading, load) != HR_OK) {
         return hr_fail(HR_UNAVAILABLE,
                        "reading FITS needs CFITSIO: install libcfitsio-dev with apt, or cfitsio "
                        "with dnf or conda (%s)",
-                       complaint);
+                       hr_last_error());
     }
     return HR_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "codecs/codec.h"
+#include "codecs/shortage.h"
 #include "kernels/color.h"
 
 /* A question mark in a signature stands for any byte. */
@@ -80,17 +81,23 @@ static hr_status read_header(hr_image *image, const format *found) {
     return image->codec->read_header(image);
 }
 
-hr_status hr_image_open(const uint8_t *file, size_t size, hr_image *image) {
-    *image = (hr_image){.file = file, .size = size};
-    if (size == 0) {
-        return hr_fail(HR_BAD_SAMPLE, "the file is empty");
-    }
+static hr_status open_image(void *context) {
+    hr_image *image = context;
+    *image = (hr_image){.file = image->file, .size = image->size};
     for (int i = 0; i < HR_COUNT(formats); i++) {
         if (has_signature(image, &formats[i])) {
             return read_header(image, &formats[i]);
         }
     }
     return refuse_unknown(image);
+}
+
+hr_status hr_image_open(const uint8_t *file, size_t size, hr_image *image) {
+    *image = (hr_image){.file = file, .size = size};
+    if (size == 0) {
+        return hr_fail(HR_BAD_SAMPLE, "the file is empty");
+    }
+    return hr_without_shortage(open_image, image);
 }
 
 hr_orientation hr_image_orientation(const hr_image *image) {
@@ -122,8 +129,19 @@ int hr_image_color_channels(hr_color color) {
     return color == HR_COLOR_ANY ? 4 : hr_color_channels(color);
 }
 
+typedef struct decoding {
+    const hr_image *image;
+    const hr_image_target *target;
+    hr_arena *scratch;
+} decoding;
+
+static hr_status decode(void *context) {
+    const decoding *job = context;
+    return job->image->codec->decode(job->image, job->target, job->scratch);
+}
+
 hr_status hr_image_decode(const hr_image *image, const hr_image_target *target, hr_arena *scratch) {
-    return image->codec->decode(image, target, scratch);
+    return hr_without_shortage(decode, &(decoding){image, target, scratch});
 }
 
 /* Inlined with a constant colour, this becomes a loop with no branch in it. */

@@ -105,7 +105,8 @@ static hr_status start(reader *self) {
     opj_set_default_decoder_parameters(&parameters);
     bool is_open = opj_setup_decoder(self->codec, &parameters) &&
                    opj_read_header(self->stream, self->codec, &self->picture);
-    return is_open ? HR_OK : refuse(self);
+    /* Short of memory, the library reports success with no components. */
+    return is_open && self->picture->comps ? HR_OK : refuse(self);
 }
 
 static void finish(reader *self) {

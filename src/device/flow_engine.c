@@ -1,6 +1,5 @@
 #include "device/flow_engine.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 #include "base/library.h"
@@ -68,9 +67,6 @@ static struct engine_functions {
 
 static int (*current_context)(void **context);
 
-/* Why the library cannot be used; empty where it can. */
-static char obstacle[512];
-
 static hr_status load(void) {
     int (*fill_table)(uint32_t version, struct engine_functions *table) = NULL;
     const hr_symbol entry = {"NvOFAPICreateInstanceCuda", (void **)&fill_table};
@@ -81,20 +77,13 @@ static hr_status load(void) {
     return result == 0 ? HR_OK : hr_fail(HR_UNAVAILABLE, "it refuses with error %d", result);
 }
 
-static void load_once(void) {
-    if (load() != HR_OK) {
-        snprintf(obstacle, sizeof obstacle, "%s", hr_last_error());
-    }
-}
-
 hr_status hr_flow_load(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_once);
-    if (obstacle[0]) {
+    static hr_loading loading = HR_NOT_LOADED;
+    if (hr_load_once(&loading, load) != HR_OK) {
         return hr_fail(HR_UNAVAILABLE,
                        "the driver's optical flow library cannot be used (%s). In a container, add "
                        "\"video\" to NVIDIA_DRIVER_CAPABILITIES",
-                       obstacle);
+                       hr_last_error());
     }
     return HR_OK;
 }

@@ -119,6 +119,11 @@ static void finish_fences(hr_block *block) {
         }
         hr_gpu_leave();
     }
+    while (block->fences) { /* the context is lost, and its events with it */
+        hr_fence *fence = block->fences;
+        block->fences = fence->next;
+        free(fence);
+    }
 }
 
 static void free_data(const hr_block *block) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/array_stream.h"
 #include "exec/checkpoint_format.h"
 #include "graph/facts.h"
 
@@ -21,22 +22,18 @@ static bool draws_but_reads_nothing(const hr_step *step) {
 }
 
 static hr_status put_saved(hr_array *body, const hr_step *reader, hr_mark mark) {
-    char *saved = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&saved, &size);
-    if (!out) {
-        return hr_fail_no_memory();
-    }
+    hr_array saved = {0};
+    FILE *out = NULL;
+    HR_TRY(hr_array_stream_open(&saved, &out));
     const hr_reader_hooks *hooks = reader->op->reader;
     hr_status status = hooks->save ? hooks->save(reader->state, mark.cursor, out) : HR_OK;
-    bool has_failed = ferror(out) != 0;
-    if (fclose(out) != 0 || has_failed) {
-        status = hr_fail_no_memory();
+    if (hr_array_stream_close(out) != HR_OK) {
+        status = HR_NO_MEMORY;
     }
     if (status == HR_OK) {
-        status = hr_body_put_bytes(body, (hr_bytes){saved, size});
+        status = hr_body_put_bytes(body, (hr_bytes){saved.items, saved.count});
     }
-    free(saved);
+    free(saved.items);
     return status;
 }
 

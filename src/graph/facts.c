@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/array_stream.h"
 #include "codecs/digest.h"
 
 /* Longer values are hashed, as is text that could be a URL, and so hold a secret. */
@@ -105,22 +106,21 @@ static void put_node(FILE *out, int index, const hr_node *node, const hr_call *c
     }
 }
 
-static hr_status finish(FILE *out, char **facts) {
-    bool has_failed = ferror(out) != 0;
-    if (fclose(out) != 0 || has_failed) {
-        free(*facts);
-        *facts = NULL;
-        return hr_fail_no_memory();
+static hr_status finish(FILE *out, const hr_array *text, char **facts) {
+    fputc('\0', out);
+    hr_status status = hr_array_stream_close(out);
+    if (status != HR_OK) {
+        free(text->items);
+        return status;
     }
+    *facts = text->items;
     return HR_OK;
 }
 
 hr_status hr_graph_facts(const hr_graph *graph, char **facts) {
-    size_t size = 0;
-    FILE *out = open_memstream(facts, &size);
-    if (!out) {
-        return hr_fail_no_memory();
-    }
+    hr_array text = {0};
+    FILE *out = NULL;
+    HR_TRY(hr_array_stream_open(&text, &out));
     for (int i = 0; i < graph->node_count; i++) {
         put_node(out, i, graph->nodes[i], graph->calls[i]);
     }
@@ -128,18 +128,16 @@ hr_status hr_graph_facts(const hr_graph *graph, char **facts) {
         hr_edge edge = graph->outputs[i].edge;
         fprintf(out, "a result from output %d of operator %d\n", edge.output, edge.node);
     }
-    return finish(out, facts);
+    return finish(out, &text, facts);
 }
 
 hr_status hr_reader_facts(const hr_step *reader, char **facts) {
-    size_t size = 0;
-    FILE *out = open_memstream(facts, &size);
-    if (!out) {
-        return hr_fail_no_memory();
-    }
+    hr_array text = {0};
+    FILE *out = NULL;
+    HR_TRY(hr_array_stream_open(&text, &out));
     fprintf(out, "%s\n", reader->op->info.name);
     reader->op->reader->identify(reader->state, out);
-    return finish(out, facts);
+    return finish(out, &text, facts);
 }
 
 static int line_length(const char *line) {

@@ -11,10 +11,34 @@
 /* Within a larger file, the system's own read-ahead takes over. */
 #define MAX_PREFETCH_BYTES ((int64_t)2 << 20)
 
+bool hr_is_outage(int error) {
+    switch (error) {
+    case EACCES:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case ENOENT:
+    case ENOTDIR:
+    case ENXIO:
+    case EPERM:
+        return false;
+    default:
+        return true;
+    }
+}
+
+hr_status hr_path_examine(int folder, const char *path, int flags, struct stat *info) {
+    if (fstatat(folder, path, info, flags) == 0) {
+        return HR_OK;
+    }
+    *info = (struct stat){0};
+    return hr_is_outage(errno) ? hr_fail(HR_IO_ERROR, "cannot look at \"%s\": %m", path) : HR_OK;
+}
+
 hr_status hr_folder_open(const char *path, int *folder) {
     *folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (*folder < 0) {
-        return hr_fail(HR_INVALID, "cannot open the folder \"%s\": %m", path);
+        hr_status status = hr_is_outage(errno) ? HR_IO_ERROR : HR_INVALID;
+        return hr_fail(status, "cannot open the folder \"%s\": %m", path);
     }
     return HR_OK;
 }
@@ -28,22 +52,6 @@ hr_status hr_folder_check(int folder) {
         return hr_fail(HR_IO_ERROR, "the data set's folder has been removed");
     }
     return HR_OK;
-}
-
-/* Is the one file at fault, or the storage and the process? */
-static hr_status status_of_open_error(int error) {
-    switch (error) {
-    case EACCES:
-    case ELOOP:
-    case ENAMETOOLONG:
-    case ENOENT:
-    case ENOTDIR:
-    case ENXIO:
-    case EPERM:
-        return HR_BAD_SAMPLE;
-    default:
-        return HR_IO_ERROR;
-    }
 }
 
 static hr_status measure(hr_file *file) {
@@ -98,7 +106,7 @@ hr_status hr_file_open_container(int folder, const char *name, hr_file *file) {
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
     file->descriptor = open_quietly(folder, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file->descriptor < 0) {
-        hr_status status = status_of_open_error(errno);
+        hr_status status = hr_is_outage(errno) ? HR_IO_ERROR : HR_BAD_SAMPLE;
         return hr_fail(status, "cannot open the file: %m");
     }
     hr_status status = measure(file);

@@ -10,6 +10,14 @@ typedef struct hr_file {
     int64_t size;
 } hr_file;
 
+/* Whether an errno puts the fault with the storage or the process, and not with the one path. */
+bool hr_is_outage(int error);
+
+/* fstatat(), but that it fails only in an outage. A path that leads nowhere gets a mode of 0,
+ * and errno says why. */
+struct stat;
+hr_status hr_path_examine(int folder, const char *path, int flags, struct stat *info);
+
 /* Gives a descriptor that names can be relative to, whatever the working directory becomes. */
 hr_status hr_folder_open(const char *path, int *folder);
 

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/file.h"
+
 typedef struct reading {
     int descriptor;
     DIR *stream;
@@ -22,15 +24,17 @@ static bool is_surely_a_file(const char *name) {
     return hr_name_filter_find(&filter, name) >= 0;
 }
 
-static int type_of(int folder, const struct dirent *entry) {
-    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) {
-        return entry->d_type;
+static hr_status find_type(int folder, const struct dirent *entry, int *type) {
+    *type = entry->d_type;
+    if (*type != DT_LNK && *type != DT_UNKNOWN) {
+        return HR_OK;
     }
-    struct stat info;
-    if (is_surely_a_file(entry->d_name) || fstatat(folder, entry->d_name, &info, 0) != 0) {
-        return DT_REG;
+    struct stat info = {0};
+    if (!is_surely_a_file(entry->d_name)) {
+        HR_TRY(hr_path_examine(folder, entry->d_name, 0, &info));
     }
-    return IFTODT(info.st_mode);
+    *type = info.st_mode ? (int)IFTODT(info.st_mode) : DT_REG;
+    return HR_OK;
 }
 
 hr_status hr_folder_contents_add(hr_folder_contents *contents, hr_file_entry folder,
@@ -58,7 +62,8 @@ static hr_status add_entry(const reading *in, const struct dirent *entry) {
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
         return HR_OK;
     }
-    int type = type_of(in->descriptor, entry);
+    int type = DT_UNKNOWN;
+    HR_TRY(find_type(in->descriptor, entry, &type));
     if (type != DT_DIR && type != DT_REG) {
         return HR_OK;
     }

@@ -1,4 +1,6 @@
 /* The adapter between RapidJSON's events and hr_json_document. */
+#include <csetjmp>
+
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
@@ -20,6 +22,17 @@ struct heap : rapidjson::CrtAllocator {
     static void operator delete(void *memory) {
         free(memory);
     }
+
+    /* RapidJSON would write through a null pointer. The reader still frees the old memory. */
+    void *Realloc(void *memory, size_t /*old_size*/, size_t size) {
+        void *grown = realloc(memory, size);
+        if (!grown) {
+            longjmp(escape, 1);
+        }
+        return grown;
+    }
+
+    jmp_buf escape;
 };
 
 using reader = rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, heap>;
@@ -136,6 +149,15 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
     int64_t most_depth = hr_limit(HR_LIMIT_JSON_DEPTH);
 };
 
+/* False if memory ran out. */
+bool parse(reader &parser, heap &allocator, rapidjson::StringStream &stream, builder &handler) {
+    if (setjmp(allocator.escape) != 0) {
+        return false;
+    }
+    parser.Parse<flags>(stream, handler);
+    return true;
+}
+
 } // namespace
 
 hr_status hr_json_document_parse(hr_json_document *document, const char **cursor) {
@@ -143,7 +165,12 @@ hr_status hr_json_document_parse(hr_json_document *document, const char **cursor
     builder handler(document);
     heap allocator;
     rapidjson::StringStream stream(*cursor);
-    rapidjson::ParseResult result = reader(&allocator).Parse<flags>(stream, handler);
+    reader parser(&allocator);
+    if (!parse(parser, allocator, stream, handler)) {
+        hr_json_document_clear(document);
+        return hr_fail_no_memory();
+    }
+    rapidjson::ParseResult result(parser.GetParseErrorCode(), parser.GetErrorOffset());
     document->source = *cursor;
     document->source_length = result.IsError() ? result.Offset() : stream.Tell();
     *cursor += document->source_length;

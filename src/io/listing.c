@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "io/file.h"
 
 /* The threads mostly wait for storage, so there may be more of them than cores. */
@@ -84,7 +85,7 @@ static void read_level(tree *walk, int64_t begin) {
     walk->next_unread = begin;
     walk->has_failed = false;
     while (started < wanted &&
-           pthread_create(&threads[started], NULL, read_unread_folders, walk) == 0) {
+           hr_thread_start(&threads[started], "hr-listing", read_unread_folders, walk) == HR_OK) {
         started++;
     }
     read_unread_folders(walk);

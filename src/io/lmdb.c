@@ -37,6 +37,12 @@ static hr_status check(int code) {
     if (code == MDB_SUCCESS) {
         return HR_OK;
     }
+    if (code == ENOMEM) {
+        return hr_fail_no_memory();
+    }
+    if (code == EIO || code == EMFILE || code == ENFILE || code == ESTALE) {
+        return hr_fail(HR_IO_ERROR, "%s", mdb_strerror(code));
+    }
     return hr_fail(HR_INVALID, "it is damaged, cut short or no database: %s", mdb_strerror(code));
 }
 
@@ -54,9 +60,10 @@ static hr_status find_map(const void *inside, uintptr_t *map) {
         uintptr_t end = strtoull(dash + 1, NULL, 16);
         *map = begin <= (uintptr_t)inside && (uintptr_t)inside < end ? begin : 0;
     }
+    int failure = feof(maps) ? MDB_CORRUPTED : errno;
     free(line);
     fclose(maps);
-    return *map ? HR_OK : check(MDB_CORRUPTED);
+    return *map ? HR_OK : check(failure);
 }
 
 /* Gives the size, with the zero at the end. */
@@ -168,10 +175,14 @@ static hr_status scan_in_child(const hr_file_set *files, FILE *records, outcome 
     if (child == 0) {
         run_child(files, records, result);
     }
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+    int ending = 0;
+    while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
     }
     if (result->has_finished && result->status == HR_OK) {
         return HR_OK;
+    }
+    if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL) {
+        return hr_fail(HR_IO_ERROR, "the process that lists LMDB's records was killed");
     }
     bool is_file_at_fault = !result->has_finished || result->status == HR_BAD_SAMPLE;
     return hr_fail(is_file_at_fault ? HR_INVALID : result->status, "the LMDB database \"%s\": %s",
@@ -180,11 +191,15 @@ static hr_status scan_in_child(const hr_file_set *files, FILE *records, outcome 
                                         : "it is cut short or damaged: its pages cannot be read");
 }
 
+static hr_status fail_to_read_records(void) {
+    return hr_fail(HR_IO_ERROR, "cannot read the list of LMDB's records: %m");
+}
+
 static hr_status read_records(FILE *records, hr_lmdb_index *index) {
     hr_lmdb_record record;
     char key[MAX_KEY_BYTES * sizeof "\\xNN"];
     if (fseek(records, 0, SEEK_SET) != 0) {
-        return hr_fail(HR_IO_ERROR, "cannot read the list of LMDB's records: %m");
+        return fail_to_read_records();
     }
     while (fread(&record, sizeof record, 1, records) == 1 && fread(key, record.key, 1, records)) {
         int64_t key_size = record.key;
@@ -192,13 +207,18 @@ static hr_status read_records(FILE *records, hr_lmdb_index *index) {
         HR_TRY(hr_array_append(&index->keys, key, key_size, 1));
         HR_TRY(hr_array_append(&index->records, &record, 1, sizeof record));
     }
-    return HR_OK;
+    return ferror(records) ? fail_to_read_records() : HR_OK;
 }
 
 hr_status hr_lmdb_scan(const hr_file_set *files, hr_lmdb_index *index) {
-    FILE *records = fdopen(memfd_create("lmdb-records", MFD_CLOEXEC), "w+");
-    if (!records) {
+    int descriptor = memfd_create("lmdb-records", MFD_CLOEXEC);
+    if (descriptor < 0) {
         return hr_fail(HR_IO_ERROR, "cannot make a list of LMDB's records: %m");
+    }
+    FILE *records = fdopen(descriptor, "w+");
+    if (!records) {
+        close(descriptor);
+        return hr_fail_no_memory();
     }
     outcome *result =
         mmap(NULL, sizeof *result, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

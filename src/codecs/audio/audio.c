@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "codecs/audio/plain_flac.h"
+#include "codecs/shortage.h"
 #include "headrace/batch.h"
 
 #define SIGNATURE_BYTES 8
@@ -48,31 +49,48 @@ hr_sound hr_empty_sound(hr_arena *memory) {
     return (hr_sound){.reserve = reserve, .memory = memory};
 }
 
+typedef struct decoding {
+    const hr_media_source *source;
+    const hr_sound_request *request;
+    hr_arena *memory;
+    hr_sound *sound;
+    bool declined;
+    const hr_ffmpeg *ffmpeg;
+} decoding;
+
+static hr_status decode_with_sndfile(void *context) {
+    decoding *job = context;
+    *job->sound = hr_empty_sound(job->memory);
+    return hr_sndfile_decode(job->source, job->request, job->sound, &job->declined);
+}
+
+static hr_status decode_with_ffmpeg(void *context) {
+    const decoding *job = context;
+    *job->sound = hr_empty_sound(job->memory);
+    return job->ffmpeg->decode_sound(job->source, job->request, job->sound);
+}
+
 hr_status hr_decode_sound(const hr_media_source *source, const hr_sound_request *request,
                           hr_arena *memory, hr_sound *sound) {
     if (source->size == 0) {
         return hr_fail(HR_BAD_SAMPLE, "the file is empty");
     }
-    const hr_sound empty = hr_empty_sound(memory);
 #ifdef __x86_64__
-    *sound = empty;
+    *sound = hr_empty_sound(memory);
     if (hr_cpu_features() & HR_CPU_AVX2 && source->data && request->offset == 0 &&
         hr_plain_flac_decode_avx2(source->data, source->size, request->duration, sound)) {
         return HR_OK;
     }
 #endif
-    bool declined = false;
-    *sound = empty;
-    HR_TRY(hr_sndfile_decode(source, request, sound, &declined));
-    if (!declined) {
+    decoding job = {.source = source, .request = request, .memory = memory, .sound = sound};
+    HR_TRY(hr_without_shortage(decode_with_sndfile, &job));
+    if (!job.declined) {
         return HR_OK;
     }
-    const hr_ffmpeg *ffmpeg;
-    hr_status status = hr_ffmpeg_load(&ffmpeg);
+    hr_status status = hr_ffmpeg_load(&job.ffmpeg);
     if (status != HR_OK) {
-        return hr_annotate(is_for_ffmpeg(source) ? status : HR_BAD_SAMPLE,
-                           "not audio that libsndfile reads");
+        bool is_bad = status == HR_UNAVAILABLE && !is_for_ffmpeg(source);
+        return hr_annotate(is_bad ? HR_BAD_SAMPLE : status, "not audio that libsndfile reads");
     }
-    *sound = empty;
-    return ffmpeg->decode_sound(source, request, sound);
+    return hr_without_shortage(decode_with_ffmpeg, &job);
 }

@@ -1,21 +1,22 @@
 #include <dirent.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/library.h"
 #include "codecs/ffmpeg/ffmpeg.h"
+#include "io/file.h"
 
 /* The number is that of libavcodec. */
 #define MODULE_PATTERN "libheadrace_ffmpeg*.so"
 
 #define INSTALL "`apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static hr_loading loading = HR_NOT_LOADED;
 static const hr_ffmpeg *loaded;
 static char complaint[HR_MESSAGE_SIZE]; /* about the newest module; empty if there is none */
 
@@ -41,26 +42,31 @@ static void try_module(const char *folder, const char *name) {
 }
 
 /* Modules lie beside this library. The newest one whose FFmpeg is installed is taken. */
-static void load(void) {
+static hr_status try_modules(void) {
     Dl_info library;
     char path[PATH_MAX];
-    if (!dladdr(&once, &library) || !realpath(library.dli_fname, path)) {
-        return;
+    if (!dladdr(&loading, &library) || !realpath(library.dli_fname, path)) {
+        return HR_OK;
     }
     const char *folder = dirname(path);
     struct dirent **modules = NULL;
-    for (int i = scandir(folder, &modules, is_module, versionsort) - 1; i >= 0; i--) {
+    int count = scandir(folder, &modules, is_module, versionsort);
+    if (count < 0 && hr_is_outage(errno)) {
+        return hr_fail(HR_IO_ERROR, "cannot look for FFmpeg's module in \"%s\": %m", folder);
+    }
+    for (int i = count - 1; i >= 0; i--) {
         if (!loaded) {
             try_module(folder, modules[i]->d_name);
         }
         free(modules[i]);
     }
     free((void *)modules);
+    return HR_OK;
 }
 
-hr_status hr_ffmpeg_load(const hr_ffmpeg **ffmpeg) {
-    pthread_once(&once, load);
-    *ffmpeg = loaded;
+static hr_status load(void) {
+    complaint[0] = '\0';
+    HR_TRY(try_modules());
     if (loaded) {
         return HR_OK;
     }
@@ -74,4 +80,10 @@ hr_status hr_ffmpeg_load(const hr_ffmpeg **ffmpeg) {
         "this needs the shared libraries of FFmpeg 4.4 or later: install them with " INSTALL
         ", or put their folder in LD_LIBRARY_PATH (%s)",
         complaint);
+}
+
+hr_status hr_ffmpeg_load(const hr_ffmpeg **ffmpeg) {
+    hr_status status = hr_load_once(&loading, load);
+    *ffmpeg = status == HR_OK ? loaded : NULL;
+    return status;
 }

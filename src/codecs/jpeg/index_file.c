@@ -9,11 +9,10 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/random.h"
 #include "codecs/digest.h"
+#include "io/replace.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are stored as they are");
 
@@ -131,6 +130,7 @@ hr_status hr_jpeg_index_load(hr_jpeg_index *index, const char *path) {
 }
 
 typedef struct writer {
+    const char *path;
     const hr_jpeg_record **own; /* by key */
     size_t own_count;
     FILE *file;
@@ -162,8 +162,8 @@ static hr_status write_header(writer *self) {
     return write_bytes(self, &header, sizeof header);
 }
 
-static hr_status copy_others(writer *self, const char *path, reader *stored) {
-    HR_TRY(open_reader(path, stored));
+static hr_status copy_others(writer *self, reader *stored) {
+    HR_TRY(open_reader(self->path, stored));
     while (stored->records_left > 0) {
         HR_TRY(read_record(stored));
         if (!bsearch(&stored->record, self->own, self->own_count, sizeof(hr_jpeg_record *),
@@ -174,10 +174,12 @@ static hr_status copy_others(writer *self, const char *path, reader *stored) {
     return HR_OK;
 }
 
-static hr_status write_merged(writer *self, const char *path) {
+static hr_status write_merged(void *context, FILE *file) {
+    writer *self = context;
+    self->file = file;
     HR_TRY(write_header(self));
     reader stored = {0};
-    hr_status status = copy_others(self, path, &stored);
+    hr_status status = copy_others(self, &stored);
     close_reader(&stored);
     if (status != HR_OK && status != HR_BAD_SAMPLE) {
         return status;
@@ -185,43 +187,20 @@ static hr_status write_merged(writer *self, const char *path) {
     for (size_t i = 0; i < self->own_count; i++) {
         HR_TRY(write_record(self, self->own[i]));
     }
-    HR_TRY(write_header(self));
-    return fflush(self->file) == 0 && fsync(fileno(self->file)) == 0 ? HR_OK : fail_io("write it");
-}
-
-static hr_status replace_file(writer *self, const char *path) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    char draft[PATH_MAX + sizeof ".0123456789abcdef"];
-    snprintf(draft, sizeof draft, "%s.%016" PRIx64, path, hr_mix(getpid(), now.tv_nsec));
-    self->file = fopen(draft, "wbxe");
-    if (!self->file) {
-        return fail_io("create a file beside it");
-    }
-    hr_status status = write_merged(self, path);
-    if (fclose(self->file) != 0 && status == HR_OK) {
-        status = fail_io("write it");
-    }
-    if (status == HR_OK && rename(draft, path) != 0) {
-        status = fail_io("replace it");
-    }
-    if (status != HR_OK) {
-        unlink(draft);
-    }
-    return status;
+    return write_header(self);
 }
 
 /* Savers take turns, so that each merges what the one before it wrote. On a file system without
  * locks the file stays sound, but may lack the records of a saver that ran at the same time. */
-static hr_status replace_in_turn(writer *self, const char *path) {
+static hr_status replace_in_turn(writer *self) {
     char lock_path[PATH_MAX + sizeof ".lock"];
-    snprintf(lock_path, sizeof lock_path, "%s.lock", path);
+    snprintf(lock_path, sizeof lock_path, "%s.lock", self->path);
     int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
     if (lock < 0) {
         return fail_io("create a file beside it");
     }
     TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
-    hr_status status = replace_file(self, path);
+    hr_status status = hr_file_replace(self->path, write_merged, self);
     /* Closing would not unlock it if the process has forked meanwhile. */
     flock(lock, LOCK_UN);
     close(lock);
@@ -229,10 +208,10 @@ static hr_status replace_in_turn(writer *self, const char *path) {
 }
 
 hr_status hr_jpeg_index_save(hr_jpeg_index *index, const char *path) {
-    writer self = {0};
+    writer self = {.path = path};
     HR_TRY(hr_jpeg_index_list(index, &self.own, &self.own_count));
     qsort(self.own, self.own_count, sizeof(hr_jpeg_record *), compare_keys);
-    hr_status status = replace_in_turn(&self, path);
+    hr_status status = replace_in_turn(&self);
     free(self.own);
     return status;
 }

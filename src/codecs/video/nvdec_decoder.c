@@ -13,22 +13,20 @@
 
 hr_nvcuvid_functions hr_nvcuvid;
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static bool is_open;
-
-static void open_library(void) {
+static hr_status open_library(void) {
     static const char *const names[] = {"libnvcuvid.so.1", NULL};
 #define SYMBOL(name, symbol) {#symbol, (void **)&hr_nvcuvid.name},
     const hr_symbol symbols[] = {HR_NVCUVID_FUNCTIONS(SYMBOL)};
 #undef SYMBOL
-    is_open = hr_library_load(names, symbols, HR_COUNT(symbols)) == HR_OK;
+    return hr_library_load(names, symbols, HR_COUNT(symbols));
 }
 
 hr_status hr_nvcuvid_open(void) {
-    pthread_once(&once, open_library);
-    return is_open ? HR_OK
-                   : hr_fail(HR_UNAVAILABLE, "the driver's libnvcuvid.so.1 cannot be loaded; a "
-                                             "container needs the driver capability \"video\"");
+    static hr_loading loading = HR_NOT_LOADED;
+    return hr_load_once(&loading, open_library) == HR_OK
+               ? HR_OK
+               : hr_fail(HR_UNAVAILABLE, "the driver's libnvcuvid.so.1 cannot be loaded; a "
+                                         "container needs the driver capability \"video\"");
 }
 
 hr_status hr_nvcuvid_check(int result, const char *function) {

@@ -1,7 +1,5 @@
 #include "io/remote/libcurl.h"
 
-#include <pthread.h>
-
 #include "base/common.h"
 #include "base/library.h"
 
@@ -25,11 +23,6 @@ static hr_status load(void) {
 }
 
 hr_status hr_libcurl_load(void) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static bool is_loaded;
-    pthread_mutex_lock(&lock);
-    hr_status status = is_loaded ? HR_OK : load();
-    is_loaded = status == HR_OK;
-    pthread_mutex_unlock(&lock);
-    return status;
+    static hr_loading loading = HR_NOT_LOADED;
+    return hr_load_once(&loading, load);
 }

@@ -1,5 +1,6 @@
 #include "ops/readers/caffe/database.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -41,9 +42,9 @@ static hr_status add_data_file(hr_file_set *files, const char *path) {
         return hr_fail(HR_INVALID, "an LMDB database must be a local file: copy it here first");
     }
     struct stat info;
-    bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-    return is_folder ? hr_file_set_add(files, path, "data.mdb", 0)
-                     : hr_file_set_add(files, "", path, 0);
+    HR_TRY(hr_path_examine(AT_FDCWD, path, 0, &info));
+    return S_ISDIR(info.st_mode) ? hr_file_set_add(files, path, "data.mdb", 0)
+                                 : hr_file_set_add(files, "", path, 0);
 }
 
 hr_status hr_databases_setup(const hr_setup *setup) {

@@ -1,12 +1,14 @@
 /* A data set as one file: a header, then its tables as they are in memory. Version 2 adds the
  * tables of keypoints, whose counts follow the header. A set without them is saved as version 1. */
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "codecs/digest.h"
+#include "io/file.h"
+#include "io/replace.h"
 #include "ops/readers/coco/dataset.h"
 
 #define FILE_NAME "annotations.headrace"
@@ -57,39 +59,28 @@ static header header_of(const hr_coco_dataset *set) {
     return made;
 }
 
-static bool write_and_close(const hr_coco_dataset *set, FILE *file) {
+static hr_status write_set(void *context, FILE *file) {
+    const hr_coco_dataset *set = context;
     header start = header_of(set);
-    bool written = fwrite(&start, header_bytes(set), 1, file) == 1;
-    for (int i = 0; written && i < HR_COCO_TABLE_COUNT; i++) {
-        size_t size = table_bytes(set, i);
-        written = size == 0 || fwrite(set->tables[i].items, size, 1, file) == 1;
+    fwrite(&start, header_bytes(set), 1, file);
+    for (int i = 0; i < HR_COCO_TABLE_COUNT; i++) {
+        if (table_bytes(set, i) > 0) {
+            fwrite(set->tables[i].items, table_bytes(set, i), 1, file);
+        }
     }
-    return fclose(file) == 0 && written;
+    return HR_OK;
 }
 
-/* Ranks may save at once, so each writes a file of its own and renames it. */
 hr_status hr_coco_save(const hr_coco_dataset *set, const char *folder) {
     char path[PATH_MAX];
-    char draft[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" FILE_NAME, folder);
-    if (snprintf(draft, sizeof draft, "%s/." FILE_NAME ".XXXXXX", folder) >= PATH_MAX) {
+    if (snprintf(path, sizeof path, "%s/" FILE_NAME, folder) >= PATH_MAX) {
         return hr_fail(HR_INVALID, "the path is too long");
     }
-    int descriptor = mkstemp(draft);
-    if (descriptor < 0) {
-        return hr_fail(HR_IO_ERROR, "cannot create a file: %m");
-    }
-    fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
-    FILE *file = fdopen(descriptor, "wb");
-    if (file && write_and_close(set, file) && rename(draft, path) == 0) {
-        return HR_OK;
-    }
-    hr_set_message("cannot write " FILE_NAME ": %m");
-    if (!file) {
-        close(descriptor);
-    }
-    unlink(draft);
-    return HR_IO_ERROR;
+    return hr_file_replace(path, write_set, (void *)set);
+}
+
+static hr_status fail_to_read(void) {
+    return hr_fail(HR_IO_ERROR, "cannot read " FILE_NAME ": %m");
 }
 
 static hr_status refuse_damage(void) {
@@ -134,7 +125,7 @@ static hr_status read_set(hr_coco_dataset *set, FILE *file) {
     header found = {0};
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0) {
-        return refuse_damage();
+        return fail_to_read();
     }
     HR_TRY(read_header(set, file, &found));
     for (int i = 0; i < table_count(set); i++) {
@@ -151,11 +142,17 @@ hr_status hr_coco_load(hr_coco_dataset *set, const char *folder) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" FILE_NAME, folder);
     FILE *file = fopen(path, "rbe");
+    if (!file && hr_is_outage(errno)) {
+        return fail_to_read();
+    }
     if (!file) {
         return hr_fail(HR_INVALID, "cannot open " FILE_NAME ": %m. Headrace writes it with "
                                    "`save_preprocessed_annotations`, and does not read DALI's");
     }
     hr_status status = read_set(set, file);
+    if (ferror(file)) {
+        status = fail_to_read();
+    }
     fclose(file);
     return status;
 }

@@ -161,11 +161,27 @@ void hr_stream_destroy(hr_shard_stream *stream) {
     }
 }
 
-static hr_status wait_for_window(hr_shard_stream *stream, int64_t spot, const hr_window **found) {
+static hr_status keep_running(hr_shard_stream *stream) {
     if (!stream->is_running) {
         HR_TRY(hr_thread_start(&stream->thread, "hr-stream", read_windows, stream));
         stream->is_running = true;
     }
+    return HR_OK;
+}
+
+/* The thread has ended. A lack of memory costs one batch, so the next reader starts it again. */
+static hr_status report_failure(hr_shard_stream *stream) {
+    hr_status status = hr_fail(stream->failure, "%s", stream->message);
+    if (status == HR_NO_MEMORY) {
+        pthread_join(stream->thread, NULL);
+        stream->is_running = false;
+        stream->failure = HR_OK;
+    }
+    return status;
+}
+
+static hr_status wait_for_window(hr_shard_stream *stream, int64_t spot, const hr_window **found) {
+    HR_TRY(keep_running(stream));
     if (spot > stream->wanted_spot) {
         stream->wanted_spot = spot;
         if (!is_far_enough_ahead(stream)) {
@@ -177,8 +193,9 @@ static hr_status wait_for_window(hr_shard_stream *stream, int64_t spot, const hr
             return hr_fail(HR_IO_ERROR, "the stream was stopped");
         }
         if (stream->failure != HR_OK) {
-            return hr_fail(stream->failure, "%s", stream->message);
+            return report_failure(stream);
         }
+        HR_TRY(keep_running(stream));
         pthread_cond_wait(&stream->has_grown, &stream->lock);
     }
     const hr_window *window = stream->oldest;

@@ -1,13 +1,15 @@
 #include "ops/readers/nemo/manifest.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "codecs/audio/sound.h"
 #include "codecs/digest.h"
+#include "io/file.h"
 #include "io/json_value.h"
 #include "io/text.h"
 
@@ -50,8 +52,10 @@ static hr_status read_text(const hr_json_value *entry, const char *name,
 /* As in NeMo, a relative path starts from the manifest's folder unless it names a file as it is. */
 static hr_status add_path(const manifest_parser *parser, const char *path) {
     hr_array *strings = &parser->manifest->strings;
-    if (path[0] != '/' && !hr_path_is_remote(path) && access(path, F_OK) != 0) {
-        HR_TRY(hr_array_append(strings, parser->path, parser->folder_length, 1));
+    if (path[0] != '/' && !hr_path_is_remote(path)) {
+        struct stat info;
+        HR_TRY(hr_path_examine(AT_FDCWD, path, 0, &info));
+        HR_TRY(hr_array_append(strings, parser->path, info.st_mode ? 0 : parser->folder_length, 1));
     }
     return hr_array_append(strings, path, (int64_t)strlen(path) + 1, 1);
 }

@@ -184,12 +184,6 @@ static hr_status read_text(const hr_file *file, hr_arena *scratch, char **text) 
     return status == HR_INVALID ? HR_BAD_SAMPLE : status;
 }
 
-/* A link that leads nowhere is a fault, and no background image. */
-static bool is_missing(int folder, const char *path) {
-    struct stat facts;
-    return fstatat(folder, path, &facts, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT;
-}
-
 hr_status hr_yolo_read(int folder, const char *path, int64_t keypoints, hr_arena *scratch,
                        hr_yolo_labels *labels) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -201,8 +195,12 @@ hr_status hr_yolo_read(int folder, const char *path, int64_t keypoints, hr_arena
     if (status == HR_OK) {
         status = read_text(&file, scratch, &text);
         hr_file_close(&file);
-    } else if (is_missing(folder, path)) {
-        return HR_OK;
+    } else if (status == HR_BAD_SAMPLE) {
+        struct stat link; /* one that leads nowhere is a fault, and no background image */
+        HR_TRY(hr_path_examine(folder, path, AT_SYMLINK_NOFOLLOW, &link));
+        if (!link.st_mode && errno == ENOENT) {
+            return HR_OK;
+        }
     }
     if (status != HR_OK) {
         return hr_annotate(status, "%s", path);
