@@ -1,10 +1,8 @@
-"""What Python adds to the library's checkpoints, and how they reach a file."""
+"""What Python adds to the library's checkpoints."""
 
 from __future__ import annotations
 
 import json
-import os
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _native
@@ -56,17 +54,3 @@ def as_bytes(checkpoint: Any) -> bytes:
             f"a checkpoint is the bytes that checkpoint() gave, or that its file holds, "
             f"not {type(checkpoint).__name__}"
         ) from None
-
-
-def write_atomically(path: str | os.PathLike[str], contents: bytes) -> None:
-    """A crash leaves the old file or the new one, whole."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

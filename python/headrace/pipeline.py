@@ -18,6 +18,8 @@ from ._bad_samples import BadSample
 from ._checkpoints import Notes, Progress
 from ._conditionals import convert, do_not_convert
 from ._feeding import Scheduler
+from ._files import write_atomically
+from ._interruptible import call_interruptibly
 from ._log import logger
 from ._notices import located, warn
 from ._settings import (
@@ -241,7 +243,7 @@ class Pipeline(Settings):
         """
         serialized = _description.serialize(self._whole_graph(define_graph), self._native_options())
         if filename is not None:
-            Path(filename).write_bytes(serialized)
+            write_atomically(filename, serialized)
         return serialized
 
     @classmethod
@@ -289,7 +291,7 @@ class Pipeline(Settings):
         if show_ids is not None:
             warn("show_ids is deprecated, and has no effect", DeprecationWarning)
         text = _description.to_dot(self._whole_graph(), show_tensors, use_colors)
-        Path(filename).write_text(text, encoding="utf-8")
+        write_atomically(filename, text.encode())
 
     # Building
 
@@ -305,7 +307,9 @@ class Pipeline(Settings):
             if self._device_id is None:
                 self._device_id, self._took_current_gpu = _native.current_gpu(), True
         nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
-        self._engine = _native.Pipeline(*graph.describe(), self._native_options())
+        self._engine = call_interruptibly(
+            _native.Pipeline, *graph.describe(), self._native_options()
+        )
         feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
         self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
         # This also runs at exit, so the threads end before the CUDA driver does.
@@ -540,7 +544,7 @@ class Pipeline(Settings):
         """Gives what a new pipeline needs to go on from here; also writes it if a file is named."""
         checkpoint = self._get_checkpoint()
         if filename is not None:
-            _checkpoints.write_atomically(filename, checkpoint)
+            write_atomically(filename, checkpoint)
         return checkpoint
 
     def restore(self, checkpoint: bytes, strict: bool = True) -> None:

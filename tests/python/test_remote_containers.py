@@ -1,10 +1,12 @@
 """Shards on a web server, which the test starts on loopback."""
 
 import random
+import signal
+import threading
 
 import pytest
 
-from headrace import cli
+from headrace import Pipeline, cli
 from support import web
 from support.containers import (
     FORMATS,
@@ -109,3 +111,27 @@ def test_signatures_are_not_shown(kind, serve, tmp_path, capsys):
             reader(kind, absent)
         assert cli.main(["index", absent, "--output", str(tmp_path)]) == 1
         assert "secret" not in str(failure.value) + capsys.readouterr().err
+
+
+def test_ctrl_c_interrupts_a_build_that_waits_for_storage(kind, tmp_path, monkeypatch):
+    web.isolate(monkeypatch, tmp_path)
+    write_numbered_shards(kind, tmp_path, [3])
+    serve = web.from_files({"shard": (tmp_path / "00.shard").read_bytes()})
+    was_interrupted = threading.Event()
+
+    def interrupt_and_stall(request):
+        server.answer = serve
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        was_interrupted.wait(60)
+        return serve(request)
+
+    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with web.Server(interrupt_and_stall) as server:
+        with Pipeline(3, 1, None) as pipeline:
+            pipeline.set_outputs(*read_shards(kind, f"{server.url}/shard"))
+        with pytest.raises(KeyboardInterrupt):
+            pipeline.build()
+        assert server.log == []  # nothing has been answered
+        was_interrupted.set()
+        assert next_labels(pipeline) == [0, 1, 2]
+    signal.signal(signal.SIGUSR1, previous)

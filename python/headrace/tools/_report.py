@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checkpoints import write_atomically
+from .._files import write_atomically
 from .._notices import warn
 from .._records.patterns import is_remote
 from .._text import byte_count, counted, printable

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .._checkpoints import write_atomically
+from .._files import write_atomically
 from .._notices import warn
 from .._stopwatch import MOST_TRACE_EVENTS
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._checkpoints import write_atomically
+from ..._files import write_atomically
 from ..._graph import Node
 from ..._schema import GPU
 from ..._text import byte_count, counted, printable
