@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
+.PHONY: help demo build test faults sanitize tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -32,6 +32,13 @@ test: build ## Run the C and Python tests
 	@if command -v micromamba > /dev/null; then scripts/conda-env $(S3_ENV) tests/python/environment.yml; fi
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
 	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python tests/promises
+	$(BIN)/python -m pytest -rs tests/faults
+
+faults: build ## Fail each allocation, thread start, read, write and CUDA call in turn
+	HEADRACE_FAULTS=$(or $(FAULTS),all) $(BIN)/python -m pytest -n auto -rs tests/faults
+
+sanitize: build ## Run the C tests under AddressSanitizer, UBSan and ThreadSanitizer
+	scripts/sanitize
 
 tensorflow: build ## Test the one built plugin in the oldest and the newest TensorFlow
 	scripts/test-tensorflow oldest newest

@@ -1,10 +1,13 @@
 # Each tests/c/test_*.c is one program.
 file(GLOB test_sources CONFIGURE_DEPENDS c/test_*.c)
+add_custom_target(c_tests)
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE headrace_objects)
+  add_dependencies(c_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS c)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it needs a GPU, and has none
 endforeach()
 
@@ -34,4 +37,5 @@ endforeach()
 # Its fibers are written for these two. Elsewhere the tests that need a GPU are skipped.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
   add_subdirectory(emulator)
+  add_subdirectory(faults)
 endif()
