@@ -44,7 +44,7 @@ static int failure_of(no_function *function) {
         !must_fail(CALL_CUDA)) {
         return 0;
     }
-    if (IS(context_push)) {
+    if (IS(context_push) || IS(swap_capture_mode)) {
         was_refused_context = true;
     }
     return effect_of(function) == CREATES ? CU_OUT_OF_MEMORY : CU_UNKNOWN;
