@@ -10,6 +10,7 @@ enum {
     GUARD_BYTES = 5, /* after each row */
     GUARD = 0xA5,
     NO_GPU = 77,
+    FRAME_SIZE_OFFSET = 5, /* of the height and the width, from the frame's marker */
 };
 
 typedef struct trial {
@@ -40,14 +41,14 @@ static uint8_t *upload(const uint8_t *bytes, size_t size) {
 
 static void check_pixels(const trial *test, hr_color color, const uint8_t *pixels) {
     bool decoded = !(test->outcome.flags & HR_JPEG_DECLINED);
-    uint8_t *image = decode_with_libjpeg(&test->input, color);
+    uint8_t *image = decoded ? decode_with_libjpeg(&test->input, color) : NULL;
     hr_region region = test->region;
     size_t stride = stride_of(region, color);
     for (int y = 0; y < region.height; y++) {
         const uint8_t *row = pixels + y * stride;
         size_t first = (size_t)(region.y + y) * test->input.header.width + region.x;
-        const uint8_t *expected = image + first * hr_color_channels(color);
-        CHECK(!decoded || memcmp(row, expected, stride - GUARD_BYTES) == 0);
+        first *= hr_color_channels(color);
+        CHECK(!decoded || memcmp(row, image + first, stride - GUARD_BYTES) == 0);
         CHECK(row[stride - GUARD_BYTES] == GUARD && row[stride - 1] == GUARD);
     }
     free(image);
@@ -166,34 +167,72 @@ static void test_files_of_many_tiles(void) {
     check_sound_batch(recipes, HR_COUNT(recipes));
 }
 
-static file damaged_file(void) {
+/* Harm that is rare among random bytes. */
+static void mutate(file *input) {
+    const hr_jpeg_header *header = &input->header;
+    uint8_t *scan = input->bytes + header->scan_begin;
+    int length = (int)(header->scan_end - header->scan_begin);
+    uint8_t *frame = memmem(input->bytes, header->scan_begin, "\xFF\xC0", 2);
+    switch (below(8)) {
+    case 0: /* a marker, which is mostly a restart marker; the end marker follows the scan */
+        scan += below(length);
+        scan[0] = UINT8_MAX;
+        scan[1] = below(4) ? JPEG_RST0 + below(8) : below(256);
+        break;
+    case 1: /* noise, with no marker */
+        for (int i = below(length); i < length; i++) {
+            scan[i] = below(UINT8_MAX);
+        }
+        break;
+    case 2: /* a height or a width that the data does not suit */
+        if (frame) {
+            frame[FRAME_SIZE_OFFSET + below(4)] ^= 1 << below(8);
+        }
+        break;
+    default:
+        damage(input);
+    }
+}
+
+/* With up to three mutations, and a header that still sends it to the GPU. */
+static file mutated_file(void) {
     for (;;) {
         file input = encode(random_recipe(below(20) ? 50 : 300));
-        damage(&input);
-        if (hr_jpeg_parse_header(input.bytes, input.size, &input.header) &&
-            input.header.height * (int64_t)input.header.width < 1 << 18) {
+        bool suits_gpu = true;
+        for (int left = below(2) ? 1 : 2 + below(2); left > 0 && suits_gpu; left--) {
+            mutate(&input);
+            suits_gpu = hr_jpeg_parse_header(input.bytes, input.size, &input.header) &&
+                        input.header.height * (int64_t)input.header.width < 1 << 18 &&
+                        input.header.scan_end > input.header.scan_begin;
+        }
+        if (suits_gpu) {
             return input;
         }
         free(input.bytes);
     }
 }
 
-static void test_damaged_files(int batches) {
-    int declined = 0;
-    for (int batch = 0; batch < batches; batch++) {
+/* Every fourth file is sound, and must be decoded whatever its neighbours hold. */
+static void test_mutated_files(long wanted) {
+    long mutated = 0;
+    long declined = 0;
+    while (mutated < wanted) {
         trial tests[BATCH];
         for (int i = 0; i < BATCH; i++) {
-            tests[i] = trial_of(i % 4 ? damaged_file() : encode(random_recipe(50)));
+            tests[i] = trial_of(i % 4 ? mutated_file() : encode(random_recipe(50)));
         }
         decode(tests, BATCH);
         for (int i = 0; i < BATCH; i++) {
             bool is_declined = tests[i].outcome.flags & HR_JPEG_DECLINED;
             CHECK(i % 4 || !is_declined);
+            mutated += i % 4 != 0;
             declined += is_declined;
         }
         finish(tests, BATCH);
     }
-    CHECK(declined > batches && declined < batches * BATCH * 2 / 3);
+    printf("%ld mutated files: %ld were declined, and the others have libjpeg-turbo's pixels\n",
+           mutated, declined);
+    CHECK(declined > mutated / 10 && declined < mutated * 9 / 10);
 }
 
 static void test_wrong_entries_are_declined(void) {
@@ -225,9 +264,19 @@ static void test_very_long_restart_intervals_are_declined(void) {
     finish(&test, 1);
 }
 
-/* An argument multiplies the number of random files, for a real GPU. */
+static void test_all(int effort) {
+    test_sound_files(5 * effort, 6);
+    test_sound_files(10 * effort, 40);
+    test_sound_files(2 * effort, 400);
+    test_files_of_many_tiles();
+    test_mutated_files(270L * effort);
+    test_wrong_entries_are_declined();
+    test_very_long_restart_intervals_are_declined();
+}
+
+/* For a real GPU, a number multiplies the random files; "mutated" and a count tries only those. */
 int main(int argc, char **argv) {
-    int effort = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1;
+    long number = argc > 1 ? strtol(argv[argc - 1], NULL, 10) : 1;
     if (hr_gpu_open(0, &gpu) != HR_OK) {
         puts(hr_last_error());
         return NO_GPU;
@@ -240,13 +289,11 @@ int main(int argc, char **argv) {
     CHECK_OK(hr_queue_create(gpu_pool, &queue));
     CHECK_OK(hr_event_create(gpu, &done));
 
-    test_sound_files(5 * effort, 6);
-    test_sound_files(10 * effort, 40);
-    test_sound_files(2 * effort, 400);
-    test_files_of_many_tiles();
-    test_damaged_files(30 * effort);
-    test_wrong_entries_are_declined();
-    test_very_long_restart_intervals_are_declined();
+    if (argc > 2 && strcmp(argv[1], "mutated") == 0) {
+        test_mutated_files(number);
+    } else {
+        test_all((int)number);
+    }
 
     hr_event_destroy(gpu, done);
     hr_queue_destroy(queue);
