@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test faults sanitize tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
+.PHONY: help demo build test fuzz faults sanitize tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -33,6 +33,12 @@ test: build ## Run the C and Python tests
 	$(TESTING) $(BIN)/ctest --test-dir build/test --output-on-failure --no-tests=error
 	PATH="$$PATH:$(abspath $(S3_ENV))/bin" $(TESTING) $(BIN)/python -m pytest -n auto -rs tests/python tests/promises
 	$(BIN)/python -m pytest -rs tests/faults
+	PYTHONPATH=$$PYTHONPATH:tests $(BIN)/python -m fuzz build/test
+
+fuzz: ## Fuzz the parsers and the operators, or some TARGETS, each for SECONDS=600
+	@scripts/setup test fuzz
+	@scripts/build build/test python_package
+	scripts/fuzz $(or $(SECONDS),600) $(TARGETS)
 
 faults: build ## Fail each allocation, thread start, read, write and CUDA call in turn
 	HEADRACE_FAULTS=$(or $(FAULTS),all) $(BIN)/python -m pytest -n auto -rs tests/faults

@@ -70,6 +70,7 @@ nav:
       - operators/writing.md
       - architecture.md
       - building.md
+      - fuzzing.md
   - Performance:
       - Figures: performance.md
       - jpeg-index.md

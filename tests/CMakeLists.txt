@@ -34,6 +34,8 @@ foreach(function transfer_start transfer_retain transfer_release transfer_has_en
   target_link_options(test_remote_ahead PRIVATE -Wl,--wrap=hr_${function})
 endforeach()
 
+add_subdirectory(fuzz)
+
 # Its fibers are written for these two. Elsewhere the tests that need a GPU are skipped.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
   add_subdirectory(emulator)
