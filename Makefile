@@ -13,7 +13,7 @@ BIN = $(VENV)/bin
 TESTING = scripts/with-gpu-or-emulator build/test
 C_FILES = $(shell find include src python plugins examples bench tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)')
 
-.PHONY: help demo build test fuzz faults sanitize tensorflow compare bench lint format stubs promises docs check-all wheel sdist stage clean
+.PHONY: help demo build test fuzz faults sanitize tensorflow compare bench soak test-large lint format stubs promises docs check-all wheel sdist stage clean
 .NOTPARALLEL:
 
 help:
@@ -68,6 +68,13 @@ bench: build ## Time Headrace, DALI and PyTorch's DataLoader on DATA=folder
 	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml
 	@scripts/conda-env $(TORCH_ENV) tests/frameworks/environment.yml
 	$(TORCH_ENV)/bin/python -m bench --data "$(DATA)" --dali $(DALI_ENV)/bin/python
+
+soak: build ## Check that nothing grows in long runs on the CPU, and time the refusals at the limits
+	$(BIN)/python -m bench.refusals
+	$(BIN)/python -m bench.soak
+
+test-large: build ## Test operators on samples of over 2^31 values; needs 16 GB of memory
+	$(BIN)/python -m pytest -rs tests/large
 
 lint: ## Check format, layers and types, and run the linters
 	@scripts/setup lint
