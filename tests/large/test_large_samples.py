@@ -119,3 +119,15 @@ def test_the_last_rows(device, operator, part, height, dtype, most_values):
     assert expected.any()
     # A large image may take an operator's general path, which rounds otherwise.
     np.testing.assert_allclose(part(run(operator, image, device)), expected, rtol=0, atol=1)
+
+
+def test_a_resize_that_is_padded_past_31_bits(device):
+    def enlarged(image):
+        image = fn.resize(image, size=[24_000, 24_000])
+        return fn.crop_mirror_normalize(
+            image, pad_output=True, dtype=types.UINT8, output_layout="HWC"
+        )
+
+    result = run(enlarged, np.full((8, 8, 3), [1, 2, 3], np.uint8), device)
+    assert result.shape == (24_000, 24_000, 4)
+    assert (last_rows(result) == [1, 2, 3, 0]).all()

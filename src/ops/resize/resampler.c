@@ -222,6 +222,11 @@ bool hr_resampler_fold_store(hr_sample *sample, const hr_store *store) {
     if (!is_one_image(sample) || !plan->in_integers || !hr_resample_can_store(store->dtype)) {
         return false;
     }
+    /* A store that adds a channel may pass what the kernel's offsets hold. */
+    if ((int64_t)store->window.height * store->window.width * store->output_channels >
+        MAX_ELEMENTS) {
+        return false;
+    }
     plan->folded = true;
     plan->store = *store;
     want_only(plan, store->window);
