@@ -47,9 +47,9 @@ def test_a_descriptor_that_is_lost_with_each_pipeline_fails_the_soak(monkeypatch
 
 
 def test_small_samples_do_not_keep_the_memory_of_a_huge_one():
-    """The huge one is first, so that its block is the only one that the worker has."""
+    """The huge one is first, so that its block is the only one that the others fit in."""
     huge_bytes = 64 << 20
-    sizes = itertools.chain([huge_bytes], itertools.repeat(100))
+    sizes = itertools.chain([huge_bytes], itertools.repeat(3 << 20))
 
     def graph():
         size = fn.external_source(lambda: [np.int32([next(sizes)])])
