@@ -14,10 +14,11 @@ from .._records import fields as kinds
 from .._records.indexable import as_numbers
 from .._records.text import decode_text
 from ..data_node import DataNode
-from ..tensors import TensorCPU, TensorListCPU, TensorListGPU
+from ..tensors import TensorCPU, TensorGPU, TensorListCPU, TensorListGPU
 from ._frameworks import Framework
 
 _ON_THE_HOST = (kinds.FileNode, kinds.FilesNode, kinds.ObjectNode, kinds.TextNode)
+_TENSORS = (TensorCPU, TensorGPU)
 
 
 def fields_of(sample: Any, giver: str) -> dict[Any, DataNode]:
@@ -101,7 +102,7 @@ class Collator:
                 f"the samples of field {key!r} have the shapes {first} and {other}: resize or pad "
                 f"them, or give ragged=[{key!r}] to get a list"
             )
-        return self._framework.convert(batch.as_tensor())
+        return batch.as_tensor()
 
     def _collate(self, key: Any, batch: Any) -> Any:
         node = self._fields[key]
@@ -112,7 +113,7 @@ class Collator:
         if isinstance(node, kinds.FilesNode):
             return list(map(kinds.files_in, kinds.bytes_in(batch)))
         if isinstance(node, kinds.PackedNode) and key not in self._ragged:
-            return self._framework.convert(_packed(batch))
+            return _packed(batch)
         return self._tensors(key, batch, isinstance(node, kinds.RaggedNode))
 
     def _collate_answers(self, key: Any, answers: Sequence[Mapping[Any, Any]]) -> Any:
@@ -131,4 +132,6 @@ class Collator:
             answers = kinds.objects_in(batches[-1])
             for key in dict.fromkeys(key for answer in answers for key in answer):
                 collated[key] = self._collate_answers(key, answers)
+        whole = {key: value for key, value in collated.items() if isinstance(value, _TENSORS)}
+        collated.update(zip(whole, self._framework.convert_together(list(whole.values()))))
         return in_form(collated)

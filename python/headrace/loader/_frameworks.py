@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ class Framework:
     def convert(self, tensor: Any) -> Any:
         """A TensorCPU or a TensorGPU in the framework's form, if possible in the same memory."""
         raise NotImplementedError
+
+    def convert_together(self, tensors: Sequence[Any]) -> list[Any]:
+        """A batch's fields, for a framework whose cost is for each call."""
+        return list(map(self.convert, tensors))
 
 
 class _NumPy(Framework):
@@ -80,7 +85,10 @@ class _Jax(Framework):
         return self._device.local_hardware_id if self._device.platform == "gpu" else None
 
     def convert(self, tensor: Any) -> Any:
-        return self._handover.arrays([_aligned(tensor)])[0]
+        return self.convert_together([tensor])[0]
+
+    def convert_together(self, tensors: Sequence[Any]) -> list[Any]:
+        return self._handover.arrays(list(map(_aligned, tensors)))
 
 
 class _TensorFlow(Framework):

@@ -10,6 +10,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from ..._arrays import NO_STREAM
 from ...tensors import TensorGPU
 
 # With this many copies queued, the host waits for the oldest.
@@ -30,6 +31,17 @@ def _finish(pending: deque[Any]) -> None:
         pending.popleft()
 
 
+class _Unfenced:
+    """Lends a tensor without declaring JAX's stream, which is not the one that reads it."""
+
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+        self.__dlpack_device__ = tensor.__dlpack_device__
+
+    def __dlpack__(self, stream: int | None = None, **options: Any) -> object:
+        return self._tensor.__dlpack__(NO_STREAM, **options)
+
+
 class Handover:
     """Shares host memory with JAX, and copies GPU memory on the GPU.
 
@@ -44,7 +56,7 @@ class Handover:
 
     def arrays(self, tensors: Sequence[Any]) -> list[jax.Array]:
         """Those that are on a GPU are on the same one."""
-        arrays = dict(enumerate(map(jax.dlpack.from_dlpack, tensors)))
+        arrays = dict(enumerate(map(jax.dlpack.from_dlpack, map(_Unfenced, tensors))))
         borrowed = {i: arrays[i] for i, each in enumerate(tensors) if isinstance(each, TensorGPU)}
         if borrowed:
             copies, done = _compiled_copy(borrowed)
