@@ -15,6 +15,9 @@ enum {
     HEVC_LAST_SLICE = 31,
     HEVC_DELIMITER = 35,
     HEVC_SEI = 39,
+
+    /* Units escape their own zeros. A start code has three, and some encoders pad with a few. */
+    SHORTEST_GAP = 8,
 };
 
 /* The header of the next unit, or NULL. */
@@ -24,8 +27,12 @@ static const uint8_t *next_unit(const uint8_t *from, const uint8_t *end) {
     return found && found + sizeof start_code < end ? found + sizeof start_code : NULL;
 }
 
+static bool has_units(hr_video_codec codec) {
+    return codec == HR_CODEC_H264 || codec == HR_CODEC_HEVC;
+}
+
 hr_packet_traits hr_packet_traits_of(hr_video_codec codec, hr_bytes packet) {
-    if (codec != HR_CODEC_H264 && codec != HR_CODEC_HEVC) {
+    if (!has_units(codec)) {
         return (hr_packet_traits){.is_entry = true};
     }
     const uint8_t *end = (const uint8_t *)packet.data + packet.size;
@@ -48,4 +55,9 @@ hr_packet_traits hr_packet_traits_of(hr_video_codec codec, hr_bytes packet) {
         }
     }
     return (hr_packet_traits){0};
+}
+
+bool hr_packet_has_gap(hr_video_codec codec, hr_bytes packet) {
+    static const uint8_t gap[SHORTEST_GAP] = {0};
+    return has_units(codec) && memmem(packet.data, packet.size, gap, sizeof gap) != NULL;
 }

@@ -1,4 +1,4 @@
-/* What the first units of an H.264 or HEVC packet, with start codes, say about it. */
+/* What the units of an H.264 or HEVC packet, with start codes, say about it. */
 #ifndef HR_CODECS_VIDEO_NAL_H
 #define HR_CODECS_VIDEO_NAL_H
 
@@ -11,5 +11,9 @@ typedef struct hr_packet_traits {
 
 /* A packet of another codec is not disposable, and is taken for an entry. */
 hr_packet_traits hr_packet_traits_of(hr_video_codec codec, hr_bytes packet);
+
+/* Whether it has a run of zeros that is no start code, which is how a lost block of a file reads.
+ * A packet of another codec has none. */
+bool hr_packet_has_gap(hr_video_codec codec, hr_bytes packet);
 
 #endif

@@ -198,6 +198,10 @@ static hr_status decode(void *context, hr_video *video, int32_t packet, bool is_
     if (frame < open->key_frame || (!is_wanted && traits.is_disposable && index->can_skip_frames)) {
         return HR_OK;
     }
+    /* The engine would decode up to the gap, and report no damage. */
+    if (hr_packet_has_gap(index->codec, bytes)) {
+        return hr_fail(HR_UNAVAILABLE, "a packet has a run of zeros");
+    }
     open->frames_due++;
     return parse(open, (CUVIDSOURCEDATAPACKET){
                            .flags = CUVID_PKT_TIMESTAMP,
