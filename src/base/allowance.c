@@ -90,8 +90,9 @@ static int64_t count_local_ranks(void) {
     static const char *const variables[] = {"LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
                                             "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"};
     for (int i = 0; i < HR_COUNT(variables); i++) {
-        if (number_in(variables[i]) > 0) {
-            return number_in(variables[i]);
+        int64_t ranks = number_in(variables[i]);
+        if (ranks > 0) {
+            return ranks;
         }
     }
     return 1;

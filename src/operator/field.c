@@ -103,7 +103,7 @@ static hr_status set_number(const hr_arg_info *row, hr_numbers numbers, void *fi
 
 hr_status hr_field_set_numbers(const hr_arg_info *row, hr_numbers numbers, hr_arena *storage,
                                void *field) {
-    if (row->type == HR_ARG_CHOICE && numbers.count == 1 && strcmp(row->choices[0], "none") == 0) {
+    if (row->choices && numbers.count == 1 && strcmp(row->choices[0], "none") == 0) {
         /* A switch, which a later DALI gave more settings. */
         *(int *)field = hr_load_double(numbers.data, numbers.dtype, 0) != 0;
         return HR_OK;

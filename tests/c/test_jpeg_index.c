@@ -42,7 +42,8 @@ static hr_jpeg_index *create(size_t limit) {
 static hr_jpeg_lookup look_up(hr_jpeg_index *index, int number) {
     char name[32];
     snprintf(name, sizeof name, "%d.jpg", number);
-    return hr_jpeg_index_look_up(index, (hr_origin){.folder = "images", .name = name}, contents, FILE_BYTES, &header);
+    return hr_jpeg_index_look_up(index, (hr_origin){.folder = "images", .name = name}, contents,
+                                 FILE_BYTES, &header);
 }
 
 static bool has(hr_jpeg_index *index, int number) {
@@ -122,8 +123,8 @@ static void test_files_share_their_room(void) {
     CHECK(!hr_jpeg_index_look_up(index, small, contents, 1000, &header).wants_entries);
     CHECK(learn(index, 2));
     hr_jpeg_lookup first = hr_jpeg_index_look_up(index, small, contents, 1000, &header);
-    hr_jpeg_lookup second =
-        hr_jpeg_index_look_up(index, (hr_origin){.folder = "images", .name = "other.jpg"}, contents, 1000, &header);
+    hr_jpeg_lookup second = hr_jpeg_index_look_up(
+        index, (hr_origin){.folder = "images", .name = "other.jpg"}, contents, 1000, &header);
     const hr_jpeg_entry entries[ENTRIES] = {0};
     CHECK(first.wants_entries && hr_jpeg_index_add(index, &first.identity, entries));
     CHECK(second.wants_entries && !hr_jpeg_index_add(index, &second.identity, entries));

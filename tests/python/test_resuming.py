@@ -91,6 +91,7 @@ def test_a_python_function_resumes_under_another_number():
 
 
 def test_an_interrupted_wait_takes_no_batch():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     signals = [signal.SIGINT]
 
     def interrupt(batch):

@@ -1,4 +1,4 @@
-/* DALI's order: a series of passes, each over one shard. Shard k of S begins at floor(k * N / S). */
+/* DALI's order: passes, each over one shard. Shard k of S begins at floor(k * N / S). */
 #ifndef HR_OPS_READERS_SAMPLING_SHARDS_H
 #define HR_OPS_READERS_SAMPLING_SHARDS_H
 
