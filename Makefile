@@ -52,9 +52,11 @@ tensorflow: build ## Test the one built plugin in the oldest and the newest Tens
 compare: build $(OTHERS_ENV)/requirements.txt ## Test against DALI and with the frameworks
 	@CONDA_OVERRIDE_CUDA=13.0 scripts/conda-env $(DALI_ENV) tests/dali/environment.yml
 	@scripts/conda-env $(TORCH_ENV) tests/frameworks/environment.yml
-	$(TESTING) $(DALI_ENV)/bin/python -m pytest -rs tests/dali
-	$(TESTING) $(TORCH_ENV)/bin/python -m pytest -rs tests/frameworks
-	$(TESTING) $(OTHERS_ENV)/bin/python -m pytest -rs tests/other_frameworks
+	status=0; \
+	$(TESTING) $(DALI_ENV)/bin/python -m pytest -rs tests/dali || status=1; \
+	$(TESTING) $(TORCH_ENV)/bin/python -m pytest -rs tests/frameworks || status=1; \
+	$(TESTING) $(OTHERS_ENV)/bin/python -m pytest -rs tests/other_frameworks || status=1; \
+	exit $$status
 
 # conda-forge has no PaddlePaddle. CLU comes without Flax, which its iterators do not need.
 $(OTHERS_ENV)/requirements.txt: tests/other_frameworks/requirements.txt | build

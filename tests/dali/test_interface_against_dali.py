@@ -106,7 +106,8 @@ def test_operators_take_dalis_old_and_per_sample_arguments(path):
 
 def test_names_of_our_own_are_deliberate():
     ours = {path for path in public_paths(headrace.fn) if not has(dali.fn, path)}
-    assert ours <= {*_names.NEW_NAMES, "epoch", "readers.mix", "readers.parquet", "readers.yolo"}
+    added = {"epoch", "peek_video", "readers.mix", "readers.parquet", "readers.yolo"}
+    assert ours <= {*_names.NEW_NAMES, *added}
 
 
 # What docs/dali.md gives as absent.
