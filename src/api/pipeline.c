@@ -4,6 +4,7 @@
 
 #include "api/pipeline.h"
 #include "base/allowance.h"
+#include "base/clock.h"
 #include "graph/expectation.h"
 
 #define MAX_BATCH_SIZE (1 << 20)

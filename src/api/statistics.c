@@ -1,8 +1,7 @@
 #include "headrace/statistics.h"
 
 #include "api/pipeline.h"
-
-#define SECONDS_PER_NANOSECOND 1e-9
+#include "base/clock.h"
 
 /* A caller's struct may be an earlier version's, which is shorter. */
 static hr_status hand_over(void *to, size_t room, const void *whole, size_t size) {
@@ -19,7 +18,7 @@ hr_status hr_pipeline_statistics(const hr_pipeline *pipeline, hr_run_statistics 
     int64_t staging = hr_pool_bytes(resources->host_pool) + hr_pool_bytes(resources->upload_pool);
     hr_run_statistics whole = {
         .seconds =
-            (double)(hr_nanoseconds() - resources->gauges->built_at) * SECONDS_PER_NANOSECOND,
+            (double)(hr_nanoseconds() - resources->gauges->built_at) / HR_NANOSECONDS_PER_SECOND,
         .waiting_seconds = hr_scheduler_seconds(pipeline->scheduler, HR_TRACE_WAITING),
         .batching_seconds = hr_scheduler_seconds(pipeline->scheduler, HR_TRACE_BATCHING),
         .host_bytes = hr_pool_bytes(resources->pageable_pool) + (resources->gpu ? 0 : staging),
@@ -46,7 +45,7 @@ hr_status hr_pipeline_operator_statistics(const hr_pipeline *pipeline, int node,
     const hr_step *step = &pipeline->program.steps[node];
     const hr_step_gauge *gauge = &pipeline->resources.gauges->steps[node];
     int64_t timed = gauge->timed_batches;
-    double gpu_seconds = (double)gauge->gpu_nanoseconds * SECONDS_PER_NANOSECOND;
+    double gpu_seconds = (double)gauge->gpu_nanoseconds / HR_NANOSECONDS_PER_SECOND;
     const hr_operator_statistics whole = {
         .op = step->op->info.name,
         .name = step->node->name,

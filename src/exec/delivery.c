@@ -1,11 +1,8 @@
 /* The consumer's side of the scheduler: batches are begun, and taken in order. */
 #include <errno.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "exec/scheduler_state.h"
-
-#define NANOSECONDS_PER_SECOND 1000000000L
-#define NANOSECONDS_PER_MILLISECOND 1000000L
 
 /* Begins as many iterations as there is room and data for. The lock is held. */
 static void begin_iterations(hr_scheduler *scheduler) {
@@ -49,18 +46,9 @@ void hr_scheduler_prefetch(hr_scheduler *scheduler) {
     pthread_mutex_unlock(&scheduler->lock);
 }
 
-static struct timespec deadline_after(int milliseconds) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    int64_t nanoseconds = deadline.tv_nsec + (int64_t)milliseconds * NANOSECONDS_PER_MILLISECOND;
-    deadline.tv_sec += nanoseconds / NANOSECONDS_PER_SECOND;
-    deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
-    return deadline;
-}
-
 /* The lock is held. */
 static hr_status wait_for_oldest(hr_scheduler *scheduler, int timeout_ms) {
-    struct timespec deadline = deadline_after(HR_MAX(timeout_ms, 0));
+    struct timespec deadline = hr_deadline_after(CLOCK_MONOTONIC, HR_MAX(timeout_ms, 0));
     for (;;) {
         if (scheduler->delivered == scheduler->begun) {
             return hr_fail(HR_NOT_FED, "external_source \"%s\" has no data for the next batch",

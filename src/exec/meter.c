@@ -2,20 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 #ifdef HR_HAS_NVTX
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-#define NANOSECONDS_PER_SECOND 1000000000
 #define FIRST_NODE HR_TRACE_WAITING
-
-int64_t hr_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
-}
 
 void hr_trace_restart(hr_trace *trace, int64_t most) {
     pthread_mutex_lock(&trace->lock);
@@ -79,7 +73,7 @@ void hr_meter_charge(hr_meter *meter, int node, int64_t step) {
 }
 
 double hr_meter_seconds(const hr_meter *meter, int node) {
-    return meter->totals ? (double)meter->totals[node - FIRST_NODE] / NANOSECONDS_PER_SECOND : 0;
+    return meter->totals ? (double)meter->totals[node - FIRST_NODE] / HR_NANOSECONDS_PER_SECOND : 0;
 }
 
 #ifdef HR_HAS_NVTX

@@ -8,8 +8,6 @@
 #include "base/array.h"
 #include "headrace/statistics.h"
 
-int64_t hr_nanoseconds(void);
-
 typedef struct hr_trace {
     atomic_bool is_on;
     pthread_mutex_t lock;

@@ -1,11 +1,11 @@
 #include "exec/probe.h"
 
+#include "base/clock.h"
 #include "device/event.h"
 
 #define INTERVAL 16
 /* The first batches load kernels and fill pools. */
 #define FIRST_TIMED_STEP 2
-#define NANOSECONDS_PER_MILLISECOND 1e6
 
 static int64_t count_bytes(const hr_iteration *iteration, const hr_value *value) {
     const hr_tensor *samples = hr_iteration_samples(iteration, value);
@@ -76,7 +76,7 @@ void hr_probe_times(hr_iteration *iteration) {
         void *timer = step ? iteration->works[i].timer : iteration->gpu_begun;
         float milliseconds = 0;
         if (later && hr_timer_between(resources->gpu, timer, next, &milliseconds) == HR_OK) {
-            int64_t taken = (int64_t)(milliseconds * NANOSECONDS_PER_MILLISECOND);
+            int64_t taken = (int64_t)((double)milliseconds * HR_NANOSECONDS_PER_MILLISECOND);
             hr_step_gauge *gauge = &resources->gauges->steps[later->index];
             gauge->gpu_nanoseconds += taken;
             gauge->timed_batches++;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+
 enum {
     MAX_DETOURS = 10,
     FIRST_BACK_OFF_MS = 100,

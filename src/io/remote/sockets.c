@@ -2,16 +2,11 @@
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
-#define EVENTS_AT_ONCE 64
+#include "base/clock.h"
 
-int64_t hr_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+#define EVENTS_AT_ONCE 64
 
 static int watch(CURL *handle, curl_socket_t socket, int what, void *context, void *unused) {
     (void)handle;

@@ -12,8 +12,6 @@ typedef struct hr_sockets {
     int64_t timer_ms; /* when libcurl wants a turn, or -1 */
 } hr_sockets;
 
-int64_t hr_milliseconds(void);
-
 /* Close them after a failure too. */
 hr_status hr_sockets_open(hr_sockets *sockets, int connections);
 void hr_sockets_close(hr_sockets *sockets);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "io/remote/job.h"
 
@@ -13,8 +13,7 @@ enum {
     CHECK_INTERVAL_MS = 20,
     /* Reads that a worker waits for come on top of those made ahead. */
     SPARE_CONNECTIONS = 32,
-    CLOSING_NS = 200000000,
-    NS_PER_SECOND = 1000000000,
+    CLOSING_MS = 200,
 };
 
 struct hr_transfer {
@@ -184,10 +183,7 @@ void hr_transfers_close(hr_transfers *transfers) {
     hr_sockets_wake(&transfers->client.sockets);
     pthread_mutex_unlock(&transfers->lock);
 
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += (deadline.tv_nsec + CLOSING_NS) / NS_PER_SECOND;
-    deadline.tv_nsec = (deadline.tv_nsec + CLOSING_NS) % NS_PER_SECOND;
+    struct timespec deadline = hr_deadline_after(CLOCK_REALTIME, CLOSING_MS);
     if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
         pthread_detach(thread);
     }
