@@ -4,14 +4,11 @@
 
 #include "api/pipeline.h"
 #include "base/allowance.h"
-#include "base/clock.h"
 #include "graph/expectation.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 #define MAX_THREADS 4096
 #define MAX_PREFETCH_DEPTH 1024
-/* The batches under way take at most this part of the process's memory, but for the first. */
-#define MEMORY_DIVISOR 4
 #define ALL_REWRITES (HR_REWRITE_REGIONS | HR_REWRITE_STORES | HR_REWRITE_EXPRESSIONS)
 
 const char *hr_version(void) {
@@ -76,32 +73,6 @@ static hr_status open_gpu(const hr_graph *graph, int gpu_id, hr_gpu **gpu) {
                    user, hr_last_error());
 }
 
-static hr_status create_resources(hr_pipeline *pipeline, const hr_pipeline_options *options) {
-    hr_resources *resources = &pipeline->resources;
-    hr_gpu *gpu = resources->gpu;
-    resources->program = &pipeline->program;
-    resources->batch_size = options->batch_size;
-    resources->on_error = options->on_error;
-    resources->max_bad_samples = options->max_bad_samples;
-    resources->guesses = calloc(pipeline->program.value_count, sizeof *resources->guesses);
-    resources->gauges =
-        calloc(1, sizeof(hr_gauges) + pipeline->program.step_count * sizeof(hr_step_gauge));
-    if (!resources->guesses || !resources->gauges) {
-        return hr_fail_no_memory();
-    }
-    pthread_mutex_init(&resources->gauges->trace.lock, NULL);
-    resources->gauges->built_at = hr_nanoseconds();
-    resources->memory_budget = hr_allowance_find().memory_bytes / MEMORY_DIVISOR;
-    HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &resources->pageable_pool));
-    HR_TRY(hr_pool_create(gpu ? HR_MEMORY_PINNED : HR_MEMORY_HOST, gpu, &resources->host_pool));
-    if (!gpu) {
-        return HR_OK;
-    }
-    HR_TRY(hr_pool_create(HR_MEMORY_PINNED_LATE, gpu, &resources->upload_pool));
-    HR_TRY(hr_pool_create(HR_MEMORY_GPU, gpu, &resources->workers_gpu_pool));
-    return hr_pool_create(HR_MEMORY_GPU, gpu, &resources->gpu_pool);
-}
-
 static hr_status keep_expectations(const hr_graph *graph, hr_pipeline *pipeline) {
     pipeline->expected = calloc(graph->output_count, sizeof *pipeline->expected);
     if (!pipeline->expected) {
@@ -117,26 +88,18 @@ static hr_status keep_expectations(const hr_graph *graph, hr_pipeline *pipeline)
 
 static hr_status build(const hr_graph *graph, const hr_pipeline_options *options,
                        hr_pipeline *pipeline) {
-    HR_TRY(open_gpu(graph, options->gpu_id, &pipeline->resources.gpu));
+    hr_gpu *gpu = NULL;
+    HR_TRY(open_gpu(graph, options->gpu_id, &gpu));
     HR_TRY(hr_program_compile(graph, options, &pipeline->program));
     HR_TRY(keep_expectations(graph, pipeline));
-    HR_TRY(create_resources(pipeline, options));
+    HR_TRY(hr_resources_init(&pipeline->resources, &pipeline->program, gpu, options));
     return hr_scheduler_create(&pipeline->resources, options->threads, options->prefetch_depth,
                                &pipeline->scheduler);
 }
 
 static void free_pipeline(hr_pipeline *pipeline) {
     hr_scheduler_destroy(pipeline->scheduler);
-    hr_pool_close(pipeline->resources.pageable_pool);
-    hr_pool_close(pipeline->resources.host_pool);
-    hr_pool_close(pipeline->resources.upload_pool);
-    hr_pool_close(pipeline->resources.gpu_pool);
-    hr_pool_close(pipeline->resources.workers_gpu_pool);
-    free(pipeline->resources.guesses);
-    if (pipeline->resources.gauges) {
-        free(pipeline->resources.gauges->trace.events.items);
-    }
-    free(pipeline->resources.gauges);
+    hr_resources_free(&pipeline->resources);
     hr_program_free(&pipeline->program);
     free(pipeline->expected);
     free(pipeline->checkpoint.items);

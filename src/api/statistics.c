@@ -15,15 +15,14 @@ static hr_status hand_over(void *to, size_t room, const void *whole, size_t size
 hr_status hr_pipeline_statistics(const hr_pipeline *pipeline, hr_run_statistics *statistics) {
     HR_TRY(hr_pipeline_check_owner(pipeline));
     const hr_resources *resources = &pipeline->resources;
-    int64_t staging = hr_pool_bytes(resources->host_pool) + hr_pool_bytes(resources->upload_pool);
     hr_run_statistics whole = {
         .seconds =
             (double)(hr_nanoseconds() - resources->gauges->built_at) / HR_NANOSECONDS_PER_SECOND,
         .waiting_seconds = hr_scheduler_seconds(pipeline->scheduler, HR_TRACE_WAITING),
         .batching_seconds = hr_scheduler_seconds(pipeline->scheduler, HR_TRACE_BATCHING),
-        .host_bytes = hr_pool_bytes(resources->pageable_pool) + (resources->gpu ? 0 : staging),
-        .pinned_bytes = resources->gpu ? staging : 0,
-        .gpu_bytes = hr_pool_bytes(resources->gpu_pool),
+        .host_bytes = hr_resources_bytes(resources, HR_HOST_MEMORY),
+        .pinned_bytes = hr_resources_bytes(resources, HR_PINNED_MEMORY),
+        .gpu_bytes = hr_resources_bytes(resources, HR_GPU_MEMORY),
     };
     hr_scheduler_count(pipeline->scheduler, &whole);
     return hand_over(statistics, statistics->struct_size, &whole, sizeof whole);

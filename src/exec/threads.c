@@ -52,13 +52,7 @@ static hr_phase end_stage(hr_iteration *iteration, hr_status status) {
         return hr_first_phase(iteration);
     }
     hr_iteration_end(iteration);
-    hr_pool_tick(resources->pageable_pool);
-    hr_pool_tick(resources->host_pool);
-    if (resources->gpu_pool) {
-        hr_pool_tick(resources->upload_pool);
-        hr_pool_tick(resources->gpu_pool);
-        hr_pool_tick(resources->workers_gpu_pool);
-    }
+    hr_resources_tick(resources);
     return HR_PHASE_DONE;
 }
 

@@ -92,6 +92,14 @@ static bool verify_retry(const void *state, void *plans, int count, const void *
     return accepted;
 }
 
+/* test.engine rotates too, and its workers take GPU memory, as those that decode video do. */
+
+#define ENGINE_BYTES (4 << 20) /* for each sample */
+
+static hr_status prepare_engine(hr_sample *sample) {
+    return hr_sample_keep_on_gpu(sample, ENGINE_BYTES) ? HR_OK : HR_NO_MEMORY;
+}
+
 /* test.view gives the same bytes as a vector of `dtype`, or as that many frames of vectors. */
 
 typedef struct view_args {
@@ -186,6 +194,7 @@ static hr_status run_draw(hr_sample *sample) {
 static const hr_operator test_operators[] = {
     {INFO("test.rotate", 2, HR_OP_FRAMES), ROTATES, .launch = launch_rotate},
     {INFO("test.retry", 2, 0), ROTATES, .launch = launch_retry, .verify = verify_retry},
+    {INFO("test.engine", 2, 0), ROTATES, .prepare = prepare_engine, .launch = launch_rotate},
     {INFO("test.view", 1, HR_OP_VIEW), .arg_groups = {{view_rows, 0}},
      .args_size = sizeof(view_args), .infer = infer_view, .plan = plan_view},
     {INFO("test.reverse", 1, 0), .takes_whole_batch = always, .summarize = summarize_reverse,

@@ -315,6 +315,23 @@ static void test_destroying_with_work_in_flight(void) {
     }
 }
 
+static int64_t gpu_bytes(void) {
+    hr_run_statistics statistics = {.struct_size = sizeof statistics};
+    CHECK_OK(hr_pipeline_statistics(pipeline, &statistics));
+    return statistics.gpu_bytes;
+}
+
+static void test_the_workers_gpu_memory_is_counted_and_released(void) {
+    begin_graph();
+    output(NODE("test.engine", HR_GPU, INPUTS(source("x", HR_CPU))), HR_GPU);
+    CHECK_OK(build());
+    feed_full_vectors("x", BATCH);
+    CHECK_OK(next_batch());
+    int64_t before = gpu_bytes();
+    CHECK_OK(hr_pipeline_release_memory(pipeline));
+    CHECK(before - gpu_bytes() >= (int64_t)BATCH * ENGINE_BYTES);
+}
+
 static hr_edge declared(hr_dtype dtype, int ndim) {
     return NODE("external_source", HR_CPU, ARGS(HR_INTS("dtype", dtype), HR_INTS("ndim", ndim)));
 }
@@ -369,6 +386,9 @@ int main(void) {
         test_a_wider_view_is_aligned(device);
         test_frames(device);
         test_a_failed_batch_is_skipped(device);
+    }
+    if (last_device == HR_GPU) {
+        test_the_workers_gpu_memory_is_counted_and_released();
     }
     test_frames_draw_alone_and_together();
     test_mistakes_are_found_at_build_time();
