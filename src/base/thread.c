@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/common.h"
+
 hr_status hr_thread_start(pthread_t *thread, const char *name, void *(*body)(void *),
                           void *argument) {
     sigset_t blocked;
@@ -19,4 +21,17 @@ hr_status hr_thread_start(pthread_t *thread, const char *name, void *(*body)(voi
     }
     pthread_setname_np(*thread, name);
     return HR_OK;
+}
+
+void hr_thread_share(int count, const char *name, void *(*body)(void *), void *argument) {
+    pthread_t helpers[HR_MAX_SHARING_THREADS - 1];
+    int wanted = HR_MIN(count, HR_MAX_SHARING_THREADS) - 1;
+    int started = 0;
+    while (started < wanted && hr_thread_start(&helpers[started], name, body, argument) == HR_OK) {
+        started++;
+    }
+    body(argument);
+    for (int i = 0; i < started; i++) {
+        pthread_join(helpers[i], NULL);
+    }
 }

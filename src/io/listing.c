@@ -1,7 +1,6 @@
 #include "io/listing.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -76,22 +75,13 @@ static void *read_unread_folders(void *context) {
 }
 
 static void read_level(tree *walk, int64_t begin) {
-    pthread_t threads[MAX_THREADS - 1];
-    int64_t wanted = HR_MIN(walk->count - begin, MAX_THREADS) - 1;
-    int started = 0;
-    if (wanted == 0) {
+    int threads = (int)HR_MIN(walk->count - begin, MAX_THREADS);
+    if (threads == 1) {
         return; /* check_folder() reads it */
     }
     walk->next_unread = begin;
     walk->has_failed = false;
-    while (started < wanted &&
-           hr_thread_start(&threads[started], "hr-listing", read_unread_folders, walk) == HR_OK) {
-        started++;
-    }
-    read_unread_folders(walk);
-    for (int i = 0; i < started; i++) {
-        pthread_join(threads[i], NULL);
-    }
+    hr_thread_share(threads, "hr-listing", read_unread_folders, walk);
 }
 
 /* A failure's message stayed with the thread that met it, so this one tries again. */

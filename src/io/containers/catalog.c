@@ -43,16 +43,8 @@ static hr_status for_all_shards(builder *self, hr_status (*work)(const builder *
     self->work = work;
     self->next_shard = 0;
     self->failed_shard = self->catalog->shard_count;
-    pthread_t threads[MAX_THREADS - 1];
-    int started = 0;
-    while (started < HR_MIN(self->catalog->shard_count, MAX_THREADS) - 1 &&
-           hr_thread_start(&threads[started], "hr-catalog", work_on_shards, self) == HR_OK) {
-        started++;
-    }
-    work_on_shards(self);
-    for (int i = 0; i < started; i++) {
-        pthread_join(threads[i], NULL);
-    }
+    int threads = (int)HR_MIN(self->catalog->shard_count, MAX_THREADS);
+    hr_thread_share(threads, "hr-catalog", work_on_shards, self);
     return self->status == HR_OK ? HR_OK : hr_fail(self->status, "%s", self->message);
 }
 

@@ -9,7 +9,6 @@
 #include "codecs/digest.h"
 #include "io/list_file.h"
 
-#define MOST_SURVEYORS 32
 #define SURVEY_BLOCK_BYTES (1 << 20)
 #define UNREADABLE (-1)
 
@@ -127,17 +126,8 @@ static void *survey_files(void *context) {
 static hr_status run_survey(const hr_clip_set *set, int threads) {
     survey work = {.set = set};
     HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &work.pool));
-    pthread_t helpers[MOST_SURVEYORS];
-    int wanted = (int)HR_MIN(HR_MIN(threads, MOST_SURVEYORS), set->source.files.count) - 1;
-    int started = 0;
-    while (started < wanted &&
-           hr_thread_start(&helpers[started], "headrace-video", survey_files, &work) == HR_OK) {
-        started++;
-    }
-    survey_files(&work);
-    for (int i = 0; i < started; i++) {
-        pthread_join(helpers[i], NULL);
-    }
+    int surveyors = (int)HR_MIN(threads, set->source.files.count);
+    hr_thread_share(surveyors, "headrace-video", survey_files, &work);
     hr_pool_close(work.pool);
     return work.failure == HR_OK ? HR_OK : hr_fail(work.failure, "%s", work.message);
 }
