@@ -224,6 +224,6 @@ hr_status hr_pipeline_save_index(hr_pipeline *pipeline) {
 }
 
 const char *hr_pipeline_warning(const hr_pipeline *pipeline, int index) {
-    const hr_warnings *warnings = &pipeline->program.warnings;
-    return index >= 0 && index < warnings->count ? warnings->texts[index] : NULL;
+    const hr_array *warnings = &pipeline->program.warnings.texts;
+    return index >= 0 && index < warnings->count ? hr_texts_at(warnings, index) : NULL;
 }

@@ -9,9 +9,9 @@ hr_status hr_shards_expand(const char *pattern, void (*visit)(void *context, con
     hr_array paths = {0};
     hr_status status = hr_braces_expand(pattern, &paths);
     for (int64_t i = 0; status == HR_OK && i < paths.count; i++) {
-        visit(context, ((char **)paths.items)[i]);
+        visit(context, hr_texts_at(&paths, i));
     }
-    hr_braces_free(&paths);
+    hr_texts_free(&paths);
     return status;
 }
 

@@ -321,5 +321,5 @@ void hr_program_free(hr_program *program) {
     free(program->branches);
     free(program->outputs);
     free(program->facts);
-    hr_warnings_free(&program->warnings);
+    hr_texts_free(&program->warnings.texts);
 }

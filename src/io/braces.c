@@ -81,16 +81,6 @@ static hr_status check_room(const hr_array *names, double more) {
     return HR_OK;
 }
 
-static hr_status add_name(const char *name, hr_array *names) {
-    HR_TRY(check_room(names, 1));
-    char *copy = strdup(name);
-    hr_status status = copy ? hr_array_append(names, &copy, 1, sizeof copy) : hr_fail_no_memory();
-    if (status != HR_OK) {
-        free(copy);
-    }
-    return status; // NOLINT(clang-analyzer-unix.Malloc): the array holds the copy
-}
-
 /* The recursion is one level for each group. NOLINTBEGIN(misc-no-recursion) */
 static hr_status expand(const char *pattern, hr_array *names);
 
@@ -139,7 +129,8 @@ static hr_status expand_range(const char *pattern, const group *range, hr_array 
 static hr_status expand(const char *pattern, hr_array *names) {
     group braces;
     if (!find_group(pattern, &braces)) {
-        return add_name(pattern, names);
+        HR_TRY(check_room(names, 1));
+        return hr_texts_add(names, pattern);
     }
     if (braces.is_range) {
         return expand_range(pattern, &braces, names);
@@ -164,12 +155,4 @@ hr_status hr_braces_expand(const char *pattern, hr_array *names) {
     }
     HR_TRY(check_room(names, count_names(pattern, strchr(pattern, '\0'))));
     return expand(pattern, names);
-}
-
-void hr_braces_free(hr_array *names) {
-    for (int64_t i = 0; i < names->count; i++) {
-        free(((char **)names->items)[i]);
-    }
-    free(names->items);
-    *names = (hr_array){0};
 }

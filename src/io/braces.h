@@ -2,11 +2,10 @@
 #ifndef HR_IO_BRACES_H
 #define HR_IO_BRACES_H
 
-#include "base/array.h"
+#include "base/texts.h"
 
-/* Appends the names, each a `char *`, even some before a failure. Braces that hold neither a comma
+/* Appends the names as texts, even some before a failure. Braces that hold neither a comma
  * nor a range of numbers stand for themselves. */
 hr_status hr_braces_expand(const char *pattern, hr_array *names);
-void hr_braces_free(hr_array *names);
 
 #endif

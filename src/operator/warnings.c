@@ -15,23 +15,11 @@ hr_status hr_setup_warn(const hr_setup *setup, const char *format, ...) {
     va_end(values);
     hr_remove_secrets(cause);
 
-    hr_warnings *warnings = setup->warnings;
-    char **texts =
-        (char **)reallocarray((void *)warnings->texts, warnings->count + 1, sizeof *texts);
-    if (!texts) {
+    char *text = NULL;
+    if (asprintf(&text, "%s: %s", setup->warnings->operator_name, cause) < 0) {
         return hr_fail_no_memory();
     }
-    warnings->texts = texts;
-    if (asprintf(&texts[warnings->count], "%s: %s", warnings->operator_name, cause) < 0) {
-        return hr_fail_no_memory();
-    }
-    warnings->count++;
-    return HR_OK;
-}
-
-void hr_warnings_free(hr_warnings *warnings) {
-    for (int i = 0; i < warnings->count; i++) {
-        free(warnings->texts[i]);
-    }
-    free((void *)warnings->texts);
+    hr_status status = hr_texts_add(&setup->warnings->texts, text);
+    free(text);
+    return status;
 }

@@ -2,12 +2,11 @@
 #ifndef HR_OPERATOR_WARNINGS_H
 #define HR_OPERATOR_WARNINGS_H
 
+#include "base/texts.h"
+
 typedef struct hr_warnings {
-    char **texts;
-    int count;
+    hr_array texts;
     const char *operator_name; /* of the one that is being set up */
 } hr_warnings;
-
-void hr_warnings_free(hr_warnings *warnings);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef HR_IO_CONTAINERS_SHARD_SET_H
 #define HR_IO_CONTAINERS_SHARD_SET_H
 
+#include "base/texts.h"
 #include "io/containers/format.h"
 
 /* All zeros may be freed. */
@@ -19,11 +20,11 @@ hr_status hr_shard_set_add(hr_shard_set *set, const char *pattern);
 void hr_shard_set_free(hr_shard_set *set);
 
 static inline const char *hr_shard_path(const hr_shard_set *set, int64_t shard) {
-    return ((char *const *)set->paths.items)[shard];
+    return hr_texts_at(&set->paths, shard);
 }
 
 static inline const char *hr_shard_name(const hr_shard_set *set, int64_t shard) {
-    return ((char *const *)set->names.items)[shard];
+    return hr_texts_at(&set->names, shard);
 }
 
 #endif
