@@ -1,6 +1,5 @@
-/* Loads plugins, checks their descriptors, and keeps the list of their operators. */
+/* Checks plugins' descriptors, and keeps the list of their operators. */
 #include <ctype.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -233,41 +232,4 @@ hr_status hr_add_plugin(const hr_plugin *plugin) {
     hr_status status = add_operators(plugin->operators);
     pthread_mutex_unlock(&adding);
     return status;
-}
-
-#define DALI_ADVICE                                                                                \
-    "plugins for DALI's C++ interface cannot be loaded, and need porting to headrace/plugin.h"
-
-/* Whether the loader missed one of DALI's libraries, or a symbol of its C++ namespace. */
-static bool misses_dali(const char *reason) {
-    return strstr(reason, "libdali.so") || strstr(reason, "libdali_core.so") ||
-           strstr(reason, "libdali_operators.so") || strstr(reason, "libdali_kernels.so") ||
-           strstr(reason, "4dali");
-}
-
-/* A plugin that was linked against the wheel asks for this library by its name with no version.
- * Finding the link that is installed beside us teaches the loader that name. */
-static void answer_to_plain_name(void) {
-    dlopen("libheadrace.so", RTLD_LAZY | RTLD_NOLOAD);
-}
-
-/* A library stays loaded even if it is refused, as its constructors have run. */
-static hr_status load(const char *path, bool global_symbols) {
-    answer_to_plain_name();
-    void *library = dlopen(path, RTLD_NOW | (global_symbols ? RTLD_GLOBAL : RTLD_LOCAL));
-    if (!library) {
-        const char *reason = dlerror();
-        return misses_dali(reason) ? hr_fail(HR_INVALID, DALI_ADVICE " (%s)", reason)
-                                   : hr_fail(HR_IO_ERROR, "%s", reason);
-    }
-    const hr_plugin *(*entry)(void) = (const hr_plugin *(*)(void))dlsym(library, "hr_plugin_entry");
-    if (!entry) {
-        return hr_fail(HR_INVALID, "it is no plugin, as it does not use HR_PLUGIN; " DALI_ADVICE);
-    }
-    return hr_add_plugin(entry());
-}
-
-hr_status hr_load_plugin(const char *path, bool global_symbols) {
-    hr_status status = load(path, global_symbols);
-    return status == HR_OK ? HR_OK : hr_annotate(status, "cannot load \"%s\"", path);
 }
