@@ -107,10 +107,8 @@ void hr_iteration_discard(hr_iteration *iteration);
 /* Records this thread's message. A failure of the whole batch is given as sample 0's. */
 void hr_iteration_fail(hr_iteration *iteration, int sample, hr_status status);
 
-/* For workers: memory from one of the iteration's arenas, and memory for one sample of a value. */
+/* For workers: memory from one of the iteration's arenas. */
 void *hr_iteration_allocate(hr_iteration *iteration, hr_arena *arena, size_t size);
-void *hr_iteration_place(hr_iteration *iteration, const hr_value *value, int sample, size_t size,
-                         hr_arena *scratch);
 
 static inline int64_t hr_iteration_step(const hr_iteration *iteration) {
     return iteration->span.end.step - 1;

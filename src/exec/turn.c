@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "exec/host_memory.h"
 #include "graph/inference.h"
 #include "tensor/sequence.h"
 
@@ -29,8 +30,8 @@ void hr_workspace_free(hr_workspace *workspace) {
 
 hr_status hr_turn_place(const hr_turn *turn, const hr_value *value) {
     hr_tensor *tensor = hr_turn_tensor(turn, value);
-    tensor->data = hr_iteration_place(turn->iteration, value, turn->index, hr_tensor_bytes(tensor),
-                                      &turn->workspace->scratch);
+    tensor->data = hr_place_on_host(turn->iteration, value, turn->index, hr_tensor_bytes(tensor),
+                                    &turn->workspace->scratch);
     return tensor->data ? HR_OK : HR_NO_MEMORY;
 }
 
