@@ -20,7 +20,7 @@
 #include "device/flow_engine.h"
 #include "io/remote/libcurl.h"
 
-__attribute__((format(printf, 2, 3))) static hr_status found(char *text, const char *format, ...) {
+HR_PRINTF(2, 3) static hr_status found(char *text, const char *format, ...) {
     va_list values;
     va_start(values, format);
     vsnprintf(text, HR_FEATURE_TEXT_SIZE, format, values);
@@ -46,12 +46,10 @@ static hr_status check_kernels(char *text) {
 static hr_status check_cuda(char *text) {
     int count = hr_gpu_count();
     if (count == 0) {
-        char reason[HR_FEATURE_TEXT_SIZE];
-        snprintf(reason, sizeof reason, "%s", hr_last_error());
         return hr_fail(HR_UNAVAILABLE,
                        "%s. To use one, install NVIDIA's driver 525 or later, check "
                        "CUDA_VISIBLE_DEVICES, and start a container with its GPUs",
-                       reason);
+                       hr_last_error());
     }
     return found(text, "%d usable GPU%s", count, count == 1 ? "" : "s");
 }

@@ -155,7 +155,7 @@ hr_status hr_pipeline_feed(hr_pipeline *pipeline, const char *name, hr_batch *ba
 
 hr_status hr_pipeline_set_position(hr_pipeline *pipeline, int64_t position) {
     HR_TRY(hr_pipeline_check_owner(pipeline));
-    if (position < 0 || position > INT64_MAX / 2 + 1) {
+    if (position < 0 || position > HR_MAX_POSITION) {
         return hr_fail(HR_INVALID, "a position must be from 0 to 2^62");
     }
     if (hr_pipeline_reader_name(pipeline, 0)) {

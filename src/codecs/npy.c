@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/bytes.h"
+
 #define MAGIC "\x93NUMPY"
 #define ZIP_MAGIC "PK\x03\x04"
 #define BLANKS " \t\r\n"
@@ -144,11 +146,9 @@ static hr_status find_dictionary(const char *start, int64_t file_size, int64_t *
                            "version %d of the .npy format is not known, only 1 to %d", version,
                            LATEST_VERSION);
         }
-        uint32_t length = 0;
-        size_t length_size = version == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
-        memcpy(&length, bytes + LENGTH_OFFSET, length_size);
-        *begin = LENGTH_OFFSET + (int64_t)length_size;
-        *end = *begin + length;
+        int length_size = version == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
+        *begin = LENGTH_OFFSET + length_size;
+        *end = *begin + hr_little_endian(bytes + LENGTH_OFFSET, length_size);
     }
     return *end <= file_size ? HR_OK
                              : hr_fail(HR_BAD_SAMPLE, "the file is cut short within its header");

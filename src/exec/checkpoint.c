@@ -7,8 +7,6 @@
 #include "exec/checkpoint_format.h"
 #include "graph/facts.h"
 
-#define MAX_POSITION ((int64_t)1 << 62)
-
 static int count_readers(const hr_program *program) {
     int count = 0;
     for (int i = 0; i < program->step_count; i++) {
@@ -120,8 +118,8 @@ static hr_status take_readers(hr_bytes *body, const hr_program *program,
 static hr_status take_mark(hr_bytes *body, hr_mark *mark) {
     HR_TRY(hr_body_take_number(body, &mark->step));
     HR_TRY(hr_body_take_number(body, &mark->cursor));
-    bool is_sound = mark->step >= 0 && mark->step <= MAX_POSITION && mark->cursor >= 0 &&
-                    mark->cursor <= MAX_POSITION;
+    bool is_sound = mark->step >= 0 && mark->step <= HR_MAX_POSITION && mark->cursor >= 0 &&
+                    mark->cursor <= HR_MAX_POSITION;
     return is_sound ? HR_OK : hr_fail_damaged_checkpoint();
 }
 

@@ -2,14 +2,12 @@
 
 #include <inttypes.h>
 
-#define MAX_POSITION ((int64_t)1 << 62)
-
-hr_span hr_course_span(const hr_program *program, hr_mark mark, int count) {
+hr_batch_span hr_course_span(const hr_program *program, hr_mark mark, int count) {
     const hr_pace *pace = program->pace;
     if (!pace) {
-        return (hr_span){mark.cursor, 1, count, {mark.step + 1, mark.cursor + count}};
+        return (hr_batch_span){mark.cursor, 1, count, {mark.step + 1, mark.cursor + count}};
     }
-    return (hr_span){
+    return (hr_batch_span){
         .first = hr_pace_first(pace, mark.cursor),
         .stride = hr_pace_stride(pace),
         .count = hr_pace_count(pace, mark.cursor),
@@ -29,7 +27,7 @@ hr_status hr_course_find_step(const hr_program *program, int batch_size, int64_t
                               hr_mark *mark) {
     const hr_pace *pace = program->pace;
     if (!pace) {
-        HR_TRY(check_count("step", step, MAX_POSITION / batch_size));
+        HR_TRY(check_count("step", step, HR_MAX_POSITION / batch_size));
         *mark = (hr_mark){step, step * batch_size};
         return HR_OK;
     }

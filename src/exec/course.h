@@ -4,6 +4,8 @@
 
 #include "graph/program.h"
 
+#define HR_MAX_POSITION ((int64_t)1 << 62)
+
 /* The place between two batches. */
 typedef struct hr_mark {
     int64_t step;
@@ -11,14 +13,14 @@ typedef struct hr_mark {
 } hr_mark;
 
 /* The positions of one batch. */
-typedef struct hr_span {
+typedef struct hr_batch_span {
     int64_t first, stride;
     int count;
     hr_mark end;
-} hr_span;
+} hr_batch_span;
 
 /* `count` is the batch's size, unless the program's pace says otherwise. */
-hr_span hr_course_span(const hr_program *program, hr_mark mark, int count);
+hr_batch_span hr_course_span(const hr_program *program, hr_mark mark, int count);
 
 hr_status hr_course_find_step(const hr_program *program, int batch_size, int64_t step,
                               hr_mark *mark);

@@ -126,7 +126,7 @@ void hr_iteration_free(hr_iteration *iteration) {
     free(iteration->slots);
 }
 
-void hr_iteration_begin(hr_iteration *iteration, hr_span span) {
+void hr_iteration_begin(hr_iteration *iteration, hr_batch_span span) {
     iteration->count = span.count;
     iteration->span = span;
     for (int i = 0; i < span.count; i++) {

@@ -64,7 +64,7 @@ typedef struct hr_iteration {
     void *gpu_begun;     /* a timer */
 
     int count;
-    hr_span span;
+    hr_batch_span span;
     hr_slot *slots;
     int stage;
     bool repeating; /* the stage's kernels declined samples, so only prepare runs again */
@@ -90,7 +90,7 @@ typedef struct hr_iteration {
 hr_status hr_iteration_init(hr_iteration *iteration, const hr_resources *resources);
 void hr_iteration_free(hr_iteration *iteration);
 
-void hr_iteration_begin(hr_iteration *iteration, hr_span span);
+void hr_iteration_begin(hr_iteration *iteration, hr_batch_span span);
 
 /* Releases what its stages have made, so that they can run again. The `kept` arena may stay. */
 void hr_iteration_rewind(hr_iteration *iteration, bool keeps_memory);

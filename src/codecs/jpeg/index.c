@@ -45,12 +45,8 @@ struct hr_jpeg_index {
     atomic_bool wants_next_chunk;
 };
 
-static size_t record_bytes(const hr_jpeg_identity *identity) {
-    return sizeof(hr_jpeg_record) + identity->entry_count * sizeof(hr_jpeg_entry);
-}
-
 static size_t cost_of(const hr_jpeg_identity *identity) {
-    return record_bytes(identity) + MAX_SLOTS_PER_RECORD * sizeof(slot);
+    return hr_jpeg_record_bytes(identity) + MAX_SLOTS_PER_RECORD * sizeof(slot);
 }
 
 bool hr_jpeg_index_admits(const hr_jpeg_identity *identity) {
@@ -193,7 +189,7 @@ static bool add_chunk(hr_jpeg_index *index, size_t record_size) {
 
 static hr_jpeg_record *allocate_record(hr_jpeg_index *index, const hr_jpeg_identity *identity,
                                        bool is_restored) {
-    size_t size = record_bytes(identity);
+    size_t size = hr_jpeg_record_bytes(identity);
     hr_jpeg_record *record = NULL;
     pthread_mutex_lock(&index->chunk_lock);
     const chunk *last = index->newest_chunk;

@@ -25,6 +25,10 @@ typedef struct hr_jpeg_record {
     hr_jpeg_entry entries[];
 } hr_jpeg_record;
 
+static inline size_t hr_jpeg_record_bytes(const hr_jpeg_identity *identity) {
+    return sizeof(hr_jpeg_record) + identity->entry_count * sizeof(hr_jpeg_entry);
+}
+
 typedef struct hr_jpeg_lookup {
     const hr_jpeg_entry *entries; /* NULL, or valid as long as the index is */
     bool wants_entries;           /* it has none, and would keep them under `identity` */

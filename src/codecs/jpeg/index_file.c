@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "codecs/digest.h"
 #include "io/replace.h"
 
@@ -35,7 +36,7 @@ typedef struct reader {
 } reader;
 
 static hr_status fail_io(const char *action) {
-    return hr_fail(HR_IO_ERROR, "cannot %s: %s", action, strerror(errno));
+    return hr_fail(HR_IO_ERROR, "cannot %s: %m", action);
 }
 
 static hr_status fail_damaged(void) {
@@ -46,10 +47,6 @@ static file_header make_header(uint64_t version, uint64_t record_count) {
     file_header header = {MAGIC, version, record_count, 0};
     header.checksum = hr_digest(&header, offsetof(file_header, checksum), 0);
     return header;
-}
-
-static size_t size_of(const hr_jpeg_identity *identity) {
-    return sizeof(hr_jpeg_record) + identity->entry_count * sizeof(hr_jpeg_entry);
 }
 
 static hr_status read_bytes(reader *self, void *bytes, size_t size) {
@@ -100,7 +97,7 @@ static hr_status read_record(reader *self) {
     if (identity.size > HR_JPEG_MAX_FILE_BYTES || !hr_jpeg_index_admits(&identity)) {
         return fail_damaged();
     }
-    hr_jpeg_record *record = realloc(self->record, size_of(&identity));
+    hr_jpeg_record *record = realloc(self->record, hr_jpeg_record_bytes(&identity));
     if (!record) {
         return hr_fail_no_memory();
     }
@@ -110,7 +107,8 @@ static hr_status read_record(reader *self) {
     uint64_t checksum;
     HR_TRY(read_bytes(self, record->entries, identity.entry_count * sizeof *record->entries));
     HR_TRY(read_bytes(self, &checksum, sizeof checksum));
-    return checksum == hr_digest(record, size_of(&identity), 0) ? HR_OK : fail_damaged();
+    return checksum == hr_digest(record, hr_jpeg_record_bytes(&identity), 0) ? HR_OK
+                                                                             : fail_damaged();
 }
 
 static hr_status load(hr_jpeg_index *index, const char *path, reader *stored) {
@@ -140,7 +138,7 @@ typedef struct writer {
 static int compare_keys(const void *left, const void *right) {
     uint64_t first = (*(const hr_jpeg_record *const *)left)->identity.key;
     uint64_t second = (*(const hr_jpeg_record *const *)right)->identity.key;
-    return (first > second) - (first < second);
+    return HR_COMPARE(first, second);
 }
 
 static hr_status write_bytes(writer *self, const void *bytes, size_t size) {
@@ -148,9 +146,9 @@ static hr_status write_bytes(writer *self, const void *bytes, size_t size) {
 }
 
 static hr_status write_record(writer *self, const hr_jpeg_record *record) {
-    uint64_t checksum = hr_digest(record, size_of(&record->identity), 0);
+    uint64_t checksum = hr_digest(record, hr_jpeg_record_bytes(&record->identity), 0);
     self->record_count++;
-    HR_TRY(write_bytes(self, record, size_of(&record->identity)));
+    HR_TRY(write_bytes(self, record, hr_jpeg_record_bytes(&record->identity)));
     return write_bytes(self, &checksum, sizeof checksum);
 }
 

@@ -12,7 +12,7 @@
 
 /* A frame that is shown before the key that precedes it, as in an open GOP, needs the key before
  * that. Gives one more than the last shown packet that has no key. */
-static int32_t find_keys(hr_scan *scan) {
+static int32_t find_keys(hr_video_scan *scan) {
     int32_t latest = NO_KEY;
     int32_t previous = NO_KEY;
     int32_t keyless_end = 0;
@@ -30,7 +30,7 @@ static int32_t find_keys(hr_scan *scan) {
 }
 
 /* Of two frames with one stamp, only a decoder can tell which comes first. */
-static bool repeats_a_stamp(const hr_scan *scan) {
+static bool repeats_a_stamp(const hr_video_scan *scan) {
     for (int32_t i = 0; i < scan->count && scan->may_reorder; i++) {
         for (int32_t k = HR_MAX(i - MOST_REORDERING, 0); k < i && scan->packets[i].is_shown; k++) {
             if (scan->packets[k].is_shown && scan->packets[k].order == scan->packets[i].order) {
@@ -42,7 +42,7 @@ static bool repeats_a_stamp(const hr_scan *scan) {
 }
 
 /* Decodes as much as it takes to know which frames come out, in which order, and at what size. */
-static hr_status settle_frames(const hr_media_source *source, hr_scan *scan) {
+static hr_status settle_frames(const hr_media_source *source, hr_video_scan *scan) {
     scan->has_order = scan->has_order && !repeats_a_stamp(scan);
     int32_t doubtful = scan->has_order ? find_keys(scan) : scan->count;
     if (doubtful == 0 && (scan->header.width <= 0 || scan->header.height <= 0)) {
@@ -67,7 +67,8 @@ static int compare_times(const void *first, const void *second) {
 }
 
 /* `sorted` has the packets in the order of showing. */
-static void number_frames(const hr_scan *scan, hr_scanned *const *sorted, hr_video_index *index) {
+static void number_frames(const hr_video_scan *scan, hr_scanned *const *sorted,
+                          hr_video_index *index) {
     int32_t next = 0;
     for (int32_t i = 0; !sorted[i]->is_shown; i++) {
         next--;
@@ -83,7 +84,7 @@ static void number_frames(const hr_scan *scan, hr_scanned *const *sorted, hr_vid
 }
 
 /* The stamps of a format without order still say when frames are shown, but not which. */
-static void set_times(const hr_scan *scan, hr_video_index *index, hr_video_frame *frames) {
+static void set_times(const hr_video_scan *scan, hr_video_index *index, hr_video_frame *frames) {
     int32_t count = index->frame_count;
     double period = scan->frame_period > 0 ? scan->frame_period : DEFAULT_FRAME_PERIOD;
     for (int32_t i = 0, frame = 0; i < scan->count; i++) {
@@ -101,7 +102,7 @@ static void set_times(const hr_scan *scan, hr_video_index *index, hr_video_frame
     index->duration = last + (scan->frame_period <= 0 && last > 0 ? last / (count - 1) : period);
 }
 
-static void fill(const hr_scan *scan, hr_scanned **sorted, hr_video_index *index) {
+static void fill(const hr_video_scan *scan, hr_scanned **sorted, hr_video_index *index) {
     hr_video_packet *packets = (hr_video_packet *)hr_video_packets(index);
     hr_video_frame *frames = (hr_video_frame *)hr_video_frames(index);
     for (int32_t i = 0; i < scan->count; i++) {
@@ -120,7 +121,7 @@ static void fill(const hr_scan *scan, hr_scanned **sorted, hr_video_index *index
     }
 }
 
-static hr_status build(const hr_scan *scan, hr_video_index **index) {
+static hr_status build(const hr_video_scan *scan, hr_video_index **index) {
     hr_video_index header = scan->header;
     header.packet_count = scan->count;
     for (int32_t i = 0; i < scan->count; i++) {
@@ -146,7 +147,7 @@ static hr_status build(const hr_scan *scan, hr_video_index **index) {
 }
 
 hr_status hr_video_make_index(const hr_media_source *source, hr_video_index **index) {
-    hr_scan scan = {0};
+    hr_video_scan scan = {0};
     hr_status status = hr_scan_packets(source, &scan);
     if (status == HR_OK) {
         status = settle_frames(source, &scan);

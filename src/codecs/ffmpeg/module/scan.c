@@ -55,7 +55,7 @@ typedef struct sampler {
 
 /* Takes the size, and checks that the stamps rise and fall as the codec's own numbers do. They do
  * not where a bare stream was put into a container. */
-static void sample_packet(const hr_demuxer *demuxer, sampler *first, hr_scan *scan) {
+static void sample_packet(const hr_demuxer *demuxer, sampler *first, hr_video_scan *scan) {
     const AVPacket *packet = demuxer->packet;
     AVCodecParserContext *parser = first->parser;
     uint8_t *data = NULL;
@@ -74,7 +74,7 @@ static void sample_packet(const hr_demuxer *demuxer, sampler *first, hr_scan *sc
     first->last_stamp = stamp;
 }
 
-static hr_status add_packet(const hr_demuxer *demuxer, hr_scan *scan) {
+static hr_status add_packet(const hr_demuxer *demuxer, hr_video_scan *scan) {
     if (scan->count >= hr_limit(HR_LIMIT_VIDEO_FRAMES)) {
         return hr_fail_limit(HR_BAD_SAMPLE, HR_LIMIT_VIDEO_FRAMES,
                              "the video has %d frames or more", scan->count + 1);
@@ -98,7 +98,7 @@ static hr_status add_packet(const hr_demuxer *demuxer, hr_scan *scan) {
     return HR_OK;
 }
 
-static void note_timing(const hr_demuxer *demuxer, int64_t *clock, hr_scan *scan) {
+static void note_timing(const hr_demuxer *demuxer, int64_t *clock, hr_video_scan *scan) {
     const AVPacket *packet = demuxer->packet;
     const AVCodecParserContext *parser = av_stream_get_parser(demuxer->stream);
     bool is_field = parser && (parser->picture_structure == AV_PICTURE_STRUCTURE_TOP_FIELD ||
@@ -124,7 +124,7 @@ static bool can_skip_frames(const AVCodecParameters *parameters) {
            (record[HVCC_LAYERS_BYTE] >> HVCC_LAYERS_SHIFT & HVCC_LAYERS_MASK) == 1;
 }
 
-static void start_scan(const hr_demuxer *demuxer, hr_scan *scan) {
+static void start_scan(const hr_demuxer *demuxer, hr_video_scan *scan) {
     const AVCodecParameters *parameters = demuxer->stream->codecpar;
     const AVCodecDescriptor *codec = avcodec_descriptor_get(parameters->codec_id);
     scan->may_reorder = !codec || codec->props & AV_CODEC_PROP_REORDER;
@@ -142,7 +142,7 @@ static void start_scan(const hr_demuxer *demuxer, hr_scan *scan) {
     scan->has_order = !scan->may_reorder || hr_demuxer_is(demuxer, FORMATS_WITH_ORDER);
 }
 
-static hr_status list_packets(hr_demuxer *demuxer, sampler *first, hr_scan *scan) {
+static hr_status list_packets(hr_demuxer *demuxer, sampler *first, hr_video_scan *scan) {
     start_scan(demuxer, scan);
     int64_t clock = INT64_MIN;
     int error = 0;
@@ -169,7 +169,7 @@ static hr_status list_packets(hr_demuxer *demuxer, sampler *first, hr_scan *scan
     return HR_OK;
 }
 
-hr_status hr_scan_packets(const hr_media_source *source, hr_scan *scan) {
+hr_status hr_scan_packets(const hr_media_source *source, hr_video_scan *scan) {
     hr_demuxer demuxer;
     sampler first = {.context = avcodec_alloc_context3(NULL)};
     hr_status status = hr_demuxer_open(&demuxer, source);
@@ -186,7 +186,7 @@ hr_status hr_scan_packets(const hr_media_source *source, hr_scan *scan) {
     return status;
 }
 
-static void note_frame(const AVFrame *frame, int64_t order, hr_scan *scan) {
+static void note_frame(const AVFrame *frame, int64_t order, hr_video_scan *scan) {
     if (frame->pts < 0 || frame->pts >= scan->count) {
         return;
     }
@@ -204,7 +204,7 @@ static void note_frame(const AVFrame *frame, int64_t order, hr_scan *scan) {
 
 /* Damage is left for the clips that meet it. */
 static hr_status decode_packets(hr_demuxer *demuxer, AVCodecContext *decoder, AVFrame *frame,
-                                int32_t count, hr_scan *scan) {
+                                int32_t count, hr_video_scan *scan) {
     decoder->skip_loop_filter = AVDISCARD_ALL;
     decoder->skip_idct = AVDISCARD_ALL;
     decoder->err_recognition = 0;
@@ -230,7 +230,7 @@ static hr_status decode_packets(hr_demuxer *demuxer, AVCodecContext *decoder, AV
     return HR_OK;
 }
 
-hr_status hr_scan_frames(const hr_media_source *source, hr_scan *scan, int32_t count) {
+hr_status hr_scan_frames(const hr_media_source *source, hr_video_scan *scan, int32_t count) {
     hr_demuxer demuxer;
     AVCodecContext *decoder = NULL;
     AVFrame *frame = av_frame_alloc();

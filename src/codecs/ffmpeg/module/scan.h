@@ -11,7 +11,7 @@ typedef struct hr_scanned {
     bool is_key, is_shown;
 } hr_scanned;
 
-typedef struct hr_scan {
+typedef struct hr_video_scan {
     hr_video_index header; /* but for its counts and sizes */
     hr_scanned *packets;   /* to be freed, after a failure too */
     int32_t count, capacity;
@@ -20,12 +20,12 @@ typedef struct hr_scan {
     bool may_reorder;    /* the codec can show frames in another order than it decodes them */
     bool has_stamps;     /* all packets have one, and the clock never jumps back */
     bool has_order;      /* the stamps are times of showing, and each packet is one frame */
-} hr_scan;
+} hr_video_scan;
 
-hr_status hr_scan_packets(const hr_media_source *source, hr_scan *scan);
+hr_status hr_scan_packets(const hr_media_source *source, hr_video_scan *scan);
 
 /* Decodes the first `count` packets, and hides those that give no frame. Where the scan lacks the
  * order, this gives it. */
-hr_status hr_scan_frames(const hr_media_source *source, hr_scan *scan, int32_t count);
+hr_status hr_scan_frames(const hr_media_source *source, hr_video_scan *scan, int32_t count);
 
 #endif
