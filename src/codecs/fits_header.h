@@ -5,8 +5,7 @@
 #include "base/common.h"
 #include "base/status.h"
 
-/* Refuses, as HR_BAD_SAMPLE, the values that it would not survive. `size` runs to the file's end.
- */
+/* Refuses, as HR_BAD_SAMPLE, the values that it would not survive. `size` is all that is left. */
 hr_status hr_fits_check_header(const char *header, int64_t size);
 
 #endif

@@ -45,8 +45,7 @@ static void fill_grid(void) {
     }
 }
 
-/* Tetrahedral interpolation: a walk across the cell, along the axis of the largest fraction first.
- */
+/* Tetrahedral interpolation: a walk across the cell, largest fraction first. */
 hr_pixel hr_pixel_of_lab(const float *levels) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_grid);

@@ -80,7 +80,11 @@ hr_status hr_feed_push(hr_feed *feed, hr_fed_batch *admitted) {
     }
     feed->has_been_fed = true;
     feed->spec = spec;
-    *(feed->first ? &feed->last->next : &feed->first) = admitted;
+    if (feed->first) {
+        feed->last->next = admitted;
+    } else {
+        feed->first = admitted;
+    }
     feed->last = admitted;
     return HR_OK;
 }

@@ -37,8 +37,7 @@ hr_status hr_feed_push(hr_feed *feed, hr_fed_batch *admitted);
 /* A source that has no batch waiting, or NULL. */
 const hr_feed *hr_feeds_find_empty(const hr_feeds *feeds);
 
-/* Begins an iteration with the first batch of each source. It fails if a size is not the batch's.
- */
+/* Begins an iteration with the first batch of each source. All must have the batch's size. */
 void hr_feeds_begin(hr_feeds *feeds, hr_iteration *iteration, hr_mark mark);
 
 #endif

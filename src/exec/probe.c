@@ -62,30 +62,45 @@ void hr_probe_mark(hr_iteration *iteration, const hr_step *step, hr_queue *queue
     }
 }
 
-void hr_probe_times(hr_iteration *iteration) {
+/* The timer at which the step's kernels began. */
+static void *timer_before(const hr_iteration *iteration, const hr_step *step) {
+    const hr_step *steps = iteration->resources->program->steps;
+    for (int i = step->index - 1; i >= 0; i--) {
+        if (hr_step_is_launched_in(&steps[i], iteration->stage)) {
+            return iteration->works[i].timer;
+        }
+    }
+    return iteration->gpu_begun;
+}
+
+/* Takes the time at which the step's kernels ended, and gives that at which they began. */
+static int64_t charge_step(const hr_iteration *iteration, const hr_step *step, int64_t end) {
     const hr_resources *resources = iteration->resources;
-    void *next = NULL;
-    const hr_step *later = NULL;
+    float milliseconds = 0;
+    if (hr_timer_between(resources->gpu, timer_before(iteration, step),
+                         iteration->works[step->index].timer, &milliseconds) != HR_OK) {
+        return end;
+    }
+    int64_t taken = (int64_t)((double)milliseconds * HR_NANOSECONDS_PER_MILLISECOND);
+    hr_step_gauge *gauge = &resources->gauges->steps[step->index];
+    gauge->gpu_nanoseconds += taken;
+    gauge->timed_batches++;
+    hr_trace_event event = {step->index, HR_TRACE_GPU, hr_iteration_step(iteration), end - taken,
+                            end};
+    hr_trace_add(&resources->gauges->trace, event);
+    return event.begin_ns;
+}
+
+void hr_probe_times(hr_iteration *iteration) {
+    if (!is_timed(iteration)) {
+        return;
+    }
+    const hr_program *program = iteration->resources->program;
     int64_t end = hr_nanoseconds();
     /* From the last step back, as only the end is known on the host's clock. */
-    for (int i = resources->program->step_count - 1; i >= -1 && is_timed(iteration); i--) {
-        const hr_step *step = i < 0 ? NULL : &resources->program->steps[i];
-        if (step && !hr_step_is_launched_in(step, iteration->stage)) {
-            continue;
+    for (int i = program->step_count - 1; i >= 0; i--) {
+        if (hr_step_is_launched_in(&program->steps[i], iteration->stage)) {
+            end = charge_step(iteration, &program->steps[i], end);
         }
-        void *timer = step ? iteration->works[i].timer : iteration->gpu_begun;
-        float milliseconds = 0;
-        if (later && hr_timer_between(resources->gpu, timer, next, &milliseconds) == HR_OK) {
-            int64_t taken = (int64_t)((double)milliseconds * HR_NANOSECONDS_PER_MILLISECOND);
-            hr_step_gauge *gauge = &resources->gauges->steps[later->index];
-            gauge->gpu_nanoseconds += taken;
-            gauge->timed_batches++;
-            hr_trace_add(&resources->gauges->trace,
-                         (hr_trace_event){later->index, HR_TRACE_GPU, hr_iteration_step(iteration),
-                                          end - taken, end});
-            end -= taken;
-        }
-        next = timer;
-        later = step;
     }
 }

@@ -5,8 +5,7 @@
 
 #include "exec/iteration.h"
 
-/* After a stage's samples. Gives the host memory that the batch holds, or -1 if it is not probed.
- */
+/* After a stage's samples. Gives the host memory that the batch holds; -1 if not probed. */
 int64_t hr_probe_sizes(const hr_iteration *iteration);
 
 /* While a stage is launched: before its first step, where `step` is NULL, and after each. */

@@ -29,8 +29,11 @@ void hr_flight_enter(hr_scheduler *scheduler, hr_flight *flight, hr_phase phase)
         pthread_cond_signal(&scheduler->samples_ready);
     } else if (phase == HR_PHASE_SAMPLES) {
         flight->next_sample = 0;
-        bool one_sample = flight->iteration.count == 1;
-        (one_sample ? pthread_cond_signal : pthread_cond_broadcast)(&scheduler->samples_ready);
+        if (flight->iteration.count == 1) {
+            pthread_cond_signal(&scheduler->samples_ready);
+        } else {
+            pthread_cond_broadcast(&scheduler->samples_ready);
+        }
     } else if (phase == HR_PHASE_GPU) {
         flight->launch_number = scheduler->launches++;
         pthread_cond_signal(&scheduler->gpu_launched);

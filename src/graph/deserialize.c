@@ -187,12 +187,17 @@ static hr_status add_output(reader *in, hr_graph *graph) {
     return hr_graph_expect_output(graph, graph->output_count - 1, &output.expected);
 }
 
-static hr_status add_each(reader *in, hr_graph *graph, hr_status (*add)(reader *, hr_graph *)) {
-    int count = 0;
-    HR_TRY(get_count(in, &count));
-    HR_TRY(add == add_node ? hr_graph_check_size(count) : HR_OK);
-    for (int i = 0; i < count; i++) {
-        HR_TRY(add(in, graph));
+static hr_status fill_graph(reader *in, hr_graph *graph) {
+    int node_count = 0;
+    HR_TRY(get_count(in, &node_count));
+    HR_TRY(hr_graph_check_size(node_count));
+    for (int i = 0; i < node_count; i++) {
+        HR_TRY(add_node(in, graph));
+    }
+    int output_count = 0;
+    HR_TRY(get_count(in, &output_count));
+    for (int i = 0; i < output_count; i++) {
+        HR_TRY(add_output(in, graph));
     }
     return HR_OK;
 }
@@ -259,8 +264,7 @@ static hr_status read_ours(const char *bytes, size_t size, hr_graph *graph,
     HR_TRY(open_body(bytes, size, &version, &in));
     HR_TRY(get_options(&in, options));
     HR_TRY(get_on_error(&in, version, options));
-    HR_TRY(add_each(&in, graph, add_node));
-    HR_TRY(add_each(&in, graph, add_output));
+    HR_TRY(fill_graph(&in, graph));
     return in.left == 0 ? HR_OK : malformed("bytes follow its last output");
 }
 

@@ -155,8 +155,7 @@ static hr_status parse(const char *path, char *text, hr_file_set *files, hr_arra
 }
 
 /* A spreadsheet may add empty columns, and a title, which is no path. */
-static hr_status parse_names(const char *path, char *text, hr_file_set *files, hr_array *ranges) {
-    (void)path, (void)ranges;
+static hr_status parse_names(char *text, hr_file_set *files) {
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
         line += strspn(line, BLANKS);
         trim_end(line, SEPARATORS);
@@ -168,26 +167,25 @@ static hr_status parse_names(const char *path, char *text, hr_file_set *files, h
     return HR_OK;
 }
 
-typedef hr_status list_parser(const char *path, char *text, hr_file_set *files, hr_array *ranges);
-
-static hr_status read_list(const char *path, const hr_storage_options *options, list_parser *parser,
-                           hr_file_set *files, hr_array *ranges) {
-    char *text = NULL;
-    hr_status status = hr_text_read_with(path, options, &text);
-    if (status != HR_OK) {
-        return hr_annotate(status, "file_list \"%s\"", path);
-    }
-    status = parser(path, text, files, ranges);
-    free(text);
-    return status;
+static hr_status read_text(const char *path, const hr_storage_options *options, char **text) {
+    hr_status status = hr_text_read_with(path, options, text);
+    return status == HR_OK ? HR_OK : hr_annotate(status, "file_list \"%s\"", path);
 }
 
 hr_status hr_list_file_read(const char *path, const hr_storage_options *options, hr_file_set *files,
                             hr_array *ranges) {
-    return read_list(path, options, parse, files, ranges);
+    char *text = NULL;
+    HR_TRY(read_text(path, options, &text));
+    hr_status status = parse(path, text, files, ranges);
+    free(text);
+    return status;
 }
 
 hr_status hr_name_list_read(const char *path, const hr_storage_options *options,
                             hr_file_set *files) {
-    return read_list(path, options, parse_names, files, NULL);
+    char *text = NULL;
+    HR_TRY(read_text(path, options, &text));
+    hr_status status = parse_names(text, files);
+    free(text);
+    return status;
 }

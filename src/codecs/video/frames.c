@@ -5,8 +5,7 @@
 #include "base/array.h"
 
 /* A stream that refreshes gradually has keys that give whole frames only some time later. So do
- * keys that a container marks wrongly. Frames that fail to arrive are sought this many keys back.
- */
+ * keys that a container marks wrongly. Missing frames are sought this many keys back. */
 #define MOST_KEYS_BACK 2
 
 /* A container may crop less than this from what the codec gives. */

@@ -1,5 +1,4 @@
-/* The driver's parser reads each run's packets, and calls back to have pictures decoded and shown.
- */
+/* The driver's parser reads the packets, and calls back to have pictures decoded and shown. */
 #include "codecs/video/nal.h"
 #include "codecs/video/nvdec_decoder.h"
 #include "device/driver.h"

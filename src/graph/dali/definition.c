@@ -90,8 +90,7 @@ static hr_status require(const char *text, const char *what) {
     return text ? HR_OK : hr_fail(HR_INVALID, "%s has no name", what);
 }
 
-/* Room for an item of `size` bytes for each field of that number, or NULL. It checks nothing, as
- * whoever fills it comes upon the same damage. */
+/* It checks nothing, as whoever reads the fields comes upon the same damage. */
 static int64_t count_fields(hr_proto message, uint32_t number) {
     int64_t count = 0;
     hr_proto_field field;
@@ -101,6 +100,7 @@ static int64_t count_fields(hr_proto message, uint32_t number) {
     return count;
 }
 
+/* Room for an item of `size` bytes for each field of that number, or NULL. */
 static void *make_room(hr_proto message, uint32_t number, size_t size, hr_arena *memory) {
     return hr_arena_allocate(memory, count_fields(message, number) * size);
 }

@@ -214,7 +214,11 @@ hr_place_in_set hr_catalog_find(const hr_catalog *catalog, int64_t index) {
     int64_t low = 0;
     for (int64_t high = catalog->shard_count; high - low > 1;) {
         int64_t middle = low + (high - low) / 2;
-        *(catalog->shards[middle].first <= index ? &low : &high) = middle;
+        if (catalog->shards[middle].first <= index) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     const hr_catalog_shard *shard = &catalog->shards[low];
     const hr_record *records = shard->records.items;

@@ -33,7 +33,11 @@ static hr_status read_entry(hr_proto entry, const search *wanted) {
         HR_TRY(hr_proto_next(&entry, &part));
         if (part.number <= ENTRY_VALUE_FIELD) {
             HR_TRY(hr_proto_expect(&part, HR_PROTO_BYTES));
-            *(part.number == FIRST_FIELD ? &key : &value) = part.bytes;
+            if (part.number == FIRST_FIELD) {
+                key = part.bytes;
+            } else {
+                value = part.bytes;
+            }
         }
     }
     for (int i = 0; i < wanted->count; i++) {

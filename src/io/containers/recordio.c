@@ -137,12 +137,14 @@ static hr_status read_index(const void *options, hr_lines *index, int64_t size, 
         hr_array_sort(records, sizeof(hr_record), compare_offsets);
     }
     hr_record *items = records->items;
-    for (int64_t i = records->count - 1, end = size; i >= 0; end = items[i--].offset) {
+    int64_t end = size;
+    for (int64_t i = records->count - 1; i >= 0; i--) {
         if (items[i].offset >= end) {
             return hr_fail(HR_INVALID, "it lists byte %" PRId64 " %s", items[i].offset,
                            end == size ? "although the data ends sooner" : "twice");
         }
         items[i].size = end - items[i].offset;
+        end = items[i].offset;
     }
     return HR_OK;
 }

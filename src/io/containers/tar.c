@@ -210,7 +210,8 @@ static hr_status skip_zeros(hr_scanner *archive, int64_t *offset) {
 }
 
 hr_status hr_tar_next(hr_scanner *archive, int64_t offset, hr_tar_member *member) {
-    int64_t first = offset = HR_ROUND_UP(offset, HR_TAR_BLOCK);
+    offset = HR_ROUND_UP(offset, HR_TAR_BLOCK);
+    int64_t first = offset;
     HR_TRY(skip_zeros(archive, &offset));
     member->follows_zeros = offset > first;
     member->start = offset;

@@ -74,7 +74,7 @@ static void add_server(hr_url *address, const hr_aws *aws, const char *region, c
     if (aws->endpoint) {
         const char *host = strstr(aws->endpoint, "//") + 2;
         int host_length = (int)strlen(host);
-        while (host[host_length - 1] == '/' && host_length > 0) {
+        while (host_length > 0 && host[host_length - 1] == '/') {
             host_length--;
         }
         hr_url_add(address, "%.*s", host_length, host);

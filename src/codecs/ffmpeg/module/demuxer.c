@@ -29,8 +29,8 @@ static AVIndexEntry table_entry(AVStream *stream, int number) {
 #endif
 }
 
-/* An MP4's table is not whole where fragments follow, or
- * where it lacks the table of keys, so that all packets seem to be one. */
+/* An MP4's table is not whole where fragments follow, or where it lacks the table of keys, so that
+ * all packets seem to be one. */
 static bool has_whole_table(const hr_demuxer *demuxer) {
     AVStream *stream = demuxer->stream;
     int last = table_size(stream) - 1;
