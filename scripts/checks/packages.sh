@@ -25,8 +25,10 @@ expect_feature() {
         fail "the feature $name is not '$text'"
 }
 
-# In processor time, and the best of several, so that a busy machine gives the same verdict.
+# In processor time, and the best of several, so that a busy machine gives the same verdict. The
+# first import writes the bytecode that an ordinary `pip install` would have.
 check_import_time() {
+    unset PYTHONDONTWRITEBYTECODE
     local program='import numpy, time
 start = time.thread_time()
 import headrace

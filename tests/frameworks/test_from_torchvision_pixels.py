@@ -167,7 +167,7 @@ def test_devices_agree(gpu):
     recipe = [
         v2.RandomResizedCrop((50, 45)),
         v2.ColorJitter(0.4, 0.4, 0.4, 0.1),
-        timm_policies.rand_augment_transform("rand-m9-n4-mstd0.5-inc1"),
+        timm_policies.rand_augment_transform("rand-m9-n4-mstd0.5-inc1", {}),
         v2.ToTensor(),
         timm_data.random_erasing.RandomErasing(0.8, mode="pixel", max_count=3),
     ]
