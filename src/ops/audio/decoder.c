@@ -1,4 +1,5 @@
 #include "ops/audio/decoding.h"
+#include "ops/common.h"
 
 enum {
     SIGNAL_OUTPUT,
@@ -24,11 +25,7 @@ static void teardown(void *state) {
 }
 
 static hr_status infer(hr_inference *inference) {
-    const hr_spec *in = &inference->inputs[0];
-    if (in->dtype != HR_UINT8 || in->ndim != 1) {
-        return hr_fail(HR_INVALID, "takes a file's bytes, as uint8 with one axis, but got %s",
-                       hr_format_spec(in).text);
-    }
+    HR_TRY(hr_check_encoded(&inference->inputs[0]));
     inference->outputs[SIGNAL_OUTPUT] = hr_decoding_spec(inference->args);
     inference->outputs[RATE_OUTPUT] = hr_spec_of(HR_FLOAT32, 0, "");
     return HR_OK;
@@ -40,7 +37,8 @@ static hr_status run(hr_sample *sample) {
     hr_sound_request whole = {.duration = HR_TO_THE_END};
     float rate;
     HR_TRY(hr_decode_signal(sample, args, sample->state, &source, whole, &rate));
-    return hr_put_rate(sample, RATE_OUTPUT, args->sample_rate > 0 ? args->sample_rate : rate);
+    return hr_sample_put(sample, RATE_OUTPUT, args->sample_rate > 0 ? &args->sample_rate : &rate,
+                         1);
 }
 
 HR_OPERATOR(decoders_audio) = {

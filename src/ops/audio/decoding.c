@@ -116,9 +116,3 @@ hr_status hr_decode_signal(hr_sample *sample, const hr_decoding_args *args, cons
     }
     return HR_OK;
 }
-
-hr_status hr_put_rate(hr_sample *sample, int output, float rate) {
-    HR_TRY(hr_sample_allocate(sample, output));
-    *(float *)sample->outputs[output]->data = rate;
-    return HR_OK;
-}

@@ -29,7 +29,4 @@ hr_spec hr_decoding_spec(const hr_decoding_args *args);
 hr_status hr_decode_signal(hr_sample *sample, const hr_decoding_args *args, const hr_sinc *filter,
                            const hr_media_source *source, hr_sound_request part, float *file_rate);
 
-/* Fills a float32 scalar output. */
-hr_status hr_put_rate(hr_sample *sample, int output, float rate);
-
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/boxes/crop_search.h"
+#include "ops/common.h"
 #include "ops/tensor/axes.h"
 
 /* A float holds every extent up to this one. */
@@ -198,12 +199,6 @@ static hr_status choose_window(hr_sample *sample, int axes, hr_box_list *list,
     return hr_crop_search(&rules, &sample->rng, list, window);
 }
 
-static hr_status write_vector(hr_sample *sample, int output, const float *numbers, int count) {
-    HR_TRY(hr_sample_allocate_rows(sample, output, count, 1));
-    memcpy(sample->outputs[output]->data, numbers, count * sizeof *numbers);
-    return HR_OK;
-}
-
 static hr_status write_indices(hr_sample *sample, const hr_box_list *list) {
     int output = BOXES_OUTPUT + sample->input_count;
     HR_TRY(hr_sample_allocate_rows(sample, output, list->count, 1));
@@ -222,8 +217,8 @@ static hr_status run(hr_sample *sample) {
     HR_TRY(hr_box_layout_parse(box_letters(args, sample->inputs[0]), &layout));
     HR_TRY(hr_boxes_read(sample, 0, &layout, &list));
     HR_TRY(choose_window(sample, layout.axes, &list, &window));
-    HR_TRY(write_vector(sample, ANCHOR_OUTPUT, window.anchor, layout.axes));
-    HR_TRY(write_vector(sample, SHAPE_OUTPUT, window.shape, layout.axes));
+    HR_TRY(hr_sample_put(sample, ANCHOR_OUTPUT, window.anchor, layout.axes));
+    HR_TRY(hr_sample_put(sample, SHAPE_OUTPUT, window.shape, layout.axes));
     HR_TRY(hr_boxes_write(sample, 0, BOXES_OUTPUT, &layout, &list));
     return args->output_bbox_indices ? write_indices(sample, &list) : HR_OK;
 }

@@ -1,6 +1,7 @@
 #include "ops/detection/plane.h"
 
 #include "kernels/math/cast.h"
+#include "ops/common.h"
 
 #define MOTION_ROWS 2
 #define MOTION_COLUMNS 3
@@ -95,9 +96,7 @@ hr_status hr_take_place(const hr_tensor *tensor, hr_tile_place *place) {
 }
 
 hr_status hr_give_floats(hr_sample *sample, int output, const void *floats, size_t size) {
-    HR_TRY(hr_sample_allocate_rows(sample, output, (int64_t)(size / sizeof(float)), 1));
-    memcpy(sample->outputs[output]->data, floats, size);
-    return HR_OK;
+    return hr_sample_put(sample, output, floats, (int64_t)(size / sizeof(float)));
 }
 
 hr_status hr_give_motion(hr_sample *sample, int output, hr_motion motion) {

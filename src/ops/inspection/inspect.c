@@ -9,6 +9,7 @@
 #include "codecs/npy.h"
 #include "codecs/video/frames.h"
 #include "operator/operator.h"
+#include "ops/common.h"
 
 #define FORMAT_BYTES 32
 #define REASON_BYTES 512
@@ -181,8 +182,7 @@ static hr_status infer(hr_inference *inference) {
 }
 
 static hr_status put(hr_sample *sample, const record *found, const void *labels) {
-    HR_TRY(hr_sample_allocate_rows(sample, RECORD_OUTPUT, sizeof *found, 1));
-    memcpy(sample->outputs[RECORD_OUTPUT]->data, found, sizeof *found);
+    HR_TRY(hr_sample_put(sample, RECORD_OUTPUT, found, sizeof *found));
     HR_TRY(hr_sample_allocate_rows(sample, LABELS_OUTPUT, found->label_count, 1));
     if (labels && found->label_count > 0) {
         memcpy(sample->outputs[LABELS_OUTPUT]->data, labels, found->label_count * sizeof(int64_t));

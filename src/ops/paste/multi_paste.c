@@ -1,3 +1,4 @@
+#include "ops/common.h"
 #include "ops/paste/painter.h"
 #include "ops/tensor/axes.h"
 
@@ -63,11 +64,6 @@ static hr_status setup(const hr_setup *node) {
                        node->input_count);
     }
     return HR_OK;
-}
-
-static bool takes_whole_batch(const void *args) {
-    (void)args;
-    return true;
 }
 
 static hr_status infer(hr_inference *inference) {
@@ -234,7 +230,7 @@ HR_OPERATOR(multi_paste) = {
     .args_size = sizeof(multi_paste_args),
     .state_size = sizeof(multi_paste_state),
     .plan_size = sizeof(hr_paste_plan),
-    .takes_whole_batch = takes_whole_batch,
+    .takes_whole_batch = hr_always,
     .setup = setup,
     .infer = infer,
     .plan = plan,

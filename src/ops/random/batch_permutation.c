@@ -1,4 +1,5 @@
 #include "operator/operator.h"
+#include "ops/common.h"
 
 typedef struct permutation_args {
     bool allow_repetitions;
@@ -12,11 +13,6 @@ static const hr_arg_info permutation_rows[] = {
      .help = "Give no sample its own index, unless it is alone in the batch."},
     {0},
 };
-
-static bool takes_whole_batch(const void *args) {
-    (void)args;
-    return true;
-}
 
 static void draw_each(hr_rng *rng, bool others_only, int32_t *indices, int count) {
     for (int i = 0; i < count; i++) {
@@ -83,7 +79,7 @@ HR_OPERATOR(batch_permutation) = {
         },
     .arg_groups = {{permutation_rows, 0}},
     .args_size = sizeof(permutation_args),
-    .takes_whole_batch = takes_whole_batch,
+    .takes_whole_batch = hr_always,
     .summarize = summarize,
     .infer = infer,
     .run = run,

@@ -1,3 +1,4 @@
+#include "ops/common.h"
 #include "ops/readers/file_source.h"
 
 enum {
@@ -27,18 +28,11 @@ static hr_status infer(hr_inference *inference) {
     return HR_OK;
 }
 
-static hr_status put_label(hr_sample *sample, int32_t label) {
-    sample->outputs[LABEL_OUTPUT]->shape[0] = 1;
-    HR_TRY(hr_sample_allocate(sample, LABEL_OUTPUT));
-    *(int32_t *)sample->outputs[LABEL_OUTPUT]->data = label;
-    return HR_OK;
-}
-
 static hr_status run(hr_sample *sample) {
     const hr_file_source *source = sample->state;
     int64_t index = hr_file_source_pick(source, sample);
     HR_TRY(hr_file_source_read(source, index, sample));
-    return put_label(sample, source->files.entries[index].label);
+    return hr_sample_put(sample, LABEL_OUTPUT, &source->files.entries[index].label, 1);
 }
 
 HR_OPERATOR(readers_file) = {

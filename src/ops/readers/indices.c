@@ -1,6 +1,7 @@
 /* The sampler alone, for data that a binding reads by itself. records.c goes on from there. */
 #include <inttypes.h>
 
+#include "ops/common.h"
 #include "ops/readers/reader.h"
 
 typedef struct reader_args {
@@ -102,9 +103,7 @@ static hr_status run(hr_sample *sample) {
     int64_t first = part > 0 ? args->part_ends.values[part - 1] : 0;
     HR_TRY(hr_reader_format_name(sample, NULL, "%s, %s %" PRId64, args->parts.values[part],
                                  args->unit, index - first));
-    HR_TRY(hr_sample_allocate(sample, 0));
-    *(int64_t *)sample->outputs[0]->data = index;
-    return HR_OK;
+    return hr_sample_put(sample, 0, &index, 1);
 }
 
 HR_OPERATOR(readers_indices) = {

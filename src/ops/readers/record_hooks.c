@@ -1,5 +1,6 @@
 /* The steps around a user's hook, which sees a sample before it is decoded and may reject it. */
 #include "codecs/image.h"
+#include "ops/common.h"
 #include "ops/readers/records.h"
 
 #define SIZE_AXES 2
@@ -10,10 +11,8 @@ static hr_status infer_ticket(hr_inference *inference) {
 }
 
 static hr_status issue_ticket(hr_sample *sample) {
-    HR_TRY(hr_sample_allocate(sample, 0));
-    uint64_t of_place = hr_mix(sample->rng.key, sample->position);
-    *(uint64_t *)sample->outputs[0]->data = hr_mix(of_place, sample->attempt);
-    return HR_OK;
+    uint64_t ticket = hr_mix(hr_mix(sample->rng.key, sample->position), sample->attempt);
+    return hr_sample_put(sample, 0, &ticket, 1);
 }
 
 HR_OPERATOR(records_ticket) = {
@@ -87,11 +86,6 @@ HR_OPERATOR(records_image_size) = {
     .run = read_sizes,
 };
 
-static bool always(const void *args) {
-    (void)args;
-    return true;
-}
-
 /* A view would have its bytes written for the GPU, and uploaded, before the hook has seen them. */
 static hr_status copy_input(hr_sample *sample) {
     memcpy(sample->outputs[0]->data, sample->inputs[0]->data, hr_tensor_bytes(sample->inputs[0]));
@@ -109,7 +103,7 @@ HR_OPERATOR(records_gate) = {
             .outputs = 1,
             .flags = HR_OP_INTERNAL,
         },
-    .takes_whole_batch = always,
+    .takes_whole_batch = hr_always,
     .infer = hr_infer_same_spec,
     .plan = hr_plan_same_shape,
     .run = copy_input,

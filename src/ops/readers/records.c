@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "ops/common.h"
+
 /* A verdict is empty for a good sample. Otherwise it is one letter, and then the cause. Any letter
  * but these stands for a bad sample. */
 #define OUTAGE_MARK 'O'
@@ -94,9 +96,7 @@ static hr_status take_file(hr_sample *sample) {
     const hr_tensor *bytes = sample->inputs[BYTES_INPUT];
     const hr_tensor *path = sample->inputs[PATH_INPUT];
     if (path->shape[0] == 0) {
-        HR_TRY(hr_sample_allocate_rows(sample, 0, bytes->shape[0], 1));
-        memcpy(sample->outputs[0]->data, bytes->data, hr_tensor_bytes(bytes));
-        return HR_OK;
+        return hr_sample_put(sample, 0, bytes->data, bytes->shape[0]);
     }
     const char *kept = NULL;
     HR_TRY(hr_records_keep_path(sample, path->data, path->shape[0], &kept));
@@ -142,9 +142,7 @@ static hr_status parse_label(hr_sample *sample) {
     if (end == start || errno != 0 || end + strspn(end, " \t\r\n") - text != input->shape[0]) {
         return hr_fail(HR_BAD_SAMPLE, "its label is not a whole number of 64 bits");
     }
-    HR_TRY(hr_sample_allocate(sample, 0));
-    *(int64_t *)sample->outputs[0]->data = label;
-    return HR_OK;
+    return hr_sample_put(sample, 0, &label, 1);
 }
 
 HR_OPERATOR(records_label) = {

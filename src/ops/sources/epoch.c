@@ -1,5 +1,6 @@
 #include "operator/operator.h"
 #include "operator/pace.h"
+#include "ops/common.h"
 
 static hr_status infer(hr_inference *inference) {
     inference->outputs[0] = hr_spec_of(HR_INT32, 0, "");
@@ -7,9 +8,8 @@ static hr_status infer(hr_inference *inference) {
 }
 
 static hr_status run(hr_sample *sample) {
-    HR_TRY(hr_sample_allocate(sample, 0));
-    *(int32_t *)sample->outputs[0]->data = (int32_t)hr_position_epoch(sample->position);
-    return HR_OK;
+    int32_t epoch = (int32_t)hr_position_epoch(sample->position);
+    return hr_sample_put(sample, 0, &epoch, 1);
 }
 
 HR_OPERATOR(epoch) = {

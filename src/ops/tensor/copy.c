@@ -1,4 +1,5 @@
 /* Copies of whole samples: copy and permute_batch. */
+#include "ops/common.h"
 #include "ops/tensor/mover.h"
 
 static hr_status run_copy(hr_sample *sample) {
@@ -46,11 +47,6 @@ typedef struct permute_plan {
 static hr_status setup_permute(const hr_setup *setup) {
     ((permute_state *)setup->state)->per_sample = hr_setup_per_sample(setup, "indices");
     return HR_OK;
-}
-
-static bool always(const void *args) {
-    (void)args;
-    return true;
 }
 
 static hr_status plan_permute(hr_sample *sample) {
@@ -105,7 +101,7 @@ HR_OPERATOR(permute_batch) = {
     .args_size = sizeof(permute_args),
     .state_size = sizeof(permute_state),
     .plan_size = sizeof(permute_plan),
-    .takes_whole_batch = always,
+    .takes_whole_batch = hr_always,
     .setup = setup_permute,
     .infer = hr_infer_same_spec,
     .plan = plan_permute,

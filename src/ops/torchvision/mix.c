@@ -1,6 +1,7 @@
 /* MixUp and CutMix, torchvision's and timm's. */
 #include <float.h>
 
+#include "ops/common.h"
 #include "ops/tensor/mover.h"
 #include "ops/torchvision/draws.h"
 #include "ops/torchvision/patches.h"
@@ -76,11 +77,6 @@ static hr_status infer(hr_inference *inference) {
     }
     inference->outputs[1] = hr_spec_of(HR_FLOAT32, 1, "");
     return HR_OK;
-}
-
-static bool always(const void *args) {
-    (void)args;
-    return true;
 }
 
 /* Leaves a key for the batch's draws. */
@@ -264,7 +260,7 @@ HR_OPERATOR(torchvision_mix) = {
     .args_size = sizeof(mix_args),
     .plan_size = sizeof(mix_plan),
     .parameter_inputs = 1U << 1,
-    .takes_whole_batch = always,
+    .takes_whole_batch = hr_always,
     .summarize = summarize,
     .setup = setup,
     .infer = infer,

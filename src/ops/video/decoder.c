@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "ops/common.h"
 #include "ops/video/clip.h"
 
 #define ABSENT (-1)
@@ -90,18 +91,9 @@ static void teardown(void *state) {
     hr_clip_state_free(&((decoder_state *)state)->clips);
 }
 
-static hr_status check_input(const hr_inference *inference) {
-    const hr_spec *input = &inference->inputs[0];
-    if (input->dtype != HR_UINT8 || input->ndim != 1) {
-        return hr_fail(HR_INVALID, "takes a file's bytes, as uint8 with one axis, but got %s",
-                       hr_format_spec(input).text);
-    }
-    return HR_OK;
-}
-
 static hr_status infer(hr_inference *inference) {
     inference->outputs[0] = hr_clip_spec(&((const decoder_state *)inference->state)->clips);
-    return check_input(inference);
+    return hr_check_encoded(&inference->inputs[0]);
 }
 
 static hr_status fail_past_end(int64_t frame, int64_t length) {
@@ -224,7 +216,7 @@ HR_OPERATOR(video_sequence) = {
 
 static hr_status infer_length(hr_inference *inference) {
     inference->outputs[0] = hr_spec_of(HR_INT64, 0, "");
-    return check_input(inference);
+    return hr_check_encoded(&inference->inputs[0]);
 }
 
 static hr_status run_length(hr_sample *sample) {

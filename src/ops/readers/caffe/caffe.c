@@ -1,3 +1,4 @@
+#include "ops/common.h"
 #include "ops/readers/caffe/database.h"
 
 /* The fields of Caffe's Datum. */
@@ -68,10 +69,8 @@ static hr_status put_label(hr_sample *sample, const hr_proto_field *label) {
     if (!label->number) {
         return hr_fail(HR_BAD_SAMPLE, "the record has no label; see label_available");
     }
-    int output = sample->output_count - 1;
-    HR_TRY(hr_sample_allocate_rows(sample, output, 1, 1));
-    *(int32_t *)sample->outputs[output]->data = (int32_t)label->value;
-    return HR_OK;
+    int32_t value = (int32_t)label->value;
+    return hr_sample_put(sample, sample->output_count - 1, &value, 1);
 }
 
 static hr_status parse(hr_sample *sample, hr_proto record) {

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "kernels/convert.h"
+#include "ops/common.h"
 #include "ops/readers/caffe/database.h"
 #include "ops/readers/caffe/tensor_proto.h"
 
@@ -124,24 +125,21 @@ static hr_status take_labels(hr_proto *record, hr_sample *sample, int output) {
     return take_output(record, sample, output, args->label_type == SINGLE_LABEL ? 1 : -1);
 }
 
-static hr_status blame(const char *part, hr_status status) {
-    return status == HR_OK ? HR_OK : hr_annotate(status, "%s", part);
-}
-
 static hr_status parse(hr_sample *sample, hr_proto record) {
     const caffe2_args *args = sample->args;
     int output = 0;
     if (args->database.image_available) {
-        HR_TRY(blame("the image", hr_caffe2_take_image(&record, sample)));
+        HR_TRY(hr_blame("the image", hr_caffe2_take_image(&record, sample)));
         output++;
     }
     if (args->label_type != NO_LABEL) {
-        HR_TRY(blame("the label", take_labels(&record, sample, output++)));
+        HR_TRY(hr_blame("the label", take_labels(&record, sample, output++)));
     }
     for (int i = 0; i < args->additional_inputs; i++) {
-        HR_TRY(blame("an additional input", take_output(&record, sample, output++, -1)));
+        HR_TRY(hr_blame("an additional input", take_output(&record, sample, output++, -1)));
     }
-    return args->bbox ? blame("the box", take_output(&record, sample, output, BOX_NUMBERS)) : HR_OK;
+    return args->bbox ? hr_blame("the box", take_output(&record, sample, output, BOX_NUMBERS))
+                      : HR_OK;
 }
 
 static hr_status run(hr_sample *sample) {

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "ops/common.h"
 #include "ops/readers/coco/dataset.h"
 #include "ops/readers/coco/mask.h"
 #include "ops/readers/partners.h"
@@ -115,10 +116,6 @@ static hr_status check_arguments(const coco_args *args) {
     return hr_sampler_check(&args->reader.sampler);
 }
 
-static hr_status naming(const char *path, hr_status status) {
-    return status == HR_OK ? HR_OK : hr_annotate(status, "%s", path);
-}
-
 static hr_status load_saved(const hr_setup *context, hr_coco_dataset *set) {
     const coco_args *args = context->args;
     for (const hr_arg_info *row = selection_rows; row->name; row++) {
@@ -207,11 +204,13 @@ static hr_status setup(const hr_setup *context) {
     HR_TRY(check_arguments(args));
     const char *path =
         args->annotations_file[0] ? args->annotations_file : args->preprocessed_annotations;
-    HR_TRY(naming(path, read_annotations(context, &state->set)));
-    HR_TRY(args->keypoints ? naming(path, count_keypoints(state)) : HR_OK);
+    HR_TRY(hr_blame(path, read_annotations(context, &state->set)));
+    if (args->keypoints) {
+        HR_TRY(hr_blame(path, count_keypoints(state)));
+    }
     if (args->save_preprocessed_annotations) {
         const char *folder = args->save_preprocessed_annotations_dir;
-        HR_TRY(naming(folder, hr_coco_save(&state->set, folder)));
+        HR_TRY(hr_blame(folder, hr_coco_save(&state->set, folder)));
     }
     return open_files(context, state);
 }
@@ -351,9 +350,8 @@ static hr_status annotate(hr_sample *sample, int64_t index, int first) {
         HR_TRY(put_keypoints(sample, first + keypoints_output(args), state, image));
     }
     if (args->image_ids) {
-        int output = first + outputs_each(args) - 1;
-        HR_TRY(hr_sample_allocate_rows(sample, output, 1, 1));
-        *(int32_t *)sample->outputs[output]->data = (int32_t)image->id;
+        int32_t id = (int32_t)image->id;
+        HR_TRY(hr_sample_put(sample, first + outputs_each(args) - 1, &id, 1));
     }
     return HR_OK;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ops/audio/decoding.h"
+#include "ops/common.h"
 #include "ops/readers/nemo/manifest.h"
 
 /* A larger local file is read through a window, since only its start may be wanted. */
@@ -184,14 +185,6 @@ static hr_status open_file(audio_file *file, bool is_segment) {
     return file->is_large ? HR_OK : status;
 }
 
-static hr_status put_array(hr_sample *sample, int output, const void *data, int64_t count) {
-    HR_TRY(hr_sample_allocate_rows(sample, output, count, 1));
-    if (count > 0) {
-        memcpy(sample->outputs[output]->data, data, hr_tensor_bytes(sample->outputs[output]));
-    }
-    return HR_OK;
-}
-
 static hr_status run(hr_sample *sample) {
     const nemo_args *args = sample->args;
     const nemo_state *state = sample->state;
@@ -208,12 +201,12 @@ static hr_status run(hr_sample *sample) {
 
     int output = 1;
     if (args->read_sample_rate) {
-        HR_TRY(hr_put_rate(sample, output++, rate));
+        HR_TRY(hr_sample_put(sample, output++, &rate, 1));
     }
     if (args->read_text) {
-        HR_TRY(put_array(sample, output++, path + strlen(path) + 1, utterance->text_size));
+        HR_TRY(hr_sample_put(sample, output++, path + strlen(path) + 1, utterance->text_size));
     }
-    return args->read_idxs ? put_array(sample, output, &index, 1) : HR_OK;
+    return args->read_idxs ? hr_sample_put(sample, output, &index, 1) : HR_OK;
 }
 
 HR_OPERATOR(readers_nemo_asr) = {
