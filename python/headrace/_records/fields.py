@@ -31,7 +31,7 @@ class FileNode(RaggedNode):
 
 
 class FilesNode(DataNode):
-    """Any number of files for each sample, in a bundle of bytes (src/ops/readers/records.h)."""
+    """Any number of files for each sample, in a bundle (src/ops/readers/records/bundle.h)."""
 
 
 class PackedNode(DataNode):

@@ -18,10 +18,6 @@ static hr_status setup(const hr_setup *context) {
     return hr_file_source_open(context->state, &args->source, &args->reader, context);
 }
 
-static void teardown(void *state) {
-    hr_file_source_close(state);
-}
-
 static hr_status infer(hr_inference *inference) {
     inference->outputs[BYTES_OUTPUT] = hr_spec_of(HR_UINT8, 1, "");
     inference->outputs[LABEL_OUTPUT] = hr_spec_of(HR_INT32, 1, "");
@@ -31,7 +27,7 @@ static hr_status infer(hr_inference *inference) {
 static hr_status run(hr_sample *sample) {
     const hr_file_source *source = sample->state;
     int64_t index = hr_file_source_pick(source, sample);
-    HR_TRY(hr_file_source_read(source, index, sample));
+    HR_TRY(hr_file_source_read(source, index, sample, BYTES_OUTPUT));
     return hr_sample_put(sample, LABEL_OUTPUT, &source->files.entries[index].label, 1);
 }
 
@@ -54,7 +50,7 @@ HR_OPERATOR(readers_file) = {
     .args_size = sizeof(reader_args),
     .state_size = sizeof(hr_file_source),
     .setup = setup,
-    .teardown = teardown,
+    .teardown = hr_file_source_close,
     .infer = infer,
     .run = run,
     HR_READER_MEMBERS,

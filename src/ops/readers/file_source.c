@@ -249,15 +249,24 @@ hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args 
     return hr_reader_start(&source->reader, reader_args, dataset, setup);
 }
 
-void hr_file_source_close(hr_file_source *source) {
+void hr_file_source_close(void *state) {
+    hr_file_source *source = state;
     hr_reader_close(&source->reader);
     free(source->root_path);
     hr_file_set_free(&source->files);
 }
 
+const char *hr_file_source_folder(const hr_file_source *source, int64_t index) {
+    return is_relative(source->files.entries[index].name) ? source->root_path : NULL;
+}
+
+bool hr_file_source_is_remote(const hr_file_source *source, int64_t index) {
+    const char *folder = hr_file_source_folder(source, index);
+    return hr_path_is_remote(folder ? folder : source->files.entries[index].name);
+}
+
 void hr_file_source_name(const hr_file_source *source, int64_t index, hr_sample *sample) {
-    const char *name = source->files.entries[index].name;
-    hr_reader_name(sample, is_relative(name) ? source->root_path : NULL, name);
+    hr_reader_name(sample, hr_file_source_folder(source, index), source->files.entries[index].name);
 }
 
 int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
@@ -266,6 +275,7 @@ int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample) {
     return index;
 }
 
-hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample) {
-    return hr_reader_read(&source->reader, locate(source, index), sample, 0);
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
+                              int output) {
+    return hr_reader_read(&source->reader, locate(source, index), sample, output);
 }

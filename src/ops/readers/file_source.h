@@ -40,7 +40,11 @@ hr_status hr_file_source_open(hr_file_source *source, const hr_file_source_args 
 hr_status hr_file_source_find(hr_file_source *source, const hr_file_source_args *args,
                               const hr_reader_args *reader_args, const hr_setup *setup,
                               hr_dataset *dataset);
-void hr_file_source_close(hr_file_source *source);
+void hr_file_source_close(void *state); /* untyped, so that it can be a teardown */
+
+/* What this file's name starts from: the root, or NULL. */
+const char *hr_file_source_folder(const hr_file_source *source, int64_t index);
+bool hr_file_source_is_remote(const hr_file_source *source, int64_t index);
 
 /* Names all outputs after this file. */
 void hr_file_source_name(const hr_file_source *source, int64_t index, hr_sample *sample);
@@ -48,7 +52,8 @@ void hr_file_source_name(const hr_file_source *source, int64_t index, hr_sample 
 /* Picks a file, names the sample after it, and gives its index. */
 int64_t hr_file_source_pick(const hr_file_source *source, hr_sample *sample);
 
-/* Reads that file into output 0. */
-hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample);
+/* Reads that file into an output. */
+hr_status hr_file_source_read(const hr_file_source *source, int64_t index, hr_sample *sample,
+                              int output);
 
 #endif

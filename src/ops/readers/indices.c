@@ -1,7 +1,8 @@
-/* The sampler alone, for data that a binding reads by itself. records.c goes on from there. */
+/* The sampler alone, for data that a binding reads by itself. records/ goes on from there. */
 #include <inttypes.h>
 
 #include "ops/common.h"
+#include "ops/readers/parts.h"
 #include "ops/readers/reader.h"
 
 typedef struct reader_args {
@@ -72,34 +73,16 @@ static hr_status setup(const hr_setup *context) {
     return hr_reader_start(&state->reader, &args->reader, dataset, context);
 }
 
-static void teardown(void *state) {
-    hr_reader_close(&((reader_state *)state)->reader);
-}
-
 static hr_status infer(hr_inference *inference) {
     inference->outputs[0] = hr_spec_of(HR_INT64, 0, "");
     return HR_OK;
-}
-
-static int64_t part_of(hr_ints ends, int64_t index) {
-    int64_t low = 0;
-    int64_t high = ends.count - 1;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (index < ends.values[middle]) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
 }
 
 static hr_status run(hr_sample *sample) {
     const reader_state *state = sample->state;
     const reader_args *args = state->args;
     int64_t index = hr_reader_pick(&state->reader, sample);
-    int64_t part = part_of(args->part_ends, index);
+    int64_t part = hr_part_of(args->part_ends.values, args->part_ends.count, index);
     int64_t first = part > 0 ? args->part_ends.values[part - 1] : 0;
     HR_TRY(hr_reader_format_name(sample, NULL, "%s, %s %" PRId64, args->parts.values[part],
                                  args->unit, index - first));
@@ -118,7 +101,7 @@ HR_OPERATOR(readers_indices) = {
     .args_size = sizeof(reader_args),
     .state_size = sizeof(reader_state),
     .setup = setup,
-    .teardown = teardown,
+    .teardown = hr_reader_close,
     .infer = infer,
     .run = run,
     HR_READER_MEMBERS,

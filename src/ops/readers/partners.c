@@ -17,8 +17,7 @@ hr_status hr_read_with_partners(const hr_file_source *source, hr_sample *sample,
         hr_file_source_name(source, index, sample);
         origins[image] = sample->outputs[0]->origin;
         origins[image].ordinal = index + 1;
-        hr_extent file = {source->files.entries[index].name, 0, HR_WHOLE_FILE};
-        HR_TRY(hr_reader_read(&source->reader, file, sample, image * outputs_each));
+        HR_TRY(hr_file_source_read(source, index, sample, image * outputs_each));
         HR_TRY(annotate(sample, index, image * outputs_each));
     }
     for (int output = 0; output < sample->output_count; output++) {

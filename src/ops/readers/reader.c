@@ -21,7 +21,8 @@ hr_status hr_reader_start(hr_reader *reader, const hr_reader_args *args, hr_data
     return hr_sampler_group(&reader->sampler, dataset.label, dataset.length, reader);
 }
 
-void hr_reader_close(hr_reader *reader) {
+void hr_reader_close(void *state) {
+    hr_reader *reader = state;
     hr_sampler_free(&reader->sampler);
     hr_storage_close(reader->storage);
 }
@@ -115,17 +116,41 @@ hr_status hr_reader_read(const hr_reader *reader, hr_extent extent, hr_sample *s
     return hr_storage_read(reader->storage, extent, data);
 }
 
+typedef struct loading {
+    hr_arena *scratch;
+    int64_t padding;
+    hr_loaded_file *file;
+} loading;
+
+static hr_status allocate_padded(void *context, int64_t size, void **data) {
+    const loading *into = context;
+    char *bytes = hr_arena_allocate(into->scratch, size + into->padding);
+    if (!bytes) {
+        return HR_NO_MEMORY;
+    }
+    memset(bytes + size, 0, into->padding);
+    *into->file = (hr_loaded_file){bytes, size};
+    *data = bytes;
+    return HR_OK;
+}
+
+hr_status hr_reader_load(const hr_reader *reader, const char *path, int64_t padding,
+                         hr_arena *scratch, hr_loaded_file *file) {
+    loading into = {scratch, padding, file};
+    return hr_storage_read_whole(reader->storage, path, allocate_padded, &into);
+}
+
 uint64_t hr_fingerprint_text(uint64_t fingerprint, const char *text) {
     char copy[HR_MESSAGE_SIZE];
     text = hr_without_secrets(text, copy);
     return hr_digest(text, strlen(text), fingerprint);
 }
 
-static void describe(const void *state, hr_reader_meta *meta) {
+void hr_reader_describe(const void *state, hr_reader_meta *meta) {
     hr_sampler_describe(&((const hr_reader *)state)->sampler, meta);
 }
 
-static const hr_pace *pace(const void *state) {
+const hr_pace *hr_reader_pace(const void *state) {
     return hr_sampler_pace(&((const hr_reader *)state)->sampler);
 }
 
@@ -137,8 +162,8 @@ static void identify(const void *state, FILE *facts) {
 }
 
 const hr_reader_hooks hr_sampled_reader = {
-    .describe = describe,
-    .pace = pace,
+    .describe = hr_reader_describe,
+    .pace = hr_reader_pace,
     .identify = identify,
 };
 

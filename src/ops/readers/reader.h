@@ -45,7 +45,7 @@ typedef struct hr_reader {
 hr_status hr_reader_open(hr_reader *reader, const hr_reader_args *args, const char *root);
 hr_status hr_reader_start(hr_reader *reader, const hr_reader_args *args, hr_dataset dataset,
                           const hr_setup *setup);
-void hr_reader_close(hr_reader *reader);
+void hr_reader_close(void *state); /* untyped, so that it can be a teardown */
 
 /* The index of the sample to read. It goes into the origin of all outputs. */
 int64_t hr_reader_pick(const hr_reader *reader, hr_sample *sample);
@@ -66,10 +66,21 @@ const char *hr_reader_fit_to_show(hr_sample *sample, const char *text);
 /* Fills a uint8 output of one axis with an extent's bytes, or a whole file's. */
 hr_status hr_reader_read(const hr_reader *reader, hr_extent extent, hr_sample *sample, int output);
 
+typedef struct hr_loaded_file {
+    char *bytes;
+    int64_t size;
+} hr_loaded_file;
+
+/* Reads a whole file into scratch memory, which has `padding` zeros after it. */
+hr_status hr_reader_load(const hr_reader *reader, const char *path, int64_t padding,
+                         hr_arena *scratch, hr_loaded_file *file);
+
 /* Adds text, or a number through hr_mix(), to a fingerprint. */
 uint64_t hr_fingerprint_text(uint64_t fingerprint, const char *text);
 
 extern const hr_reader_hooks hr_sampled_reader;
+void hr_reader_describe(const void *state, hr_reader_meta *meta);
+const hr_pace *hr_reader_pace(const void *state);
 void hr_reader_interrupt(const void *state);
 
 #define HR_READER_MEMBERS .reader = &hr_sampled_reader, .interrupt = hr_reader_interrupt

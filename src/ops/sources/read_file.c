@@ -1,11 +1,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "ops/readers/reader.h"
-
-typedef struct read_state {
-    hr_storage *storage;
-} read_state;
+#include "ops/readers/by_path.h"
 
 static const hr_arg_info read_rows[] = {
     {HR_HINT("dont_use_mmap", HR_ARG_BOOL), HR_DEFAULT(false),
@@ -14,18 +10,6 @@ static const hr_arg_info read_rows[] = {
      .help = "Has no effect: files are read through the page cache."},
     {0},
 };
-
-static hr_status setup(const hr_setup *context) {
-    return hr_storage_open(NULL, context->args, &((read_state *)context->state)->storage);
-}
-
-static void teardown(void *state) {
-    hr_storage_close(((read_state *)state)->storage);
-}
-
-static void interrupt(const void *state) {
-    hr_storage_interrupt(((const read_state *)state)->storage);
-}
 
 static hr_status infer(hr_inference *inference) {
     const hr_spec *paths = &inference->inputs[0];
@@ -61,19 +45,10 @@ static hr_status keep_path(hr_sample *sample, char **path) {
     return HR_OK;
 }
 
-static hr_status allocate_contents(void *context, int64_t size, void **data) {
-    hr_sample *sample = context;
-    HR_TRY(hr_sample_allocate_rows(sample, 0, size, 1));
-    *data = sample->outputs[0]->data;
-    return HR_OK;
-}
-
 static hr_status run(hr_sample *sample) {
-    const read_state *state = sample->state;
     char *path = NULL;
     HR_TRY(keep_path(sample, &path));
-    hr_reader_name(sample, NULL, path);
-    return hr_storage_read_whole(state->storage, path, allocate_contents, sample);
+    return hr_read_by_path(sample, path);
 }
 
 HR_OPERATOR(io_file_read) = {
@@ -90,10 +65,7 @@ HR_OPERATOR(io_file_read) = {
         },
     .arg_groups = {{read_rows, 0}, {hr_storage_rows, 0}},
     .args_size = sizeof(hr_storage_options),
-    .state_size = sizeof(read_state),
-    .setup = setup,
-    .teardown = teardown,
-    .interrupt = interrupt,
+    HR_BY_PATH_MEMBERS,
     .infer = infer,
     .run = run,
 };

@@ -25,35 +25,3 @@ hr_status hr_array_files_find(const hr_array_files_args *args, const hr_reader_a
     HR_TRY(hr_file_source_check(&source, setup));
     return hr_file_source_find(setup->state, &source, reader_args, setup, dataset);
 }
-
-void hr_array_files_teardown(void *state) {
-    hr_file_source_close(state);
-}
-
-typedef struct loaded_file {
-    hr_arena *scratch;
-    int64_t padding;
-    char *bytes;
-    int64_t size;
-} loaded_file;
-
-static hr_status allocate_file(void *context, int64_t size, void **data) {
-    loaded_file *file = context;
-    *data = file->bytes = hr_arena_allocate(file->scratch, size + file->padding);
-    if (!file->bytes) {
-        return HR_NO_MEMORY;
-    }
-    file->size = size;
-    memset(file->bytes + size, 0, file->padding);
-    return HR_OK;
-}
-
-hr_status hr_array_files_load(hr_sample *sample, const char *path, int64_t padding, char **bytes,
-                              int64_t *size) {
-    const hr_file_source *source = sample->state;
-    loaded_file file = {.scratch = sample->scratch, .padding = padding};
-    HR_TRY(hr_storage_read_whole(source->reader.storage, path, allocate_file, &file));
-    *bytes = file.bytes;
-    *size = file.size;
-    return HR_OK;
-}

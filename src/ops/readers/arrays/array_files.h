@@ -24,10 +24,5 @@ extern const hr_arg_info hr_array_files_rows[];
 /* As hr_file_source_find(), after checking the arguments. */
 hr_status hr_array_files_find(const hr_array_files_args *args, const hr_reader_args *reader_args,
                               const hr_setup *setup, hr_dataset *dataset);
-void hr_array_files_teardown(void *state);
-
-/* Reads a whole file into scratch memory, which has `padding` zeros after it. */
-hr_status hr_array_files_load(hr_sample *sample, const char *path, int64_t padding, char **bytes,
-                              int64_t *size);
 
 #endif

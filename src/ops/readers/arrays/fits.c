@@ -97,11 +97,10 @@ static hr_status read_images(hr_sample *sample, hr_fits *fits) {
 static hr_status run(hr_sample *sample) {
     const hr_file_source *source = sample->state;
     const char *path = source->files.entries[hr_file_source_pick(source, sample)].name;
-    char *bytes = NULL;
-    int64_t size = 0;
+    hr_loaded_file file;
     hr_fits fits;
-    HR_TRY(hr_array_files_load(sample, path, HR_FITS_BLOCK_BYTES, &bytes, &size));
-    HR_TRY(hr_fits_open(&fits, bytes, size, sample->scratch));
+    HR_TRY(hr_reader_load(&source->reader, path, HR_FITS_BLOCK_BYTES, sample->scratch, &file));
+    HR_TRY(hr_fits_open(&fits, file.bytes, file.size, sample->scratch));
     hr_status status = read_images(sample, &fits);
     hr_fits_close(&fits);
     return status;
@@ -126,7 +125,7 @@ HR_OPERATOR(experimental_readers_fits) = {
     .state_size = sizeof(hr_file_source),
     .count_outputs = count_outputs,
     .setup = setup,
-    .teardown = hr_array_files_teardown,
+    .teardown = hr_file_source_close,
     .infer = infer,
     .run = run,
     HR_READER_MEMBERS,

@@ -14,6 +14,11 @@ typedef struct numpy_args {
     float fill_value;
 } numpy_args;
 
+typedef struct numpy_state {
+    hr_file_source source;
+    bool has_region;
+} numpy_state;
+
 #define ROI_ROW(row_name, field, arg_type)                                                         \
     .name = (row_name), .type = (arg_type), .offset = offsetof(numpy_args, roi.field)
 
@@ -63,11 +68,6 @@ static hr_status check_region(const hr_setup *context, bool *has_region) {
     }
     return HR_OK;
 }
-
-typedef struct numpy_state {
-    hr_file_source source;
-    bool has_region;
-} numpy_state;
 
 static hr_status setup(const hr_setup *context) {
     const numpy_args *args = context->args;
@@ -187,18 +187,18 @@ static hr_status read_remote_region(hr_sample *sample, hr_storage *storage, cons
 }
 
 static hr_status read_remote_whole(hr_sample *sample, const char *path) {
-    char *bytes = NULL;
-    int64_t size = 0;
-    HR_TRY(hr_array_files_load(sample, path, 0, &bytes, &size));
-    return read_array(sample, &(hr_stored_array){.held = bytes, .held_size = size}, size);
+    hr_loaded_file file;
+    HR_TRY(hr_reader_load(sample->state, path, 0, sample->scratch, &file));
+    hr_stored_array array = {.held = file.bytes, .held_size = file.size};
+    return read_array(sample, &array, file.size);
 }
 
 static hr_status run(hr_sample *sample) {
     const numpy_state *state = sample->state;
     const hr_file_source *source = &state->source;
-    const char *path = source->files.entries[hr_file_source_pick(source, sample)].name;
-    const char *root = path[0] == '/' ? NULL : source->root_path;
-    if (hr_path_is_remote(path) || (root && hr_path_is_remote(root))) {
+    int64_t index = hr_file_source_pick(source, sample);
+    const char *path = source->files.entries[index].name;
+    if (hr_file_source_is_remote(source, index)) {
         return state->has_region ? read_remote_region(sample, source->reader.storage, path)
                                  : read_remote_whole(sample, path);
     }
@@ -228,7 +228,7 @@ HR_OPERATOR(readers_numpy) = {
     .args_size = sizeof(numpy_args),
     .state_size = sizeof(numpy_state),
     .setup = setup,
-    .teardown = hr_array_files_teardown,
+    .teardown = hr_file_source_close,
     .infer = infer,
     .run = run,
     HR_READER_MEMBERS,

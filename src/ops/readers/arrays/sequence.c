@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "ops/decoders/decode.h"
-#include "ops/readers/arrays/array_files.h"
+#include "ops/readers/file_source.h"
 
 typedef struct sequence_args {
     const char *file_root;
@@ -101,8 +101,8 @@ static hr_status setup(const hr_setup *context) {
     return hr_reader_start(&state->source.reader, &args->reader, sequences, context);
 }
 
-static void teardown(void *context) {
-    sequence_state *state = context;
+static void teardown(void *opaque) {
+    sequence_state *state = opaque;
     hr_file_source_close(&state->source);
     free(state->first_frames.items);
 }
@@ -130,12 +130,11 @@ static hr_status make_room(hr_sample *sample, int64_t frame, const hr_decode_pla
 }
 
 static hr_status read_frame(hr_sample *sample, int64_t frame, const char *path) {
-    char *bytes = NULL;
-    int64_t size = 0;
+    hr_loaded_file file;
     hr_decode_plan plan = {0};
     hr_arena_mark mark = hr_arena_tell(sample->scratch);
-    HR_TRY(hr_array_files_load(sample, path, 0, &bytes, &size));
-    HR_TRY(hr_image_open((const uint8_t *)bytes, size, &plan.image));
+    HR_TRY(hr_reader_load(sample->state, path, 0, sample->scratch, &file));
+    HR_TRY(hr_image_open((const uint8_t *)file.bytes, file.size, &plan.image));
     HR_TRY(hr_image_check_limits(&plan.image));
     plan.color = hr_image_color(&plan.image, ((const sequence_args *)sample->args)->image_type);
     plan.region = (hr_region){0, 0, plan.image.height, plan.image.width};

@@ -226,14 +226,6 @@ hr_status hr_shard_source_run(hr_sample *sample, hr_record_reader *read, bool ow
     return status;
 }
 
-static void describe(const void *state, hr_reader_meta *meta) {
-    hr_sampled_reader.describe(state, meta);
-}
-
-static const hr_pace *pace(const void *state) {
-    return hr_sampled_reader.pace(state);
-}
-
 static void identify(const void *state, FILE *facts) {
     const hr_shard_source *source = state;
     fprintf(facts, "streaming=%d\n", source->stream != NULL);
@@ -278,8 +270,8 @@ static hr_status move(const void *state, int64_t cursor, hr_bytes saved) {
 }
 
 const hr_reader_hooks hr_shard_source_hooks = {
-    .describe = describe,
-    .pace = pace,
+    .describe = hr_reader_describe,
+    .pace = hr_reader_pace,
     .identify = identify,
     .advance = advance,
     .save = save,

@@ -114,7 +114,8 @@ const hr_pace *hr_sampler_pace(const hr_sampler *sampler) {
     return sampler->args.sampling == HR_SAMPLING_SHARDS ? NULL : &sampler->pace;
 }
 
-int64_t hr_sampler_turn(const hr_sampler *sampler, int64_t position) {
+/* The slots before this one, in all epochs. Padding counts as the slot that it repeats. */
+static int64_t turn_at(const hr_sampler *sampler, int64_t position) {
     int64_t epoch_size = sampler->pace.epoch_size;
     return hr_position_epoch(position) * epoch_size + hr_position_slot(position) % epoch_size;
 }
@@ -143,7 +144,7 @@ int64_t hr_sampler_index(const hr_sampler *sampler, hr_draw draw) {
         return hr_buckets_draw(&sampler->buckets, draw);
     }
     uint64_t key = order_key(sampler);
-    int64_t turn = hr_sampler_turn(sampler, draw.position) / HR_MAX(sampler->args.repeats, 1);
+    int64_t turn = turn_at(sampler, draw.position) / HR_MAX(sampler->args.repeats, 1);
     if (sampler->args.sampling == HR_SAMPLING_WEIGHTED) {
         return hr_weights_draw(&sampler->weights, hr_mix(key, draw.attempt), turn);
     }

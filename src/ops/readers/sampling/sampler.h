@@ -75,10 +75,7 @@ void hr_sampler_free(hr_sampler *sampler);
 /* NULL for HR_SAMPLING_SHARDS. */
 const hr_pace *hr_sampler_pace(const hr_sampler *sampler);
 
-/* With a pace: the slots before this one, in all epochs. Padding counts as the slot it repeats. */
-int64_t hr_sampler_turn(const hr_sampler *sampler, int64_t position);
-
-/* The inverse, for a sampler of one rank, with a pace or without. */
+/* The position that has `turn` slots before it in all epochs, for a sampler of one rank. */
 int64_t hr_sampler_position_of(const hr_sampler *sampler, int64_t turn);
 
 /* Which of the `size` samples is drawn. */

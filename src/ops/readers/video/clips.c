@@ -8,6 +8,7 @@
 #include "base/thread.h"
 #include "codecs/digest.h"
 #include "io/list_file.h"
+#include "ops/readers/parts.h"
 
 #define SURVEY_BLOCK_BYTES (1 << 20)
 #define UNREADABLE (-1)
@@ -36,8 +37,7 @@ static hr_status find_source(const hr_clip_set *set, int64_t file, hr_arena *mem
     }
     *stored = (stored_file){set->source.reader.storage, set->source.files.entries[file].name};
     *source = (hr_media_source){.read = read_stored, .context = stored};
-    const char *root = set->source.root_path;
-    source->is_remote = hr_path_is_remote(stored->name) || (root && hr_path_is_remote(root));
+    source->is_remote = hr_file_source_is_remote(&set->source, file);
     return hr_storage_measure(stored->storage, stored->name, &source->size);
 }
 
@@ -173,17 +173,7 @@ static hr_status number_clips(hr_clip_set *set, const hr_setup *setup, hr_datase
 }
 
 static int64_t file_of(const hr_clip_set *set, int64_t clip) {
-    int64_t low = 0;
-    int64_t high = set->source.files.count;
-    while (high - low > 1) {
-        int64_t middle = (low + high) / 2;
-        if (set->first_clips[middle] <= clip) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return hr_part_of(set->first_clips + 1, set->source.files.count, clip);
 }
 
 static int64_t label_of(const void *state, int64_t clip) {
@@ -233,10 +223,8 @@ hr_status hr_clip_set_pick(const hr_clip_set *set, hr_sample *sample, int32_t *l
     const hr_cutting *cutting = &set->cutting;
     int64_t number = hr_reader_pick(&set->source.reader, sample);
     int64_t file = file_of(set, number);
-    hr_file_entry entry = set->source.files.entries[file];
-    hr_reader_name(sample, hr_path_is_remote(entry.name) ? NULL : set->source.root_path,
-                   entry.name);
-    *label = entry.label;
+    hr_file_source_name(&set->source, file, sample);
+    *label = set->source.files.entries[file].label;
 
     hr_clip *clip = sample->plan;
     hr_media_source source;

@@ -64,7 +64,7 @@ static int count_outputs(const void *arguments) {
 
 static hr_status label_path(const hr_file_source *source, int64_t index, char path[PATH_MAX]) {
     const char *name = source->files.entries[index].name;
-    return hr_yolo_label_path(name[0] == '/' ? NULL : source->root_path, name, path);
+    return hr_yolo_label_path(hr_file_source_folder(source, index), name, path);
 }
 
 static hr_status refuse_remote(const hr_file_source *source) {

@@ -1,7 +1,8 @@
 /* The steps around a user's hook, which sees a sample before it is decoded and may reject it. */
 #include "codecs/image.h"
 #include "ops/common.h"
-#include "ops/readers/records.h"
+#include "ops/readers/records/bundle.h"
+#include "ops/readers/records/records.h"
 
 #define SIZE_AXES 2
 

@@ -1,50 +1,11 @@
-/* A sample's further files: one beside its own, or any number in a bundle. */
+#include "ops/readers/records/bundle.h"
+
 #include <inttypes.h>
 
-#include "ops/readers/records.h"
+#include "ops/readers/by_path.h"
+#include "ops/readers/records/records.h"
 
 #define SIZE_BYTES ((int64_t)sizeof(int64_t))
-
-typedef struct side_args {
-    hr_storage_options storage;
-    const char *ending;
-} side_args;
-
-static const hr_arg_info side_rows[] = {
-    {HR_FIELD(side_args, ending, HR_ARG_STRING), .flags = HR_ARG_REQUIRED,
-     .help = "What takes the place of all after the name's last dot."},
-    {0},
-};
-
-static hr_status read_side_file(hr_sample *sample) {
-    hr_origin origin = sample->inputs[0]->origin;
-    const char *dot = origin.name ? strrchr(origin.name, '.') : NULL;
-    if (!dot) {
-        return hr_fail(HR_BAD_SAMPLE, "its name has no ending, so it has no side file");
-    }
-    bool has_folder = origin.folder && origin.folder[0] && origin.name[0] != '/';
-    char text[HR_MESSAGE_SIZE];
-    int size = snprintf(text, sizeof text, "%s%s%.*s.%s", has_folder ? origin.folder : "",
-                        has_folder ? "/" : "", (int)(dot - origin.name), origin.name,
-                        ((const side_args *)sample->args)->ending);
-    const char *path = NULL;
-    HR_TRY(hr_records_keep_path(sample, text, size, &path));
-    hr_reader_name(sample, NULL, path);
-    return hr_reader_read(sample->state, (hr_extent){path, 0, HR_WHOLE_FILE}, sample, 0);
-}
-
-#define INTERNAL(operator_name, most_inputs)                                                       \
-    .name = (operator_name), .min_inputs = 1, .max_inputs = (most_inputs), .flags = HR_OP_INTERNAL
-
-HR_OPERATOR(records_side_file) = {
-    .info = {INTERNAL("records.side_file", 1), .outputs = 1,
-             .help = "Reads the file whose path differs from the input's only in its ending."},
-    .arg_groups = {{hr_storage_rows, 0}, {side_rows, 0}},
-    .args_size = sizeof(side_args),
-    HR_RECORDS_STORAGE_MEMBERS,
-    .infer = hr_records_infer_bytes,
-    .run = read_side_file,
-};
 
 bool hr_bundle_next(const hr_tensor *bundle, int64_t *offset, hr_bundled *file) {
     int64_t left = bundle->shape[0] - *offset - SIZE_BYTES;
@@ -97,34 +58,30 @@ static hr_status bundle_inputs(hr_sample *sample) {
 }
 
 HR_OPERATOR(records_bundle) = {
-    .info = {INTERNAL("records.bundle", HR_MAX_INPUTS), .outputs = 1,
-             .help = "Bundles the inputs that are not empty."},
+    .info =
+        {
+            .name = "records.bundle",
+            .help = "Bundles the inputs that are not empty.",
+            .min_inputs = 1,
+            .max_inputs = HR_MAX_INPUTS,
+            .outputs = 1,
+            .flags = HR_OP_INTERNAL,
+        },
     .infer = hr_records_infer_bytes,
     .run = bundle_inputs,
 };
 
-typedef struct reading {
-    hr_arena *scratch;
-    hr_bundled *file;
-} reading;
-
-static hr_status allocate_contents(void *context, int64_t size, void **data) {
-    const reading *into = context;
-    *data = hr_arena_allocate(into->scratch, size);
-    *into->file = (hr_bundled){.data = *data, .size = size};
-    return *data ? HR_OK : HR_NO_MEMORY;
-}
-
 static hr_status read_path(hr_sample *sample, hr_bundled *file) {
     const char *path = NULL;
     HR_TRY(hr_records_keep_path(sample, file->data, file->size, &path));
-    reading into = {sample->scratch, file};
-    const hr_reader *reader = sample->state;
-    hr_status status = hr_storage_read_whole(reader->storage, path, allocate_contents, &into);
+    hr_loaded_file loaded;
+    hr_status status = hr_reader_load(sample->state, path, 0, sample->scratch, &loaded);
     if (status != HR_OK) {
         hr_reader_name(sample, NULL, path);
+        return status;
     }
-    return status;
+    *file = (hr_bundled){.data = (const uint8_t *)loaded.bytes, .size = loaded.size};
+    return HR_OK;
 }
 
 static hr_status read_bundle(hr_sample *sample) {
@@ -144,11 +101,18 @@ static hr_status read_bundle(hr_sample *sample) {
 }
 
 HR_OPERATOR(records_read_bundle) = {
-    .info = {INTERNAL("records.read_bundle", 1), .outputs = 1,
-             .help = "Puts the files of a bundle's paths in their places."},
+    .info =
+        {
+            .name = "records.read_bundle",
+            .help = "Puts the files of a bundle's paths in their places.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 1,
+            .flags = HR_OP_INTERNAL,
+        },
     .arg_groups = {{hr_storage_rows, 0}},
     .args_size = sizeof(hr_storage_options),
-    HR_RECORDS_STORAGE_MEMBERS,
+    HR_BY_PATH_MEMBERS,
     .infer = hr_records_infer_bytes,
     .run = read_bundle,
 };
@@ -196,8 +160,15 @@ static hr_status unbundle(hr_sample *sample) {
 }
 
 HR_OPERATOR(records_unbundle) = {
-    .info = {INTERNAL("records.unbundle", 1), .outputs = 2,
-             .help = "Gives one file of a bundle, and whether there is one at that place."},
+    .info =
+        {
+            .name = "records.unbundle",
+            .help = "Gives one file of a bundle, and whether there is one at that place.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 2,
+            .flags = HR_OP_INTERNAL,
+        },
     .arg_groups = {{unbundle_rows, 0}},
     .args_size = sizeof(unbundle_args),
     .plan_size = sizeof(hr_bundled),

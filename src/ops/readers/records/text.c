@@ -1,7 +1,8 @@
 /* Checks a text file in the engine, so that a binding can decode it later without failing. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "ops/readers/records.h"
+#include "ops/readers/records/records.h"
 
 #define FIRST_TRAIL 0x80
 #define LAST_TRAIL 0xBF
