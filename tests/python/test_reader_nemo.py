@@ -202,7 +202,8 @@ def test_buckets_need_durations(tmp_path, wav):
         nemo_pipeline([manifest], sampling="shuffled", bucket_boundaries=[1])
 
 
-def test_a_manifest_and_its_files_on_a_web_server(tmp_path, monkeypatch):
+@pytest.mark.parametrize("query", ["", "?signature=a/b"])
+def test_a_manifest_and_its_files_on_a_web_server(tmp_path, monkeypatch, query):
     web.isolate(monkeypatch, tmp_path)
     long = np.tile(SIGNAL, 30)
     entries = [{"audio_filepath": "short.wav"}, {"audio_filepath": "long.wav", "offset": 59}]
@@ -212,6 +213,6 @@ def test_a_manifest_and_its_files_on_a_web_server(tmp_path, monkeypatch):
         "set/long.wav": wav_bytes(long[:, None]),
     }
     with web.Server(web.from_files(files)) as server:
-        (whole, *_), (end, *_) = read_all([f"{server.url}/set/m.json"], dtype=types.INT16)
+        (whole, *_), (end, *_) = read_all([f"{server.url}/set/m.json{query}"], dtype=types.INT16)
     np.testing.assert_array_equal(whole, SIGNAL)
     np.testing.assert_array_equal(end, long[-RATE:])

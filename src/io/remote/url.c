@@ -29,6 +29,11 @@ bool hr_url_is_web(const char *url) {
     return hr_url_is_https(url) || has_scheme(url, "http://");
 }
 
+size_t hr_url_folder_length(const char *url) {
+    const char *last_slash = memrchr(url, '/', strcspn(url, hr_url_is_web(url) ? "?" : ""));
+    return last_slash ? (size_t)(last_slash - url) + 1 : 0;
+}
+
 void hr_url_clear(hr_url *url) {
     url->length = 0;
     url->text[0] = '\0';

@@ -17,6 +17,9 @@ bool hr_url_is_s3(const char *url);
 bool hr_url_is_https(const char *url);
 bool hr_url_is_web(const char *url); /* http:// or https:// */
 
+/* The length of a URL's or a path's folder with its last slash, or 0. A query may hold slashes. */
+size_t hr_url_folder_length(const char *url);
+
 void hr_url_clear(hr_url *url);
 void hr_url_add(hr_url *url, const char *format, ...) HR_PRINTF(2, 3);
 

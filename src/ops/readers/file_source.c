@@ -68,19 +68,12 @@ hr_status hr_file_source_check(const hr_file_source_args *args, const hr_setup *
     return HR_OK;
 }
 
-/* The length of the list's folder with its last slash, or 0. A URL's query may hold slashes. */
-static size_t folder_length(const char *list) {
-    bool may_have_query = hr_url_is_web(list);
-    const char *last_slash = memrchr(list, '/', strcspn(list, may_have_query ? "?" : ""));
-    return last_slash ? (size_t)(last_slash - list) + 1 : 0;
-}
-
 static hr_status name_root(hr_file_source *source, const hr_file_source_args *args) {
     const char *path = is_given(args->file_root) ? args->file_root : args->file_list;
     if (!is_given(path)) {
         return HR_OK;
     }
-    size_t length = is_given(args->file_root) ? strlen(path) : folder_length(path);
+    size_t length = is_given(args->file_root) ? strlen(path) : hr_url_folder_length(path);
     if (length == 0) {
         return HR_OK;
     }

@@ -11,6 +11,7 @@
 #include "codecs/digest.h"
 #include "io/file.h"
 #include "io/json_value.h"
+#include "io/remote/url.h"
 #include "io/text.h"
 
 #define BLANKS " \t\r\n"
@@ -141,8 +142,7 @@ static hr_status add_entries(const manifest_parser *parser, const char *text,
 
 hr_status hr_manifest_read(hr_manifest *manifest, const char *path,
                            const hr_storage_options *storage, hr_manifest_filter filter) {
-    const char *slash = strrchr(path, '/');
-    manifest_parser parser = {manifest, filter, path, slash ? slash + 1 - path : 0};
+    manifest_parser parser = {manifest, filter, path, (int64_t)hr_url_folder_length(path)};
     char *text;
     hr_status status = hr_text_read_with(path, storage, &text);
     if (status != HR_OK) {
