@@ -39,7 +39,7 @@ static hr_step draw_step(hr_rng *rng, hr_step_kind kind) {
             .left = (int32_t)draw_signed(rng, MAX_WIDTH),
             .down = hr_rng_below(rng, 2) ? 1 : -1,
             .across = hr_rng_below(rng, 2) ? 1 : -1,
-            .padding = (hr_padding)hr_rng_below(rng, HR_PADDING_SYMMETRIC + 1),
+            .padding = (hr_step_padding)hr_rng_below(rng, HR_STEP_PAD_SYMMETRIC + 1),
         };
     } else if (kind == HR_STEP_BOX_BLUR) {
         const uint32_t eighth = 1U << (HR_BOX_BITS - 3);

@@ -20,7 +20,7 @@ static void *noise(hr_rng *rng, size_t size) {
 
 static void test_matches_reference(hr_rng *rng) {
     hr_patch_form form = {up_to(rng, 16), up_to(rng, 3), up_to(rng, 3), 2 * up_to(rng, 2)};
-    hr_patch_job job = {
+    hr_patching_job job = {
         .form = form,
         .frames = up_to(rng, 4),
         .height = form.size * form.merge * up_to(rng, 3),

@@ -69,17 +69,17 @@ HR_INLINE hr_rgb hr_box_blurred(const hr_step_job *job, int32_t y, int32_t x) {
 }
 
 /* The index that stands in for one outside of [0, size); -1 for the fill. */
-HR_INLINE int32_t hr_padded_index(int32_t index, int32_t size, hr_padding padding) {
+HR_INLINE int32_t hr_padded_index(int32_t index, int32_t size, hr_step_padding padding) {
     if (index >= 0 && index < size) {
         return index;
     }
-    if (padding == HR_PADDING_CONSTANT) {
+    if (padding == HR_STEP_PAD_CONSTANT) {
         return -1;
     }
-    if (padding == HR_PADDING_EDGE || size == 1) {
+    if (padding == HR_STEP_PAD_EDGE || size == 1) {
         return HR_CLAMP(index, 0, size - 1);
     }
-    int32_t repeated_edge = padding == HR_PADDING_SYMMETRIC ? 1 : 0;
+    int32_t repeated_edge = padding == HR_STEP_PAD_SYMMETRIC ? 1 : 0;
     int32_t period = 2 * (size - 1 + repeated_edge);
     int32_t phase = (index % period + period) % period;
     return phase < size ? phase : period - repeated_edge - phase;
@@ -103,17 +103,17 @@ HR_INLINE hr_rgb hr_nearest(const hr_step_job *job, int32_t y, int32_t x) {
 }
 
 /* Where an output pixel's centre falls along one axis of the input. */
-typedef struct hr_spot {
+typedef struct hr_footing {
     int32_t before; /* the last pixel whose centre is not past it */
     float fraction; /* of the way from that one to the next */
     bool is_inside;
-} hr_spot;
+} hr_footing;
 
-HR_INLINE hr_spot hr_spot_of(const double *coefficients, int32_t size, int32_t y, int32_t x) {
+HR_INLINE hr_footing hr_footing_of(const double *coefficients, int32_t size, int32_t y, int32_t x) {
     double place = coefficients[0] * (x + 0.5) + coefficients[1] * (y + 0.5) + coefficients[2];
     double from_border = HR_CLAMP(place, 0.0, (double)size) + 0.5; /* the centre of pixel -1 */
     int32_t after = (int32_t)from_border;
-    hr_spot spot = {after - 1, (float)(from_border - after), place >= 0 && place < size};
+    hr_footing spot = {after - 1, (float)(from_border - after), place >= 0 && place < size};
     return spot;
 }
 
@@ -163,8 +163,8 @@ HR_INLINE hr_rgb hr_blend_taps(const hr_rgb *pixels, ptrdiff_t stride, int taps,
 }
 
 HR_INLINE hr_rgb hr_interpolated(const hr_step_job *job, int taps, int32_t y, int32_t x) {
-    hr_spot column = hr_spot_of(job->step.matrix[0], job->width, y, x);
-    hr_spot row = hr_spot_of(job->step.matrix[1], job->height, y, x);
+    hr_footing column = hr_footing_of(job->step.matrix[0], job->width, y, x);
+    hr_footing row = hr_footing_of(job->step.matrix[1], job->height, y, x);
     if (!column.is_inside || !row.is_inside) {
         return job->step.fill;
     }

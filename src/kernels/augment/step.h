@@ -35,12 +35,12 @@ typedef enum hr_step_kind {
     HR_STEP_FADING, /* bilinear as on PyTorch's tensors: it rounds, and all around is black */
 } hr_step_kind;
 
-typedef enum hr_padding {
-    HR_PADDING_CONSTANT,
-    HR_PADDING_EDGE,
-    HR_PADDING_REFLECT,
-    HR_PADDING_SYMMETRIC,
-} hr_padding;
+typedef enum hr_step_padding {
+    HR_STEP_PAD_CONSTANT,
+    HR_STEP_PAD_EDGE,
+    HR_STEP_PAD_REFLECT,
+    HR_STEP_PAD_SYMMETRIC,
+} hr_step_padding;
 
 /* Red in the lowest byte. The highest byte means nothing. */
 typedef uint32_t hr_rgb;
@@ -54,7 +54,7 @@ typedef struct hr_box_blur {
 /* Output pixel (y, x) is input pixel (top + y * down, left + x * across). */
 typedef struct hr_step_window {
     int32_t top, left, down, across;
-    hr_padding padding;
+    hr_step_padding padding;
 } hr_step_window;
 
 typedef struct hr_step {

@@ -116,8 +116,8 @@ HR_INLINE void interpolate_strip(const hr_step_job *job, int taps, int32_t y, in
     int32_t places[STRIP];
     int32_t inside = 0;
     for (int32_t x = first; x < first + count; x++) {
-        hr_spot column = hr_spot_of(job->step.matrix[0], job->width, y, x);
-        hr_spot row = hr_spot_of(job->step.matrix[1], job->height, y, x);
+        hr_footing column = hr_footing_of(job->step.matrix[0], job->width, y, x);
+        hr_footing row = hr_footing_of(job->step.matrix[1], job->height, y, x);
         if (!column.is_inside || !row.is_inside) {
             hr_rgb_store(job->out, y * job->width + x, job->step.fill);
             continue;

@@ -4,17 +4,18 @@
 
 #include "kernels/augment/step.h"
 
-#define HR_LUMA_RED 19595
-#define HR_LUMA_GREEN 38470
-#define HR_LUMA_BLUE 7471
-#define HR_LUMA_BITS 16
+#define HR_PILLOW_LUMA_RED 19595
+#define HR_PILLOW_LUMA_GREEN 38470
+#define HR_PILLOW_LUMA_BLUE 7471
+#define HR_PILLOW_LUMA_BITS 16
 #define HR_HUE_SECTORS 6
 #define HR_SOLARIZE_ADD_BELOW 128
 
-HR_INLINE int32_t hr_luma(hr_rgb pixel) {
-    int32_t sum = hr_rgb_level(pixel, 0) * HR_LUMA_RED + hr_rgb_level(pixel, 1) * HR_LUMA_GREEN +
-                  hr_rgb_level(pixel, 2) * HR_LUMA_BLUE;
-    return (sum + (1 << (HR_LUMA_BITS - 1))) >> HR_LUMA_BITS;
+HR_INLINE int32_t hr_pillow_luma(hr_rgb pixel) {
+    int32_t sum = hr_rgb_level(pixel, 0) * HR_PILLOW_LUMA_RED +
+                  hr_rgb_level(pixel, 1) * HR_PILLOW_LUMA_GREEN +
+                  hr_rgb_level(pixel, 2) * HR_PILLOW_LUMA_BLUE;
+    return (sum + (1 << (HR_PILLOW_LUMA_BITS - 1))) >> HR_PILLOW_LUMA_BITS;
 }
 
 /* A factor of 0 gives `plain`, and 1 gives `level`. */
@@ -23,7 +24,7 @@ HR_INLINE int32_t hr_enhanced(int32_t plain, int32_t level, float factor) {
 }
 
 HR_INLINE hr_rgb hr_saturated(hr_rgb pixel, float factor) {
-    int32_t grey = hr_luma(pixel);
+    int32_t grey = hr_pillow_luma(pixel);
     return hr_rgb_of(hr_enhanced(grey, hr_rgb_level(pixel, 0), factor),
                      hr_enhanced(grey, hr_rgb_level(pixel, 1), factor),
                      hr_enhanced(grey, hr_rgb_level(pixel, 2), factor));
@@ -83,7 +84,7 @@ HR_INLINE hr_rgb hr_hue_turned(hr_rgb pixel, int32_t levels) {
 
 /* What a step counts in place of a pixel. */
 HR_INLINE hr_rgb hr_counted(hr_step_kind kind, hr_rgb pixel) {
-    int32_t grey = hr_luma(pixel);
+    int32_t grey = hr_pillow_luma(pixel);
     return kind == HR_STEP_CONTRAST ? hr_rgb_of(grey, grey, grey) : pixel;
 }
 

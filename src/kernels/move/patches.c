@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void hr_cut_patches_reference(const hr_patch_job *job) {
+void hr_cut_patches_reference(const hr_patching_job *job) {
     int32_t elements = hr_patch_elements(job->form);
     for (int64_t patch = 0; patch < hr_patch_count(job); patch++) {
         for (int32_t element = 0; element < elements; element++) {
@@ -13,7 +13,7 @@ void hr_cut_patches_reference(const hr_patch_job *job) {
 }
 
 /* One channel of one frame of a patch. */
-static void cut_plane(const hr_patch_job *job, const uint8_t *restrict in,
+static void cut_plane(const hr_patching_job *job, const uint8_t *restrict in,
                       const uint32_t *restrict values, void *restrict out) {
     int64_t size = job->form.size;
     int64_t stride = (int64_t)job->width * HR_PATCH_CHANNELS;
@@ -28,7 +28,7 @@ static void cut_plane(const hr_patch_job *job, const uint8_t *restrict in,
     }
 }
 
-void hr_cut_patches(const hr_patch_job *job) {
+void hr_cut_patches(const hr_patching_job *job) {
     size_t plane_bytes = (size_t)job->form.size * job->form.size * job->form.element_size;
     uint8_t *out = job->out;
     for (int64_t patch = 0; patch < hr_patch_count(job); patch++) {

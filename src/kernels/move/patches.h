@@ -10,7 +10,7 @@
 
 #define HR_PATCH_CHANNELS 3
 #define HR_PATCH_LEVELS 256
-#define HR_PATCH_THREADS 256
+#define HR_PATCHING_THREADS 256
 #define HR_PATCHES_PER_TILE 16
 
 typedef struct hr_patch_form {
@@ -18,18 +18,18 @@ typedef struct hr_patch_form {
     int32_t element_size; /* of the output: 2 or 4 bytes */
 } hr_patch_form;
 
-typedef struct hr_patch_job {
+typedef struct hr_patching_job {
     const uint8_t *in;
     void *out;
     const uint32_t *values; /* the output's bits for each channel, and each level in it */
     hr_patch_form form;
     int32_t frames, height, width; /* the last two are multiples of size x merge */
-} hr_patch_job;
+} hr_patching_job;
 
-typedef struct hr_patch_params {
-    const hr_patch_job *jobs;
+typedef struct hr_patching_params {
+    const hr_patching_job *jobs;
     hr_tiles tiles;
-} hr_patch_params;
+} hr_patching_params;
 
 /* Where a patch begins, or where an element lies in its patch. */
 typedef struct hr_patch_place {
@@ -41,12 +41,12 @@ HR_INLINE int32_t hr_patch_elements(hr_patch_form form) {
     return HR_PATCH_CHANNELS * form.depth * form.size * form.size;
 }
 
-HR_INLINE int64_t hr_patch_count(const hr_patch_job *job) {
+HR_INLINE int64_t hr_patch_count(const hr_patching_job *job) {
     int64_t in_frame = (int64_t)(job->height / job->form.size) * (job->width / job->form.size);
     return HR_DIVIDE_UP(job->frames, job->form.depth) * in_frame;
 }
 
-HR_INLINE hr_patch_place hr_patch_start(const hr_patch_job *job, int64_t patch) {
+HR_INLINE hr_patch_place hr_patch_start(const hr_patching_job *job, int64_t patch) {
     int32_t size = job->form.size;
     int32_t merge = job->form.merge;
     int64_t in_frame = (int64_t)(job->height / size) * (job->width / size);
@@ -60,7 +60,7 @@ HR_INLINE hr_patch_place hr_patch_start(const hr_patch_job *job, int64_t patch) 
     return start;
 }
 
-HR_INLINE hr_patch_place hr_patch_element(const hr_patch_job *job, int32_t element) {
+HR_INLINE hr_patch_place hr_patch_element(const hr_patching_job *job, int32_t element) {
     int32_t size = job->form.size;
     int32_t plane = element / (size * size);
     int32_t channel = plane / job->form.depth;
@@ -69,14 +69,14 @@ HR_INLINE hr_patch_place hr_patch_element(const hr_patch_job *job, int32_t eleme
     return place;
 }
 
-HR_INLINE const uint8_t *hr_patch_frame(const hr_patch_job *job, int32_t frame) {
+HR_INLINE const uint8_t *hr_patch_frame(const hr_patching_job *job, int32_t frame) {
     int64_t frame_size = (int64_t)job->height * job->width * HR_PATCH_CHANNELS;
     return job->in + HR_MIN(frame, job->frames - 1) * frame_size;
 }
 
 /* The definition of the output's element at `index`. */
-HR_INLINE void hr_patch_store(const hr_patch_job *job, hr_patch_place start, hr_patch_place element,
-                              int64_t index) {
+HR_INLINE void hr_patch_store(const hr_patching_job *job, hr_patch_place start,
+                              hr_patch_place element, int64_t index) {
     uint8_t level = hr_patch_frame(job, start.frame + element.frame)[start.offset + element.offset];
     uint32_t bits = job->values[element.channel * HR_PATCH_LEVELS + level];
     if (job->form.element_size == sizeof(uint16_t)) {
@@ -86,7 +86,7 @@ HR_INLINE void hr_patch_store(const hr_patch_job *job, hr_patch_place start, hr_
     }
 }
 
-void hr_cut_patches(const hr_patch_job *job);
-void hr_cut_patches_reference(const hr_patch_job *job);
+void hr_cut_patches(const hr_patching_job *job);
+void hr_cut_patches_reference(const hr_patching_job *job);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct search {
     hr_rng *rng;
     const hr_box_list *list;
     int64_t attempts_left;
-    hr_crop_window best;
+    hr_box_window best;
     float best_score;
 } search;
 
@@ -72,8 +72,8 @@ static bool has_allowed_ratios(const hr_crop_rules *rules, const float *shape) {
     return true;
 }
 
-static hr_crop_window whole_image(const hr_crop_rules *rules) {
-    hr_crop_window window = {.box = HR_UNIT_BOX};
+static hr_box_window whole_image(const hr_crop_rules *rules) {
+    hr_box_window window = {.box = HR_UNIT_BOX};
     for (int axis = 0; axis < rules->axes; axis++) {
         window.shape[axis] = rules->fixed_shape ? rules->image[axis] : 1;
     }
@@ -81,7 +81,7 @@ static hr_crop_window whole_image(const hr_crop_rules *rules) {
 }
 
 /* A window that is larger than the image holds it, as a smaller one lies within it. */
-static void draw_fixed_window(const hr_crop_rules *rules, hr_rng *rng, hr_crop_window *window) {
+static void draw_fixed_window(const hr_crop_rules *rules, hr_rng *rng, hr_box_window *window) {
     for (int axis = 0; axis < rules->axes; axis++) {
         float room = rules->image[axis] - rules->fixed_shape[axis];
         float anchor = HR_MIN(room, 0) + (float)hr_rng_below(rng, (uint64_t)fabsf(room) + 1);
@@ -92,8 +92,8 @@ static void draw_fixed_window(const hr_crop_rules *rules, hr_rng *rng, hr_crop_w
     }
 }
 
-static bool draw_window(const hr_crop_rules *rules, hr_rng *rng, hr_crop_window *window) {
-    *window = (hr_crop_window){.box = HR_UNIT_BOX};
+static bool draw_window(const hr_crop_rules *rules, hr_rng *rng, hr_box_window *window) {
+    *window = (hr_box_window){.box = HR_UNIT_BOX};
     if (rules->fixed_shape) {
         draw_fixed_window(rules, rng, window);
         return true;
@@ -162,7 +162,7 @@ static bool try_threshold(search *state, float threshold) {
     const hr_crop_rules *rules = state->rules;
     for (int64_t i = 0; i < rules->attempts && state->attempts_left > 0; i++) {
         state->attempts_left--;
-        hr_crop_window window;
+        hr_box_window window;
         if (!draw_window(rules, state->rng, &window)) {
             continue;
         }
@@ -218,7 +218,7 @@ static hr_status check_boxes(const hr_box_list *list) {
 }
 
 hr_status hr_crop_search(const hr_crop_rules *rules, hr_rng *rng, hr_box_list *list,
-                         hr_crop_window *window) {
+                         hr_box_window *window) {
     HR_TRY(check_boxes(list));
     int64_t limit = rules->total_attempts >= 0
                         ? rules->total_attempts

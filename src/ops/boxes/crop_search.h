@@ -27,13 +27,13 @@ typedef struct hr_crop_rules {
     float least_share;          /* of a box that is kept; if negative, its centre decides */
 } hr_crop_rules;
 
-typedef struct hr_crop_window {
+typedef struct hr_box_window {
     float anchor[HR_BOX_AXES], shape[HR_BOX_AXES]; /* in pixels if the shape is fixed */
     hr_box box;
-} hr_crop_window;
+} hr_box_window;
 
 /* Leaves in the list the boxes that are kept, relative to the window. */
 hr_status hr_crop_search(const hr_crop_rules *rules, hr_rng *rng, hr_box_list *list,
-                         hr_crop_window *window);
+                         hr_box_window *window);
 
 #endif

@@ -172,7 +172,7 @@ static hr_status read_shape(const crop_args *args, const char *name, hr_ints sha
 }
 
 static hr_status choose_window(hr_sample *sample, int axes, hr_box_list *list,
-                               hr_crop_window *window) {
+                               hr_box_window *window) {
     const crop_args *args = sample->args;
     const crop_state *state = sample->state;
     float fixed_shape[HR_BOX_AXES];
@@ -213,7 +213,7 @@ static hr_status run(hr_sample *sample) {
     const crop_args *args = sample->args;
     hr_box_layout layout;
     hr_box_list list;
-    hr_crop_window window;
+    hr_box_window window;
     HR_TRY(hr_box_layout_parse(box_letters(args, sample->inputs[0]), &layout));
     HR_TRY(hr_boxes_read(sample, 0, &layout, &list));
     HR_TRY(choose_window(sample, layout.axes, &list, &window));

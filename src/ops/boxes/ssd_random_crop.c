@@ -70,7 +70,7 @@ static hr_status run(hr_sample *sample) {
     };
     hr_box_layout layout;
     hr_box_list list;
-    hr_crop_window window;
+    hr_box_window window;
     HR_TRY(hr_box_layout_parse("xyXY", &layout));
     HR_TRY(hr_boxes_read(sample, BOXES, &layout, &list));
     HR_TRY(hr_crop_search(&rules, &sample->rng, &list, &window));

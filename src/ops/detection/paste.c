@@ -24,8 +24,8 @@ static hr_status infer(hr_inference *inference) {
 
 static hr_status place_tile(const hr_sample *sample, int input, hr_paste *paste) {
     const paste_args *args = sample->args;
-    hr_picture canvas = ((const hr_paste_plan *)sample->plan)->canvas;
-    hr_picture tile;
+    hr_canvas_shape canvas = ((const hr_paste_plan *)sample->plan)->canvas;
+    hr_canvas_shape tile;
     HR_TRY(hr_painter_picture(sample->inputs[input], &tile));
     if (tile.frames != canvas.frames || tile.channels != canvas.channels) {
         return hr_fail(HR_INVALID, "the images must have equally many channels and frames");
@@ -49,7 +49,7 @@ static hr_status plan(hr_sample *sample) {
         return hr_fail(HR_INVALID, "`windows` needs four numbers for each input");
     }
     hr_size size;
-    hr_picture first;
+    hr_canvas_shape first;
     hr_paste *pastes = NULL;
     HR_TRY(hr_size_of(args->size, &size));
     HR_TRY(hr_painter_picture(sample->inputs[0], &first));

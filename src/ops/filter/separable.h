@@ -4,6 +4,7 @@
 
 #include "device/jobs.h"
 #include "operator/operator.h"
+#include "ops/tensor/axes.h"
 
 #define HR_MAX_FILTERED_AXES 3
 
@@ -19,7 +20,6 @@ hr_status hr_infer_filtered(hr_inference *inference, hr_dtype dtype);
 
 /* An argument needs one number, or one for each axis. */
 hr_status hr_check_per_axis(const char *name, int64_t count, hr_filtered_axes axes);
-#define HR_FOR_AXIS(list, axis) ((list).values[(list).count > 1 ? (axis) : 0])
 
 typedef struct hr_symmetric_window {
     int32_t radius;

@@ -72,7 +72,7 @@ static hr_status infer(hr_inference *inference) {
 
 /* Sets which input and sample a paste comes from. */
 static hr_status find_source(const hr_sample *sample, int32_t number, hr_paste *paste,
-                             hr_picture *source) {
+                             hr_canvas_shape *source) {
     const multi_paste_args *args = sample->args;
     const multi_paste_state *state = sample->state;
     if (!state->has_ids) {
@@ -88,7 +88,7 @@ static hr_status find_source(const hr_sample *sample, int32_t number, hr_paste *
     return hr_painter_picture(&sample->batch->inputs[0][id], source);
 }
 
-static hr_status check_source(hr_picture source, hr_picture canvas, bool has_size) {
+static hr_status check_source(hr_canvas_shape source, hr_canvas_shape canvas, bool has_size) {
     if (source.frames != canvas.frames || source.channels != canvas.channels) {
         return hr_fail(
             HR_INVALID, "its source has %lld frames and %d channels, but the first has %lld and %d",
@@ -121,7 +121,7 @@ typedef struct pair {
 } pair;
 
 /* `index` counts the pastes of all frames. A list for one frame serves them all. */
-static pair read_pair(const pair_list *list, int64_t index, hr_picture whole,
+static pair read_pair(const pair_list *list, int64_t index, hr_canvas_shape whole,
                       float (*to_whole_number)(float)) {
     if (list->pixels.count > 0) {
         const int64_t *values = list->pixels.values + 2 * index % list->pixels.count;
@@ -136,7 +136,7 @@ static pair read_pair(const pair_list *list, int64_t index, hr_picture whole,
     return (pair){0, 0};
 }
 
-static hr_status check_inside(const char *role, pair corner, pair size, hr_picture whole) {
+static hr_status check_inside(const char *role, pair corner, pair size, hr_canvas_shape whole) {
     if (size.y < 0 || size.x < 0 || size.y > whole.height - corner.y ||
         size.x > whole.width - corner.x) {
         return hr_fail(HR_INVALID, "%d x %d pixels at (%d, %d) do not fit in the %s of %d x %d",
@@ -149,7 +149,7 @@ static hr_status place_paste(const hr_sample *sample, int64_t index, hr_paste *p
     const multi_paste_args *args = sample->args;
     const multi_paste_state *state = sample->state;
     const hr_paste_plan *plan = sample->plan;
-    hr_picture source;
+    hr_canvas_shape source;
     HR_TRY(find_source(sample, (int32_t)(index % plan->count), paste, &source));
     HR_TRY(check_source(source, plan->canvas, state->has_size));
     pair from = read_pair(&args->in_anchors, index, source, floorf);
@@ -170,9 +170,9 @@ static hr_status plan_canvas(hr_sample *sample, hr_paste **pastes) {
     const multi_paste_args *args = sample->args;
     const multi_paste_state *state = sample->state;
     int64_t count = state->has_ids ? args->in_ids.count : sample->input_count;
-    hr_picture own;
+    hr_canvas_shape own;
     HR_TRY(hr_painter_picture(sample->inputs[0], &own));
-    hr_picture first = own;
+    hr_canvas_shape first = own;
     if (count > 0) {
         HR_TRY(find_source(sample, 0, &(hr_paste){0}, &first));
     }

@@ -27,7 +27,7 @@ hr_status hr_painter_infer(hr_inference *inference, hr_dtype dtype) {
 }
 
 static hr_status make_picture(int64_t frames, double height, double width, double channels,
-                              hr_picture *picture) {
+                              hr_canvas_shape *picture) {
     if (!(height >= 0 && height <= INT32_MAX && width >= 0 &&
           fmax(width, 1) * fmax(channels, 1) <= INT32_MAX)) {
         return hr_fail(HR_INVALID,
@@ -35,7 +35,7 @@ static hr_status make_picture(int64_t frames, double height, double width, doubl
                        "and as many values in a row",
                        height, width, channels, INT32_MAX);
     }
-    *picture = (hr_picture){frames, (int32_t)height, (int32_t)width, (int32_t)channels};
+    *picture = (hr_canvas_shape){frames, (int32_t)height, (int32_t)width, (int32_t)channels};
     return HR_OK;
 }
 
@@ -43,13 +43,13 @@ static const int64_t *picture_shape(const hr_tensor *tensor) {
     return tensor->shape + tensor->spec.ndim - PICTURE_AXES;
 }
 
-hr_status hr_painter_picture(const hr_tensor *input, hr_picture *picture) {
+hr_status hr_painter_picture(const hr_tensor *input, hr_canvas_shape *picture) {
     const int64_t *shape = picture_shape(input);
     return make_picture(input->spec.ndim > PICTURE_AXES ? input->shape[0] : 1, (double)shape[0],
                         (double)shape[1], (double)shape[2], picture);
 }
 
-hr_status hr_painter_plan(hr_sample *sample, hr_picture like, double height, double width,
+hr_status hr_painter_plan(hr_sample *sample, hr_canvas_shape like, double height, double width,
                           int64_t count, hr_paste **pastes) {
     hr_paste_plan *plan = sample->plan;
     HR_TRY(make_picture(like.frames, height, width, like.channels, &plan->canvas));
@@ -68,7 +68,7 @@ hr_status hr_painter_plan(hr_sample *sample, hr_picture like, double height, dou
     return *pastes ? HR_OK : HR_NO_MEMORY;
 }
 
-static int32_t row_values(hr_picture picture) {
+static int32_t row_values(hr_canvas_shape picture) {
     return picture.width * picture.channels;
 }
 

@@ -6,10 +6,10 @@
 #include "operator/operator.h"
 
 /* The last three axes of an input or an output, after the frames if it has any. */
-typedef struct hr_picture {
+typedef struct hr_canvas_shape {
     int64_t frames;
     int32_t height, width, channels;
-} hr_picture;
+} hr_canvas_shape;
 
 #define HR_SAME_SAMPLE (-1)
 
@@ -22,7 +22,7 @@ typedef struct hr_paste {
 } hr_paste;
 
 typedef struct hr_paste_plan {
-    hr_picture canvas;
+    hr_canvas_shape canvas;
     int32_t count;          /* of pastes in a frame */
     const hr_paste *pastes; /* [frame][paste] */
 } hr_paste_plan;
@@ -31,11 +31,11 @@ typedef struct hr_paste_plan {
 hr_status hr_painter_infer(hr_inference *inference, hr_dtype dtype);
 
 /* Refuses an input that is too large. */
-hr_status hr_painter_picture(const hr_tensor *input, hr_picture *picture);
+hr_status hr_painter_picture(const hr_tensor *input, hr_canvas_shape *picture);
 
 /* Sets the output's shape and the plan, with frames and channels as in `like`. The caller then
  * fills in the pastes. */
-hr_status hr_painter_plan(hr_sample *sample, hr_picture like, double height, double width,
+hr_status hr_painter_plan(hr_sample *sample, hr_canvas_shape like, double height, double width,
                           int64_t count, hr_paste **pastes);
 
 /* `fill` is the background's value in each channel, or in all. With none it is zero. */

@@ -57,13 +57,13 @@ static int32_t start_of(float position, int32_t room) {
 
 static hr_status plan(hr_sample *sample) {
     const paste_args *args = sample->args;
-    hr_picture image;
+    hr_canvas_shape image;
     HR_TRY(hr_painter_picture(sample->inputs[0], &image));
     HR_TRY(check_fill(args->fill_value, image.channels));
     hr_paste *pastes = NULL;
     HR_TRY(hr_painter_plan(sample, image, canvas_extent(args, image.height),
                            canvas_extent(args, image.width), 1, &pastes));
-    hr_picture canvas = ((const hr_paste_plan *)sample->plan)->canvas;
+    hr_canvas_shape canvas = ((const hr_paste_plan *)sample->plan)->canvas;
     hr_region place = {start_of(args->paste_y, canvas.height - image.height),
                        start_of(args->paste_x, canvas.width - image.width), image.height,
                        image.width};

@@ -39,7 +39,7 @@ static const hr_arg_info value_rows[] = {
     {0},
 };
 
-static const hr_kernel kernel = {"patches", "cut_patches", HR_PATCH_THREADS};
+static const hr_kernel kernel = {"patches", "cut_patches", HR_PATCHING_THREADS};
 
 static uint32_t bits_of(float value, hr_dtype dtype) {
     if (dtype == HR_FLOAT32) {
@@ -88,9 +88,9 @@ static hr_status infer(hr_inference *inference) {
 }
 
 /* All but where its output and its values lie. */
-static hr_patch_job job_of(const patch_args *args, const hr_tensor *input) {
+static hr_patching_job job_of(const patch_args *args, const hr_tensor *input) {
     int rows_axis = hr_spec_axis(&input->spec, 'H');
-    return (hr_patch_job){
+    return (hr_patching_job){
         .in = input->data,
         .form = {(int32_t)args->patch_size, (int32_t)args->merge_size,
                  (int32_t)args->temporal_patch_size, (int32_t)hr_dtype_size(args->dtype)},
@@ -100,7 +100,7 @@ static hr_patch_job job_of(const patch_args *args, const hr_tensor *input) {
     };
 }
 
-static int64_t output_bytes(const hr_patch_job *job) {
+static int64_t output_bytes(const hr_patching_job *job) {
     return hr_patch_count(job) * hr_patch_elements(job->form) * job->form.element_size;
 }
 
@@ -125,7 +125,7 @@ static hr_status plan(hr_sample *sample) {
     int64_t *shape = sample->outputs[0]->shape;
     for (int i = 0; i < sample->input_count; i++) {
         HR_TRY(check_shape(sample->args, sample->inputs[i]));
-        hr_patch_job job = job_of(sample->args, sample->inputs[i]);
+        hr_patching_job job = job_of(sample->args, sample->inputs[i]);
         shape[0] += hr_patch_count(&job);
         shape[1] = hr_patch_elements(job.form);
     }
@@ -145,7 +145,7 @@ static hr_status lay_out(hr_whole_batch *batch) {
     for (int sample = 0; sample < batch->count; sample++) {
         offsets[sample + 1] = offsets[sample];
         for (int i = 0; i < batch->input_count; i++) {
-            hr_patch_job job = job_of(batch->args, &batch->inputs[i][sample]);
+            hr_patching_job job = job_of(batch->args, &batch->inputs[i][sample]);
             offsets[sample + 1] += output_bytes(&job);
         }
     }
@@ -156,7 +156,7 @@ static hr_status lay_out(hr_whole_batch *batch) {
 static hr_status run(hr_sample *sample) {
     uint8_t *out = sample->outputs[0]->data;
     for (int i = 0; i < sample->input_count; i++) {
-        hr_patch_job job = job_of(sample->args, sample->inputs[i]);
+        hr_patching_job job = job_of(sample->args, sample->inputs[i]);
         job.values = ((const patch_state *)sample->state)->values;
         job.out = out;
         hr_cut_patches(&job);
@@ -171,11 +171,11 @@ static hr_status launch(hr_launch *batch) {
         return HR_NO_MEMORY;
     }
     hr_job_list jobs =
-        hr_job_list_of(batch->queue, sizeof(hr_patch_job), batch->count * batch->input_count);
+        hr_job_list_of(batch->queue, sizeof(hr_patching_job), batch->count * batch->input_count);
     for (int sample = 0; sample < batch->count; sample++) {
         uint8_t *out = batch->outputs[0][sample].data;
         for (int i = 0; i < batch->input_count; i++) {
-            hr_patch_job job = job_of(batch->args, &batch->inputs[i][sample]);
+            hr_patching_job job = job_of(batch->args, &batch->inputs[i][sample]);
             job.values = values;
             job.out = out;
             int64_t tiles = HR_DIVIDE_UP(hr_patch_count(&job), HR_PATCHES_PER_TILE);
@@ -229,7 +229,7 @@ static hr_status write_grids(hr_sample *sample) {
     int64_t *extent = sample->outputs[0]->data;
     for (int i = 0; i < sample->input_count; i++) {
         if (hr_tensor_elements(sample->inputs[i]) > 0) {
-            hr_patch_job job = job_of(sample->args, sample->inputs[i]);
+            hr_patching_job job = job_of(sample->args, sample->inputs[i]);
             *extent++ = HR_DIVIDE_UP(job.frames, job.form.depth);
             *extent++ = job.height / job.form.size;
             *extent++ = job.width / job.form.size;

@@ -10,11 +10,11 @@
 #define DEGREE (3.14159265358979323846 / 180)
 #define SINE_PRECISION 1e15
 
-static void plain(const hr_action *action, const hr_action_call *call, hr_step *step) {
+static void plain(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
     *step = (hr_step){.kind = action->kind, .amount = (float)call->amount};
 }
 
-static void flip(const hr_action *action, const hr_action_call *call, hr_step *step) {
+static void flip(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
     hr_step_window upside_down = {.top = call->height - 1, .down = -1, .across = 1};
     hr_step_window mirrored = {.left = call->width - 1, .down = 1, .across = -1};
     *step =
@@ -40,14 +40,14 @@ static hr_step affine(const hr_action_call *call, double matrix[2][3]) {
     return step;
 }
 
-static void shear(const hr_action *action, const hr_action_call *call, hr_step *step) {
+static void shear(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
     double matrix[2][3] = {{1, 0, 0}, {0, 1, 0}};
     matrix[action->is_vertical][!action->is_vertical] = call->amount;
     *step = affine(call, matrix);
 }
 
 /* The picture moves left, or up. By whole pixels, any filter just copies. */
-static void shift(const hr_action *action, const hr_action_call *call, hr_step *step) {
+static void shift(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
     int32_t side = action->is_vertical ? call->height : call->width;
     double pixels = action->is_relative ? call->amount * side : call->amount;
     pixels = HR_CLAMP(action->is_whole ? truncf((float)pixels) : pixels, -side, side);
@@ -64,7 +64,7 @@ static void shift(const hr_action *action, const hr_action_call *call, hr_step *
 }
 
 /* Anticlockwise, about the centre. Rounding the sines makes quarter turns exact. */
-static void rotate(const hr_action *action, const hr_action_call *call, hr_step *step) {
+static void rotate(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
     (void)action;
     double angle = -fmod(call->amount, FULL_TURN) * DEGREE;
     double cosine = rint(cos(angle) * SINE_PRECISION) / SINE_PRECISION;
@@ -86,7 +86,7 @@ static float box_radius(float variance) {
 }
 
 /* Pillow's GaussianBlur filter. */
-static void blur(const hr_action *action, const hr_action_call *call, hr_step *steps) {
+static void blur(const hr_leaf_action *action, const hr_action_call *call, hr_step *steps) {
     float sigma = (float)fmin(fabs(call->amount), MAX_BLUR_SIGMA);
     float radius = box_radius(sigma * sigma / BLUR_PASSES);
     const uint32_t one = 1U << HR_BOX_BITS;
@@ -99,7 +99,7 @@ static void blur(const hr_action *action, const hr_action_call *call, hr_step *s
     }
 }
 
-static const hr_action actions[] = {
+static const hr_leaf_action actions[] = {
     {"contrast", plain, 1, .kind = HR_STEP_CONTRAST},
     {"autocontrast", plain, 1, .kind = HR_STEP_AUTOCONTRAST},
     {"equalize", plain, 1, .kind = HR_STEP_EQUALIZE},
@@ -125,7 +125,7 @@ static const hr_action actions[] = {
      .is_vertical = true},
 };
 
-const hr_action *hr_find_action(const char *name) {
+const hr_leaf_action *hr_find_action(const char *name) {
     for (int i = 0; i < HR_COUNT(actions); i++) {
         if (strcmp(actions[i].name, name) == 0) {
             return &actions[i];

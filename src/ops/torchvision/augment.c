@@ -34,7 +34,7 @@ typedef struct node_numbers {
 
 typedef struct node {
     node_numbers is;
-    const hr_action *action; /* of a leaf */
+    const hr_leaf_action *action; /* of a leaf */
     bool is_choice;
     int64_t size;       /* the nodes of its subtree */
     int64_t most_steps; /* at least 1, so that it also bounds the work of a walk */

@@ -76,7 +76,7 @@ static hr_status plan(hr_sample *sample) {
     HR_TRY(hr_steps_start(sample, 1));
     hr_step step = HR_COPY_STEP;
     step.fill = hr_rgb_of((int32_t)fill[0], (int32_t)fill[1], (int32_t)fill[2]);
-    step.window.padding = (hr_padding)args->padding_mode;
+    step.window.padding = (hr_step_padding)args->padding_mode;
     HR_TRY(place(sample, 0, &step.window.top));
     HR_TRY(place(sample, 1, &step.window.left));
     steps->list[steps->count++] = step;

@@ -6,11 +6,12 @@
 
 #include "base/array.h"
 
-hr_padding hr_padding_of(int choice) {
+hr_clip_padding hr_clip_padding_of(int choice) {
     return choice > HR_PAD_REFLECT ? choice - (HR_PAD_REFLECT + 1) + HR_PAD_EDGE : choice;
 }
 
-int32_t hr_padded_frame(hr_timeline timeline, hr_steps range, hr_padding padding, int64_t step) {
+int32_t hr_padded_frame(hr_timeline timeline, hr_step_range range, hr_clip_padding padding,
+                        int64_t step) {
     if (step < range.end) {
         return hr_timeline_frame(timeline, step);
     }

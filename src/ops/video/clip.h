@@ -16,27 +16,28 @@
 /* In place of a frame: one of the fill colour. */
 #define HR_FILLED (-1)
 
-typedef enum hr_padding {
+typedef enum hr_clip_padding {
     HR_PAD_NONE,
     HR_PAD_CONSTANT,
     HR_PAD_EDGE,
     HR_PAD_SYMMETRIC,
     HR_PAD_REFLECT,
-} hr_padding;
+} hr_clip_padding;
 
 /* DALI has two names for each of the last three. */
 #define HR_PAD_CHOICES                                                                             \
     HR_CHOICES("none", "constant", "edge", "symmetric", "reflect", "repeat", "reflect_1001",       \
                "reflect_101")
-hr_padding hr_padding_of(int choice);
+hr_clip_padding hr_clip_padding_of(int choice);
 
 /* The steps of a timeline from `begin` up to `end`, which are not none. */
-typedef struct hr_steps {
+typedef struct hr_step_range {
     int64_t begin, end;
-} hr_steps;
+} hr_step_range;
 
 /* The frame at a step, which padding brings back into the range if it is past the end. */
-int32_t hr_padded_frame(hr_timeline timeline, hr_steps range, hr_padding padding, int64_t step);
+int32_t hr_padded_frame(hr_timeline timeline, hr_step_range range, hr_clip_padding padding,
+                        int64_t step);
 
 typedef struct hr_clip_state {
     const hr_ffmpeg *ffmpeg;

@@ -104,8 +104,8 @@ static hr_status fail_past_end(int64_t frame, int64_t length) {
 static hr_status plan_range(hr_sample *sample, hr_timeline timeline) {
     const decoder_args *args = sample->args;
     hr_clip *clip = sample->plan;
-    hr_steps whole = {0, hr_timeline_length(timeline)};
-    hr_padding padding = hr_padding_of(args->pad_mode);
+    hr_step_range whole = {0, hr_timeline_length(timeline)};
+    hr_clip_padding padding = hr_clip_padding_of(args->pad_mode);
     if (args->start_frame >= whole.end) {
         return fail_past_end(args->start_frame, whole.end);
     }
@@ -137,8 +137,8 @@ static int64_t frame_at(hr_timeline timeline, double seconds) {
 static hr_status plan_list(hr_sample *sample, hr_timeline timeline, bool by_time) {
     const decoder_args *args = sample->args;
     hr_clip *clip = sample->plan;
-    hr_steps whole = {0, hr_timeline_length(timeline)};
-    hr_padding padding = hr_padding_of(args->pad_mode);
+    hr_step_range whole = {0, hr_timeline_length(timeline)};
+    hr_clip_padding padding = hr_clip_padding_of(args->pad_mode);
     HR_TRY(hr_clip_reserve(sample, by_time ? args->timestamps.count : args->frames.count));
     for (int64_t i = 0; i < clip->count; i++) {
         int64_t step =

@@ -46,7 +46,7 @@ typedef struct group {
     int64_t first_shard, shard_count;
     int64_t visits_in_a_pass;
     int lane_count;
-    hr_lane *lanes;
+    hr_stream_lane *lanes;
     int64_t *visits;
 } group;
 
@@ -64,7 +64,7 @@ static int count_lanes(const hr_stream_order *order) {
 }
 
 size_t hr_bookmark_size(const hr_stream_order *order) {
-    return sizeof(hr_bookmark) + count_lanes(order) * sizeof(hr_lane);
+    return sizeof(hr_bookmark) + count_lanes(order) * sizeof(hr_stream_lane);
 }
 
 void hr_bookmark_start(const hr_stream_order *order, int64_t epoch, hr_bookmark *bookmark) {
@@ -160,15 +160,15 @@ static int fill_lanes(const hr_stream_order *order, const group *within) {
     for (int i = 0; i < within->lane_count; i++) {
         bool starts_pass = !order->resamples && *within->visits % within->visits_in_a_pass == 0;
         if (within->lanes[i].visit == 0 && !(starts_pass && busy > 0)) {
-            within->lanes[i] = (hr_lane){.visit = ++*within->visits};
+            within->lanes[i] = (hr_stream_lane){.visit = ++*within->visits};
             busy++;
         }
     }
     return busy;
 }
 
-static hr_lane *busy_lane(const group *within, int skipped) {
-    hr_lane *lane = within->lanes;
+static hr_stream_lane *busy_lane(const group *within, int skipped) {
+    hr_stream_lane *lane = within->lanes;
     while (lane->visit == 0 || skipped-- > 0) {
         lane++;
     }
@@ -232,12 +232,12 @@ static hr_status keep_fault(hr_stream_record *record) {
     return record->fault ? HR_OK : hr_fail_no_memory();
 }
 
-static bool is_own_turn(const open_shard *shard, const hr_lane *lane) {
+static bool is_own_turn(const open_shard *shard, const hr_stream_lane *lane) {
     return lane->records % shard->visit.sharers == shard->visit.turn;
 }
 
 /* This rank's next record in the shard. Its size is 0 at the shard's end. */
-static hr_status read_own_record(const hr_shard_set *set, open_shard *shard, hr_lane *lane,
+static hr_status read_own_record(const hr_shard_set *set, open_shard *shard, hr_stream_lane *lane,
                                  hr_stream_record *record) {
     hr_scanner *scanner = &shard->scanner;
     hr_record *found = &record->place.record;
@@ -261,7 +261,7 @@ static hr_status read_own_record(const hr_shard_set *set, open_shard *shard, hr_
 
 /* A lane that meets its shard's end, or damage, becomes idle. */
 static hr_status read_lane(hr_interleave *self, hr_bookmark *bookmark, const group *within,
-                           hr_lane *lane, hr_stream_record *record) {
+                           hr_stream_lane *lane, hr_stream_record *record) {
     const hr_shard_set *set = self->order->set;
     open_shard *shard = &self->shards[lane - bookmark->lanes];
     *record = (hr_stream_record){0};
@@ -280,7 +280,7 @@ static hr_status read_lane(hr_interleave *self, hr_bookmark *bookmark, const gro
         return hr_annotate(status, "%s", hr_shard_name(set, shard->visit.shard));
     }
     if (record->place.record.size == 0) {
-        *lane = (hr_lane){0};
+        *lane = (hr_stream_lane){0};
     }
     return HR_OK;
 }
@@ -304,7 +304,7 @@ hr_status hr_interleave_next(hr_interleave *interleave, hr_bookmark *bookmark,
     double draw = hr_rng_unit(&rng);
     for (*ends_pass = false; !*ends_pass;) {
         int busy = fill_lanes(order, &within);
-        hr_lane *lane = busy_lane(&within, (int)(draw * busy));
+        hr_stream_lane *lane = busy_lane(&within, (int)(draw * busy));
         HR_TRY(read_lane(interleave, bookmark, &within, lane, record));
         if (record->fault || record->place.record.size > 0) {
             interleave->barren_visits[within.number] = 0;

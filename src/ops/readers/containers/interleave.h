@@ -19,17 +19,17 @@ typedef struct hr_stream_order {
     bool shuffles, resamples;
 } hr_stream_order;
 
-typedef struct hr_lane {
+typedef struct hr_stream_lane {
     int64_t visit; /* counted from 1 in the epoch; 0 in a lane that is idle */
     int64_t offset;
     int64_t records; /* before that offset, other ranks' too */
-} hr_lane;
+} hr_stream_lane;
 
 /* All that must be known to go on from some record. It is plain data, of hr_bookmark_size(). */
 typedef struct hr_bookmark {
     int64_t epoch, row; /* this rank has read `row` records in the epoch */
     /* For each group, its lanes and then one more, whose `visit` is the latest that has begun. */
-    hr_lane lanes[];
+    hr_stream_lane lanes[];
 } hr_bookmark;
 
 typedef struct hr_stream_record {

@@ -165,7 +165,7 @@ hr_cutting hr_experimental_cutting(const hr_video_reader_args *args) {
     hr_cutting cutting = shared_cutting(args);
     int rounding = args->file_list_rounding;
     cutting.room = cutting.length * cutting.stride; /* DALI wants a stride after the last frame */
-    cutting.padding = hr_padding_of(args->pad_mode);
+    cutting.padding = hr_clip_padding_of(args->pad_mode);
     cutting.pads_one_clip = true;
     cutting.in_frames = args->file_list_format == FORMAT_FRAMES;
     cutting.rounds_start_up = rounding == START_UP_END_DOWN || rounding == ALL_UP;

@@ -51,15 +51,15 @@ static int64_t step_at(const hr_cutting *cutting, hr_timeline timeline, double b
     return (int64_t)HR_CLAMP(step, 0, length);
 }
 
-static hr_steps range_of(const hr_clip_set *set, int64_t file, hr_timeline timeline) {
+static hr_step_range range_of(const hr_clip_set *set, int64_t file, hr_timeline timeline) {
     const hr_cutting *cutting = &set->cutting;
-    hr_steps range = {0, hr_timeline_length(timeline)};
+    hr_step_range range = {0, hr_timeline_length(timeline)};
     if (set->ranges.count == 0) {
         return range;
     }
     hr_list_range listed = ((const hr_list_range *)set->ranges.items)[file];
     if (listed.start == listed.end) {
-        return (hr_steps){0};
+        return (hr_step_range){0};
     }
     range.begin = step_at(cutting, timeline, listed.start, cutting->rounds_start_up);
     if (listed.end != 0) {
@@ -69,7 +69,7 @@ static hr_steps range_of(const hr_clip_set *set, int64_t file, hr_timeline timel
     return range;
 }
 
-static int64_t count_clips(const hr_cutting *cutting, hr_steps range) {
+static int64_t count_clips(const hr_cutting *cutting, hr_step_range range) {
     int64_t steps = range.end - range.begin;
     if (cutting->is_uniform) {
         return steps > 0;
@@ -211,7 +211,8 @@ void hr_clip_set_close(hr_clip_set *set) {
 }
 
 /* The step of a clip's frame, from the start of the range. */
-static int64_t offset_of(const hr_cutting *cutting, hr_steps range, int64_t clip, int64_t frame) {
+static int64_t offset_of(const hr_cutting *cutting, hr_step_range range, int64_t clip,
+                         int64_t frame) {
     if (!cutting->is_uniform) {
         return clip * cutting->step + frame * cutting->stride;
     }
@@ -231,7 +232,7 @@ hr_status hr_clip_set_pick(const hr_clip_set *set, hr_sample *sample, int32_t *l
     HR_TRY(find_source(set, file, sample->scratch, &source));
     HR_TRY(hr_clip_open(sample, &set->clips, source, file));
     hr_timeline timeline = {clip->index, cutting->frame_rate};
-    hr_steps range = range_of(set, file, timeline);
+    hr_step_range range = range_of(set, file, timeline);
     if (count_clips(cutting, range) != set->first_clips[file + 1] - set->first_clips[file]) {
         return hr_fail(HR_BAD_SAMPLE, "the file has changed since the pipeline was built");
     }

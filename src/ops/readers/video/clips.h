@@ -10,7 +10,7 @@ typedef struct hr_cutting {
     int64_t length, stride, step;
     int64_t room; /* the steps that a clip must have before the end of its range */
     double frame_rate;
-    hr_padding padding;
+    hr_clip_padding padding;
     bool pads_one_clip; /* and leaves out any later ones */
     bool is_uniform;    /* each range gives one clip, spread over all of it */
 
