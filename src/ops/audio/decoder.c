@@ -4,7 +4,7 @@
 enum {
     SIGNAL_OUTPUT,
     RATE_OUTPUT,
-    OUTPUT_COUNT
+    OUTPUT_COUNT,
 };
 
 static const hr_arg_info decoder_rows[] = {

@@ -2,7 +2,7 @@
 
 enum {
     SLANEY,
-    HTK
+    HTK,
 };
 
 /* Slaney's scale is linear up to a knee, and logarithmic from there. */

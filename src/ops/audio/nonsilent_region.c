@@ -7,7 +7,7 @@
 enum {
     BEGIN_OUTPUT,
     LENGTH_OUTPUT,
-    OUTPUT_COUNT
+    OUTPUT_COUNT,
 };
 
 typedef struct silence_args {

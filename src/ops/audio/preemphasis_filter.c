@@ -5,7 +5,7 @@
 enum {
     CLAMP,
     ZERO,
-    REFLECT
+    REFLECT,
 };
 
 typedef struct preemphasis_args {

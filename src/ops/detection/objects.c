@@ -108,9 +108,9 @@ static int count_outputs(const void *args) {
     return place_of(args, PART_COUNT);
 }
 
-static hr_status setup(const hr_setup *node) {
-    const objects_args *args = node->args;
-    if ((node->input_count - 1) % (1 + count_outputs(args)) != 0) {
+static hr_status setup(const hr_setup *context) {
+    const objects_args *args = context->args;
+    if ((context->input_count - 1) % (1 + count_outputs(args)) != 0) {
         return hr_fail(HR_INVALID, "each picture needs a matrix and %d inputs of annotations",
                        count_outputs(args));
     }
@@ -367,19 +367,24 @@ static hr_status run(hr_sample *sample) {
         HR_TRY(move_group(sample, &groups[i], &moved));
     }
     HR_TRY(give_boxes(sample, &moved));
-    HR_TRY(args->polygons ? give_polygons(sample, &moved) : HR_OK);
+    if (args->polygons) {
+        HR_TRY(give_polygons(sample, &moved));
+    }
     return args->keypoints ? give_keypoints(sample, &moved, keypoints) : HR_OK;
 }
 
 HR_OPERATOR(detection_move_objects) = {
-    .info = {.name = "detection.move_objects",
-             .help = "Takes a picture's size and, for each picture that goes into it, a matrix, "
-                     "boxes, labels, and any polygons, vertices and keypoints. Gives those of the "
-                     "objects that the picture shows.",
-             .min_inputs = 4,
-             .max_inputs = HR_MAX_INPUTS,
-             .outputs = 2,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.move_objects",
+            .help = "Takes a picture's size and, for each picture that goes into it, a matrix, "
+                    "boxes, labels, and any polygons, vertices and keypoints. Gives those of the "
+                    "objects that the picture shows.",
+            .min_inputs = 4,
+            .max_inputs = HR_MAX_INPUTS,
+            .outputs = 2,
+            .flags = HR_OP_INTERNAL,
+        },
     .arg_groups = {{rows, 0}},
     .args_size = sizeof(objects_args),
     .count_outputs = count_outputs,

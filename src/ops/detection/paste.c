@@ -73,12 +73,15 @@ static hr_status launch(hr_launch *batch) {
 }
 
 HR_OPERATOR(detection_paste) = {
-    .info = {.name = "detection.paste",
-             .help = "Puts each input into its window of one picture.",
-             .min_inputs = 1,
-             .max_inputs = HR_MAX_INPUTS,
-             .outputs = 1,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.paste",
+            .help = "Puts each input into its window of one picture.",
+            .min_inputs = 1,
+            .max_inputs = HR_MAX_INPUTS,
+            .outputs = 1,
+            .flags = HR_OP_INTERNAL,
+        },
     .arg_groups = {{rows, 0}},
     .args_size = sizeof(paste_args),
     .plan_size = sizeof(hr_paste_plan),

@@ -178,32 +178,46 @@ static hr_status run_mosaic(hr_sample *sample) {
 #define STEP_MEMBERS(function) .args_size = sizeof(step_args), .infer = infer, .run = (function)
 
 HR_OPERATOR(detection_letterbox) = {
-    .info = {.name = "detection.letterbox",
-             .help = "Fits a picture into `size`, keeping its proportions.",
-             STEP_INFO(1, 0)},
+    .info =
+        {
+            .name = "detection.letterbox",
+            .help = "Fits a picture into `size`, keeping its proportions.",
+            STEP_INFO(1, 0),
+        },
     .arg_groups = {{size_rows, 0}, {letterbox_rows, 0}},
     STEP_MEMBERS(run_letterbox),
 };
 
 HR_OPERATOR(detection_flip) = {
-    .info = {.name = "detection.flip", .help = "Mirrors a picture.", STEP_INFO(1, 0)},
+    .info =
+        {
+            .name = "detection.flip",
+            .help = "Mirrors a picture.",
+            STEP_INFO(1, 0),
+        },
     .arg_groups = {{flip_rows, 0}},
     STEP_MEMBERS(run_flip),
 };
 
 HR_OPERATOR(detection_random_affine) = {
-    .info = {.name = "detection.random_affine",
-             .help = "Scales, turns and shears a picture about its middle, and shifts that.",
-             STEP_INFO(1, HR_OP_RANDOM)},
+    .info =
+        {
+            .name = "detection.random_affine",
+            .help = "Scales, turns and shears a picture about its middle, and shifts that.",
+            STEP_INFO(1, HR_OP_RANDOM),
+        },
     .arg_groups = {{size_rows, 0}, {affine_rows, 0}},
     STEP_MEMBERS(run_affine),
 };
 
 HR_OPERATOR(detection_mosaic) = {
-    .info = {.name = "detection.mosaic",
-             .help = "Fits four pictures into `size` each, and lays them around a random point of "
-                     "a picture twice as high and wide.",
-             STEP_INFO(MOSAIC_TILES, HR_OP_RANDOM)},
+    .info =
+        {
+            .name = "detection.mosaic",
+            .help = "Fits four pictures into `size` each, and lays them around a random point of "
+                    "a picture twice as high and wide.",
+            STEP_INFO(MOSAIC_TILES, HR_OP_RANDOM),
+        },
     .arg_groups = {{size_rows, 0}, {mosaic_rows, 0}},
     STEP_MEMBERS(run_mosaic),
 };

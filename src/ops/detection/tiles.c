@@ -45,13 +45,16 @@ static hr_status run_start(hr_sample *sample) {
 }
 
 HR_OPERATOR(detection_start) = {
-    .info = {.name = "detection.start",
-             .help = "From an image's shape, gives its size, the matrix that takes its annotations "
-                     "to pixels, and its place as the only tile of a picture.",
-             .min_inputs = 1,
-             .max_inputs = 1,
-             .outputs = 3,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.start",
+            .help = "From an image's shape, gives its size, the matrix that takes its annotations "
+                    "to pixels, and its place as the only tile of a picture.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 3,
+            .flags = HR_OP_INTERNAL,
+        },
     .arg_groups = {{start_rows, 0}},
     .args_size = sizeof(start_args),
     .infer = infer_start,
@@ -112,13 +115,15 @@ static hr_status run_move(hr_sample *sample) {
 }
 
 HR_OPERATOR(detection_move_tile) = {
-    .info = {.name = "detection.move_tile",
-             .help =
-                 "Moves a tile's place by a matrix, and cuts it to a picture of the given size.",
-             .min_inputs = 3,
-             .max_inputs = 3,
-             .outputs = 1,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.move_tile",
+            .help = "Moves a tile's place by a matrix, and cuts it to a picture of the given size.",
+            .min_inputs = 3,
+            .max_inputs = 3,
+            .outputs = 1,
+            .flags = HR_OP_INTERNAL,
+        },
     .infer = infer_move,
     .run = run_move,
 };
@@ -166,14 +171,17 @@ static hr_status run_split(hr_sample *sample) {
 }
 
 HR_OPERATOR(detection_split) = {
-    .info = {.name = "detection.split",
-             .help = "Splits a matrix, for a picture of the given size, into a resize and a warp. "
-                     "Gives the size of the sheet between them, the matrix that takes tiles there, "
-                     "and the one that takes the picture's positions there.",
-             .min_inputs = 2,
-             .max_inputs = 2,
-             .outputs = 3,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.split",
+            .help = "Splits a matrix, for a picture of the given size, into a resize and a warp. "
+                    "Gives the size of the sheet between them, the matrix that takes tiles there, "
+                    "and the one that takes the picture's positions there.",
+            .min_inputs = 2,
+            .max_inputs = 2,
+            .outputs = 3,
+            .flags = HR_OP_INTERNAL,
+        },
     .infer = infer_split,
     .run = run_split,
 };
@@ -215,13 +223,16 @@ static hr_status run_cut(hr_sample *sample) {
 }
 
 HR_OPERATOR(detection_cut) = {
-    .info = {.name = "detection.cut",
-             .help = "Rounds a tile's place to whole pixels. Gives resize's relative roi_start and "
-                     "roi_end and its size, and the window to paste the result in.",
-             .min_inputs = 1,
-             .max_inputs = 1,
-             .outputs = CUT_OUTPUT_COUNT,
-             .flags = HR_OP_INTERNAL},
+    .info =
+        {
+            .name = "detection.cut",
+            .help = "Rounds a tile's place to whole pixels. Gives resize's relative roi_start and "
+                    "roi_end and its size, and the window to paste the result in.",
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = CUT_OUTPUT_COUNT,
+            .flags = HR_OP_INTERNAL,
+        },
     .infer = infer_cut,
     .run = run_cut,
 };

@@ -17,7 +17,7 @@ enum {
     HEIGHT_AXIS,
     WIDTH_AXIS,
     CHANNEL_AXIS,
-    AXES
+    AXES,
 };
 
 #define MAX_EXTENT 8192
@@ -183,7 +183,9 @@ static hr_status find_session(const clip_job *job, hr_place place, hr_flow_sessi
         return HR_OK;
     }
     HR_TRY(hr_gpu_open(place.gpu_id, &job->table->gpu));
-    HR_TRY(session->stream ? HR_CU(stream_synchronize, session->stream) : HR_OK);
+    if (session->stream) {
+        HR_TRY(HR_CU(stream_synchronize, session->stream));
+    }
     hr_flow_close(session);
     hr_status status = hr_flow_open(session, settings, place.stream);
     if (status != HR_OK) {

@@ -92,9 +92,9 @@ static const char *audio_format(hr_media_source file) {
     };
     for (int i = 0; i < HR_COUNT(formats); i++) {
         size_t length = strlen(formats[i].signature);
-        if ((size_t)file.size >= formats[i].offset + length &&
-            memcmp((const char *)file.data + formats[i].offset, formats[i].signature, length) ==
-                0) {
+        size_t offset = formats[i].offset;
+        if ((size_t)file.size >= offset + length &&
+            memcmp((const char *)file.data + offset, formats[i].signature, length) == 0) {
             return formats[i].name;
         }
     }

@@ -48,8 +48,8 @@ static uint32_t bits_of(float value, hr_dtype dtype) {
     return dtype == HR_FLOAT16 ? hr_float_to_half(value) : hr_float_to_bfloat(value);
 }
 
-static hr_status setup(const hr_setup *node) {
-    const patch_args *args = node->args;
+static hr_status setup(const hr_setup *context) {
+    const patch_args *args = context->args;
     if (!hr_dtype_is_float(args->dtype) || args->dtype == HR_FLOAT64) {
         return hr_fail(HR_INVALID, "dtype must be FLOAT, FLOAT16 or BFLOAT16, not %s",
                        hr_dtype_name(args->dtype));
@@ -57,7 +57,7 @@ static hr_status setup(const hr_setup *node) {
     if (args->mean.count != HR_PATCH_CHANNELS || args->std.count != HR_PATCH_CHANNELS) {
         return hr_fail(HR_INVALID, "mean and std need a value each for red, green and blue");
     }
-    uint32_t *bits = ((patch_state *)node->state)->values;
+    uint32_t *bits = ((patch_state *)context->state)->values;
     for (int channel = 0; channel < HR_PATCH_CHANNELS; channel++) {
         if (!(args->std.values[channel] > 0)) {
             return hr_fail(HR_INVALID, "std must be positive");

@@ -7,7 +7,7 @@
 #define BLUR_PASSES 3 /* of a box, along each axis */
 #define MAX_BLUR_SIGMA 1000.0
 #define FULL_TURN 360.0
-#define DEGREE (3.14159265358979323846 / 180)
+#define DEGREE (M_PI / 180)
 #define SINE_PRECISION 1e15
 
 static void plain(const hr_leaf_action *action, const hr_action_call *call, hr_step *step) {
@@ -54,8 +54,8 @@ static void shift(const hr_leaf_action *action, const hr_action_call *call, hr_s
     if (call->sampling == HR_STEP_NEAREST || pixels == floor(pixels)) {
         *step = HR_COPY_STEP;
         step->fill = call->fill;
-        *(action->is_vertical ? &step->window.top : &step->window.left) =
-            (int32_t)floor(pixels + 0.5);
+        int32_t *start = action->is_vertical ? &step->window.top : &step->window.left;
+        *start = (int32_t)floor(pixels + 0.5);
         return;
     }
     double matrix[2][3] = {{1, 0, 0}, {0, 1, 0}};

@@ -5,7 +5,7 @@
 typedef enum placement {
     PLACE_WHOLE,
     PLACE_CENTER,
-    PLACE_RANDOM
+    PLACE_RANDOM,
 } placement;
 
 typedef struct crop_args {

@@ -10,7 +10,7 @@
 typedef enum filling {
     FILL_VALUE,
     FILL_RANDOM_COLOR,
-    FILL_NOISE
+    FILL_NOISE,
 } filling;
 
 typedef struct erase_args {

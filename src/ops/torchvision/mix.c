@@ -13,7 +13,7 @@ typedef enum mix_mode {
     MODE_ROLL,
     MODE_BATCH,
     MODE_PAIR,
-    MODE_ELEMENT
+    MODE_ELEMENT,
 } mix_mode;
 
 typedef struct mix_args {

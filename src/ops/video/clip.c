@@ -7,7 +7,11 @@
 #include "base/array.h"
 
 hr_clip_padding hr_clip_padding_of(int choice) {
-    return choice > HR_PAD_REFLECT ? choice - (HR_PAD_REFLECT + 1) + HR_PAD_EDGE : choice;
+    static const hr_clip_padding paddings[] = {
+        HR_PAD_NONE,    HR_PAD_CONSTANT, HR_PAD_EDGE,      HR_PAD_SYMMETRIC,
+        HR_PAD_REFLECT, HR_PAD_EDGE,     HR_PAD_SYMMETRIC, HR_PAD_REFLECT,
+    };
+    return paddings[choice];
 }
 
 int32_t hr_padded_frame(hr_timeline timeline, hr_step_range range, hr_clip_padding padding,

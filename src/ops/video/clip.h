@@ -44,7 +44,7 @@ typedef struct hr_clip_state {
     hr_pixel_format format;
     uint8_t fill[HR_PICTURE_COMPONENTS];
     bool logs;
-    struct hr_clip_caches {
+    struct {
         hr_index_cache indexes;
         hr_nvdec_pool decoders;
     } *caches;

@@ -60,7 +60,7 @@ typedef struct decoder_state {
     bool has_frames, has_timestamps, has_numbers;
 } decoder_state;
 
-static hr_status check_exclusions(const hr_setup *node) {
+static hr_status check_exclusions(const hr_setup *context) {
     static const char *const pairs[][2] = {
         {"end_frame", "sequence_length"},  {"frames", "timestamps"},
         {"frames", "start_frame"},         {"frames", "end_frame"},
@@ -70,20 +70,20 @@ static hr_status check_exclusions(const hr_setup *node) {
         {"timestamps", "frame_rate"},
     };
     for (int i = 0; i < HR_COUNT(pairs); i++) {
-        if (hr_setup_given(node, pairs[i][0]) && hr_setup_given(node, pairs[i][1])) {
+        if (hr_setup_given(context, pairs[i][0]) && hr_setup_given(context, pairs[i][1])) {
             return hr_fail(HR_INVALID, "give %s or %s, not both", pairs[i][0], pairs[i][1]);
         }
     }
     return HR_OK;
 }
 
-static hr_status setup(const hr_setup *node) {
-    const decoder_args *args = node->args;
-    decoder_state *state = node->state;
-    HR_TRY(check_exclusions(node));
-    state->has_frames = hr_setup_given(node, "frames");
-    state->has_timestamps = hr_setup_given(node, "timestamps");
-    state->has_numbers = hr_setup_given(node, "video_number");
+static hr_status setup(const hr_setup *context) {
+    const decoder_args *args = context->args;
+    decoder_state *state = context->state;
+    HR_TRY(check_exclusions(context));
+    state->has_frames = hr_setup_given(context, "frames");
+    state->has_timestamps = hr_setup_given(context, "timestamps");
+    state->has_numbers = hr_setup_given(context, "video_number");
     return hr_clip_state_init(&state->clips, (hr_pixel_format){0}, args->fill_value);
 }
 
@@ -164,9 +164,11 @@ static hr_status plan(hr_sample *sample) {
     const decoder_state *state = sample->state;
     HR_TRY(open_input(sample));
     hr_timeline timeline = {((const hr_clip *)sample->plan)->index, args->frame_rate};
-    HR_TRY(state->has_frames || state->has_timestamps
-               ? plan_list(sample, timeline, state->has_timestamps)
-               : plan_range(sample, timeline));
+    if (state->has_frames || state->has_timestamps) {
+        HR_TRY(plan_list(sample, timeline, state->has_timestamps));
+    } else {
+        HR_TRY(plan_range(sample, timeline));
+    }
     return hr_clip_finish_plan(sample);
 }
 
@@ -178,8 +180,6 @@ static hr_status launch(hr_launch *batch) {
     .args_size = sizeof(decoder_args), .state_size = sizeof(decoder_state),                        \
     .plan_size = sizeof(hr_clip), .setup = setup, .teardown = teardown
 
-#define ONE_TO_ONE .min_inputs = 1, .max_inputs = 1, .outputs = 1
-
 HR_OPERATOR(experimental_decoders_video) = {
     .info =
         {
@@ -187,7 +187,9 @@ HR_OPERATOR(experimental_decoders_video) = {
             .help = "Decodes frames of a video file's bytes, as uint8 RGB with the layout FHWC.\n\n"
                     "By default it gives all frames. They are exactly those that FFmpeg gives at "
                     "those places when it decodes the whole file.",
-            ONE_TO_ONE,
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 1,
             .flags = HR_OP_HOST_INPUT,
         },
     .arg_groups = {{decoder_rows, 0}},
@@ -203,7 +205,9 @@ HR_OPERATOR(video_sequence) = {
         {
             .name = "_video_sequence",
             .help = "Decodes one of the sequences of experimental.inputs.video.",
-            ONE_TO_ONE,
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 1,
             .flags = HR_OP_HOST_INPUT | HR_OP_INTERNAL,
         },
     .arg_groups = {{decoder_rows, 0}, {numbering_rows, 0}},
@@ -229,7 +233,9 @@ HR_OPERATOR(video_length) = {
         {
             .name = "_video_length",
             .help = "Counts a video's frames.",
-            ONE_TO_ONE,
+            .min_inputs = 1,
+            .max_inputs = 1,
+            .outputs = 1,
             .flags = HR_OP_INTERNAL,
         },
     STATE_MEMBERS,

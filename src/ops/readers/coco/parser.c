@@ -27,7 +27,7 @@ enum {
     IMAGE_ID,
     IMAGE_FILE_NAME,
     IMAGE_WIDTH,
-    IMAGE_HEIGHT
+    IMAGE_HEIGHT,
 };
 enum {
     OBJECT_IMAGE,
@@ -35,12 +35,12 @@ enum {
     OBJECT_BOX,
     OBJECT_IS_CROWD,
     OBJECT_SEGMENTATION,
-    OBJECT_KEYPOINTS
+    OBJECT_KEYPOINTS,
 };
 enum {
     IMAGES,
     CATEGORIES,
-    ANNOTATIONS
+    ANNOTATIONS,
 };
 
 typedef struct parser parser;

@@ -55,7 +55,8 @@ static int64_t default_size(const hr_feature_form *form) {
 
 static hr_status check_default(const hr_feature_form *form) {
     int64_t size = default_size(form);
-    if (form->default_digits[HR_MIN(strspn(form->default_digits, hex_digits), 2 * (size_t)size)]) {
+    size_t digits = strspn(form->default_digits, hex_digits);
+    if (form->default_digits[digits] != '\0' || digits % 2 != 0) {
         return hr_fail(HR_INVALID, "its default is not pairs of hexadecimal digits");
     }
     int64_t element = (int64_t)hr_dtype_size(form->spec.dtype);

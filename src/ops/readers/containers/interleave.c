@@ -275,7 +275,9 @@ static hr_status read_lane(hr_interleave *self, hr_bookmark *bookmark, const gro
     record->place.shard = shard->visit.shard;
     if (status == HR_BAD_SAMPLE) {
         record->place.record = (hr_record){.offset = lane->offset};
-        HR_TRY(is_own_turn(shard, lane) ? keep_fault(record) : HR_OK);
+        if (is_own_turn(shard, lane)) {
+            HR_TRY(keep_fault(record));
+        }
     } else if (status != HR_OK) {
         return hr_annotate(status, "%s", hr_shard_name(set, shard->visit.shard));
     }

@@ -76,7 +76,11 @@ static hr_status read_window(hr_shard_stream *stream, hr_window **window) {
 }
 
 static void publish(hr_shard_stream *stream, hr_window *window) {
-    *(stream->newest ? &stream->newest->next : &stream->oldest) = window;
+    if (stream->newest) {
+        stream->newest->next = window;
+    } else {
+        stream->oldest = window;
+    }
     stream->newest = window;
     memcpy(stream->next, stream->reading, stream->bookmark_size);
     drop_windows_before(stream, stream->cursor_spot);

@@ -4,6 +4,12 @@
 #include "io/containers/tar_samples.h"
 #include "ops/readers/containers/source.h"
 
+typedef enum missing_behavior {
+    LEAVE_EMPTY,
+    SKIP_SAMPLE,
+    FAIL_SAMPLE,
+} missing_behavior;
+
 typedef struct reader_args {
     hr_shard_source_args source;
     hr_strings ext;
@@ -65,26 +71,35 @@ static hr_status check_outputs(const reader_args *args) {
     return HR_OK;
 }
 
+static hr_status parse_behavior(const char *text, missing_behavior *behavior) {
+    if (!text || !text[0] || strcasecmp(text, "empty") == 0) {
+        *behavior = LEAVE_EMPTY;
+    } else if (strcasecmp(text, "skip") == 0) {
+        *behavior = SKIP_SAMPLE;
+    } else if (strcasecmp(text, "error") == 0) {
+        *behavior = FAIL_SAMPLE;
+    } else {
+        return hr_fail(HR_INVALID,
+                       "missing_component_behavior must be \"empty\", \"skip\" or \"error\", not "
+                       "\"%s\"",
+                       text);
+    }
+    return HR_OK;
+}
+
 static hr_status setup(const hr_setup *context) {
     const reader_args *args = context->args;
     reader_state *state = context->state;
     HR_TRY(check_outputs(args));
-    const char *behavior = args->missing_component_behavior;
-    behavior = behavior && behavior[0] ? behavior : "empty";
-    state->needs_all_components = strcasecmp(behavior, "empty") != 0;
+    missing_behavior behavior = LEAVE_EMPTY;
+    HR_TRY(parse_behavior(args->missing_component_behavior, &behavior));
+    state->needs_all_components = behavior != LEAVE_EMPTY;
     state->options = (hr_tar_options){
         .components = args->ext.values,
         .component_count = (int)args->ext.count,
         .ignores_case = !args->case_sensitive_extensions,
-        .skips_incomplete = strcasecmp(behavior, "skip") == 0,
+        .skips_incomplete = behavior == SKIP_SAMPLE,
     };
-    if (state->needs_all_components && !state->options.skips_incomplete &&
-        strcasecmp(behavior, "error") != 0) {
-        return hr_fail(HR_INVALID,
-                       "missing_component_behavior must be \"empty\", \"skip\" or \"error\", not "
-                       "\"%s\"",
-                       behavior);
-    }
     return hr_shard_source_open(context, &hr_tar_format, &state->options);
 }
 

@@ -56,7 +56,9 @@ static hr_status add_path(const manifest_parser *parser, const char *path) {
     if (path[0] != '/' && !hr_path_is_remote(path)) {
         struct stat info;
         HR_TRY(hr_path_examine(AT_FDCWD, path, 0, &info));
-        HR_TRY(hr_array_append(strings, parser->path, info.st_mode ? 0 : parser->folder_length, 1));
+        if (info.st_mode == 0) {
+            HR_TRY(hr_array_append(strings, parser->path, parser->folder_length, 1));
+        }
     }
     return hr_array_append(strings, path, (int64_t)strlen(path) + 1, 1);
 }

@@ -6,13 +6,13 @@
 
 enum {
     FORMAT_TIMESTAMPS,
-    FORMAT_FRAMES
+    FORMAT_FRAMES,
 };
 enum {
     START_DOWN_END_UP,
     START_UP_END_DOWN,
     ALL_UP,
-    ALL_DOWN
+    ALL_DOWN,
 };
 
 const hr_arg_info hr_video_reader_rows[] = {

@@ -7,7 +7,7 @@ typedef enum note_kind {
     LABEL,
     FRAME_NUMBERS,
     TIMESTAMPS,
-    NOTE_KINDS
+    NOTE_KINDS,
 } note_kind;
 
 typedef struct reader_state {
@@ -40,33 +40,33 @@ static int count_outputs(const void *args) {
     return 1 + list_notes(args, kinds);
 }
 
-static hr_status setup_with(const hr_setup *node, hr_cutting cutting) {
-    const hr_video_reader_args *args = node->args;
-    hr_clip_set *set = node->state;
+static hr_status setup_with(const hr_setup *context, hr_cutting cutting) {
+    const hr_video_reader_args *args = context->args;
+    hr_clip_set *set = context->state;
     hr_file_source_args files;
     hr_pixel_format format;
     HR_TRY(hr_video_files_of(args, &files));
     HR_TRY(hr_video_format_of(args, &format));
     HR_TRY(hr_clip_state_init(&set->clips, format, args->fill_value));
     set->cutting = cutting;
-    return hr_clip_set_open(set, files, &args->reader, node);
+    return hr_clip_set_open(set, files, &args->reader, context);
 }
 
-static hr_status setup_classic(const hr_setup *node) {
-    return setup_with(node, hr_classic_cutting(node->args));
+static hr_status setup_classic(const hr_setup *context) {
+    return setup_with(context, hr_classic_cutting(context->args));
 }
 
-static hr_status setup_experimental(const hr_setup *node) {
-    return setup_with(node, hr_experimental_cutting(node->args));
+static hr_status setup_experimental(const hr_setup *context) {
+    return setup_with(context, hr_experimental_cutting(context->args));
 }
 
-static hr_status setup_resizing(const hr_setup *node) {
-    const hr_video_reader_args *args = node->args;
-    reader_state *state = node->state;
-    state->resampler = hr_resampler_of(node);
-    HR_TRY(hr_sizing_setup(node, &state->sizing));
+static hr_status setup_resizing(const hr_setup *context) {
+    const hr_video_reader_args *args = context->args;
+    reader_state *state = context->state;
+    state->resampler = hr_resampler_of(context);
+    HR_TRY(hr_sizing_setup(context, &state->sizing));
     HR_TRY(hr_sizing_check(&args->sizing, 2));
-    return setup_classic(node);
+    return setup_classic(context);
 }
 
 static void teardown(void *state) {
@@ -76,7 +76,8 @@ static void teardown(void *state) {
 static hr_status infer(hr_inference *inference) {
     inference->outputs[0] = hr_clip_spec(&((const hr_clip_set *)inference->state)->clips);
     note_kind kinds[NOTE_KINDS];
-    for (int i = list_notes(inference->args, kinds) - 1; i >= 0; i--) {
+    int count = list_notes(inference->args, kinds);
+    for (int i = 0; i < count; i++) {
         inference->outputs[1 + i] =
             hr_spec_of(kinds[i] == TIMESTAMPS ? HR_FLOAT64 : HR_INT32, 1, "");
     }
@@ -92,22 +93,36 @@ static const double *list_times(hr_sample *sample, const hr_clip *clip) {
     return times;
 }
 
+/* NULL means HR_NO_MEMORY. */
+static const void *note_of(hr_sample *sample, note_kind kind, const int32_t *label) {
+    const hr_clip *clip = sample->plan;
+    if (kind == TIMESTAMPS) {
+        return list_times(sample, clip);
+    }
+    return kind == LABEL ? label : clip->frames;
+}
+
+static bool is_for_each_frame(const hr_video_reader_args *args, note_kind kind) {
+    return kind == TIMESTAMPS ||
+           (kind == FRAME_NUMBERS && args->enable_frame_num == HR_NUMBER_ALL_FRAMES);
+}
+
 static hr_status plan_frames(hr_sample *sample) {
     const hr_video_reader_args *args = sample->args;
     reader_plan *plan = sample->plan;
     int32_t *label = hr_sample_keep(sample, sizeof *label);
-    HR_TRY(label ? hr_clip_set_pick(sample->state, sample, label) : HR_NO_MEMORY);
+    if (!label) {
+        return HR_NO_MEMORY;
+    }
+    HR_TRY(hr_clip_set_pick(sample->state, sample, label));
     note_kind kinds[NOTE_KINDS];
-    for (int i = list_notes(args, kinds) - 1; i >= 0; i--) {
-        bool is_one = kinds[i] == LABEL || (kinds[i] == FRAME_NUMBERS &&
-                                            args->enable_frame_num == HR_NUMBER_FIRST_FRAME);
-        sample->outputs[1 + i]->shape[0] = is_one ? 1 : plan->clip.count;
-        if (kinds[i] == TIMESTAMPS) {
-            plan->notes[i] = list_times(sample, &plan->clip);
-        } else {
-            plan->notes[i] = kinds[i] == LABEL ? label : plan->clip.frames;
+    int count = list_notes(args, kinds);
+    for (int i = 0; i < count; i++) {
+        sample->outputs[1 + i]->shape[0] = is_for_each_frame(args, kinds[i]) ? plan->clip.count : 1;
+        plan->notes[i] = note_of(sample, kinds[i], label);
+        if (!plan->notes[i]) {
+            return HR_NO_MEMORY;
         }
-        HR_TRY(plan->notes[i] ? HR_OK : HR_NO_MEMORY);
     }
     return HR_OK;
 }
@@ -165,9 +180,8 @@ static hr_status launch(hr_launch *batch) {
 
 #define OUTPUTS_HELP                                                                               \
     "\n\nIt gives clips with the layout FHWC, then labels where there are any, then frame "        \
-    "numbers "                                                                                     \
-    "and timestamps on request. Frames are exactly those that FFmpeg gives when it decodes the "   \
-    "whole file, at any frame rate."
+    "numbers and timestamps on request. Frames are exactly those that FFmpeg gives when it "       \
+    "decodes the whole file, at any frame rate."
 
 #define SHARED_MEMBERS                                                                             \
     .args_size = sizeof(hr_video_reader_args), .state_size = sizeof(reader_state),                 \
