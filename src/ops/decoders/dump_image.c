@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -75,7 +74,7 @@ static hr_status run(hr_sample *sample) {
     (void)snprintf(name, sizeof name, "%d-%s-0.ppm", sample->index, args->suffix);
     (void)snprintf(draft, sizeof draft, ".%s.%ld", name, syscall(SYS_gettid));
     if (!write_text(image, draft) || rename(draft, name) != 0) {
-        hr_status status = hr_fail(HR_IO_ERROR, "cannot write %s: %s", name, strerror(errno));
+        hr_status status = hr_fail(HR_IO_ERROR, "cannot write %s: %m", name);
         (void)remove(draft);
         return status;
     }

@@ -1,5 +1,4 @@
 /* A decoder's entry-point index, from its arguments to its file. */
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +13,7 @@ static hr_status make_absolute(const char *path, char **absolute) {
     char folder[PATH_MAX] = "";
     bool is_relative = path[0] != '/';
     if (is_relative && !getcwd(folder, sizeof folder)) {
-        return hr_fail(HR_IO_ERROR, "cannot find the working directory: %s", strerror(errno));
+        return hr_fail(HR_IO_ERROR, "cannot find the working directory: %m");
     }
     if (asprintf(absolute, "%s%s%s", folder, is_relative ? "/" : "", path) < 0) {
         *absolute = NULL;

@@ -1,4 +1,6 @@
 /* What Python's indexing of a node comes to: tensor_subscript and subscript_dim_check. */
+#include <stdio.h>
+
 #include "ops/crop/window.h"
 #include "ops/tensor/axes.h"
 #include "ops/tensor/mover.h"
@@ -65,10 +67,8 @@ typedef struct subscript_plan {
 } subscript_plan;
 
 static bool has_part(const hr_setup *setup, const char *part, int number) {
-    char name[sizeof "step_0"] = {0};
-    char *end = stpcpy(name, part);
-    end[0] = '_';
-    end[1] = (char)('0' + number);
+    char name[sizeof "step_0"];
+    snprintf(name, sizeof name, "%s_%c", part, '0' + number);
     return hr_setup_given(setup, name);
 }
 
