@@ -109,11 +109,15 @@ def test_values_as_other_tools_write_them(tmp_path):
     assert read_coco(ratio=True, **options)[0][1][0].tolist() == [0.25, 0, 0.5, 0.5]
 
 
-@pytest.mark.parametrize("box", ["[" * 100_000, "[1, 0, 2, oops]"], ids=["deep", "word"])
-def test_invalid_json_is_located(tmp_path, box):
+@pytest.mark.parametrize(
+    "box, cause",
+    [("[" * 100_000, "nested 129 deep"), ("[1, 0, 2, oops]", "not valid JSON")],
+    ids=["deep", "word"],
+)
+def test_invalid_json_is_located(tmp_path, box, cause):
     files = write_coco(tmp_path, one_image({}))
     rewrite_boxes(files, "\n" + box)
-    with pytest.raises(RuntimeError, match=r"line 2, column \d+: .*not valid JSON"):
+    with pytest.raises(RuntimeError, match=rf"line 2, column \d+: .*{cause}"):
         read_coco(**files)
 
 
