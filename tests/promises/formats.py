@@ -5,7 +5,10 @@ Earlier releases import this too, to write the files of their versions.
 """
 
 import json
+import os
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import headrace
 import headrace.cli
@@ -152,13 +155,19 @@ class CocoAnnotations:
 
 
 class RemoteCache:
-    PORT = 28417  # an entry is known by its URL
+    """An entry is known by its URL. The server is that URL's proxy, and so may have any port."""
+
+    URL = "http://127.0.0.1:28417"
     FILES = ("a", "b")
 
     @classmethod
-    def serve(cls, folder, answer, port=PORT):
-        with web.Server(answer, port=port) as server:
-            where = {"file_root": server.url, "files": cls.FILES}
+    def serve(cls, folder, answer):
+        def as_proxy(request):
+            return answer(replace(request, target=request.target.removeprefix(cls.URL)))
+
+        with web.Server(as_proxy) as server, mock.patch.dict(os.environ):
+            os.environ.update(http_proxy=server.url, no_proxy="", NO_PROXY="")
+            where = {"file_root": cls.URL, "files": cls.FILES}
             cache = {"cache_dir": str(folder), "cache_bytes": 1 << 20}
             return _stream(headrace.fn.readers.file, **where, **cache)
 

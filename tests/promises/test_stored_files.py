@@ -146,5 +146,5 @@ def test_a_later_cache_is_left_alone(stored):
 
     before = contents()
     cache = CASES[name]
-    assert cache.serve(folder, cache.with_contents(), port=0) == recorded_streams()[name]
+    assert cache.serve(folder, cache.with_contents()) == recorded_streams()[name]
     assert contents() == before

@@ -110,8 +110,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 class Server(http.server.ThreadingHTTPServer):
     request_queue_size = socket.SOMAXCONN
 
-    def __init__(self, answer, certificate=None, port=0):
-        super().__init__((LOOPBACK, port), _Handler)
+    def __init__(self, answer, certificate=None):
+        super().__init__((LOOPBACK, 0), _Handler)
         self.answer = answer
         self.log = []
         self.closing = threading.Event()
