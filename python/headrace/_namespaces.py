@@ -64,7 +64,7 @@ def _call(operator: Operator, inputs: Sequence[Any], arguments: Mapping[str, Any
     return results[0] if len(results) == 1 else results
 
 
-def _input_parameters(operator: Operator) -> list[inspect.Parameter]:
+def input_parameters(operator: Operator) -> list[inspect.Parameter]:
     if operator.max_inputs > 1:
         return [inspect.Parameter("inputs", inspect.Parameter.VAR_POSITIONAL)]
     default = inspect.Parameter.empty if operator.min_inputs else None
@@ -84,7 +84,7 @@ def _shown_arguments(operator: Operator) -> list[tuple[str, Argument]]:
     return sorted(item for item in operator.arguments.items() if item[0] not in _features.LISTS)
 
 
-def _keyword_parameters(operator: Operator) -> list[inspect.Parameter]:
+def keyword_parameters(operator: Operator) -> list[inspect.Parameter]:
     defaults = _python_arguments(operator)
     for name, argument in _shown_arguments(operator):
         required = ArgumentFlag.REQUIRED in argument.flags
@@ -141,7 +141,7 @@ def _make_function(operator: Operator, notice: str | None) -> Callable[..., Any]
             warn(notice, DeprecationWarning)
         return _call(operator, inputs, arguments)
 
-    parameters = _input_parameters(operator) + _keyword_parameters(operator)
+    parameters = input_parameters(operator) + keyword_parameters(operator)
     function.__dict__["__signature__"] = inspect.Signature(parameters)
     function.__doc__ = notice or _docstring(operator)
     return function
@@ -181,7 +181,7 @@ def _make_class(operator: Operator, notice: str | None) -> type:
         OperatorClass.__init__(self, **arguments)
 
     receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
-    parameters = [receiver, *_keyword_parameters(operator)]
+    parameters = [receiver, *keyword_parameters(operator)]
     initialize.__dict__["__signature__"] = inspect.Signature(parameters)
     members = {"__init__": initialize, "__doc__": notice or _docstring(operator)}
     initialize.__qualname__ = f"{_names.class_path(operator.name)}.__init__"  # for messages
@@ -199,7 +199,7 @@ def _make_early_decoder(operator: Operator, notice: str, device: str) -> type:
     return type(operator.name, (_make_class(operator, notice),), {"__init__": initialize})
 
 
-def _public_operators() -> Iterator[Operator]:
+def public_operators() -> Iterator[Operator]:
     hidden = OperatorFlag.INTERNAL | OperatorFlag.FED
     return (operator for operator in OPERATORS.values() if not operator.flags & hidden)
 
@@ -223,7 +223,7 @@ def _fill(
     for new_name, name in _names.NEW_NAMES.items():
         if name in OPERATORS:
             tree.add(spell(new_name), functools.partial(make, OPERATORS[name], None))
-    for operator in _public_operators():
+    for operator in public_operators():
         tree.add(spell(operator.name), functools.partial(make, operator, None))
     return tree
 

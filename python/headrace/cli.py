@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from headrace import _demo, _doctor, _native, _notices, _shard_index, _switch
-from headrace._commands import check, preview, profile
+from headrace import _native, _notices
+from headrace._commands import check, demo, doctor, index, preview, profile, run
 from headrace._text import printable
 
 # Each module gives HELP, add_arguments(parser) and run(options), which may give an exit status.
@@ -18,10 +18,10 @@ _COMMANDS = {
     "check": (check, "data/train --write-list good.txt"),
     "preview": (preview, "train.py:make_pipeline -o preview.html"),
     "profile": (profile, "train.py:make_pipeline --step-ms 80 --trace trace.json"),
-    "demo": (_demo, "--data data/train"),
-    "doctor": (_doctor, "--json"),
-    "index": (_shard_index, "'train-{000..127}.tar'"),
-    "run": (_switch, "train.py --epochs 90"),
+    "demo": (demo, "--data data/train"),
+    "doctor": (doctor, "--json"),
+    "index": (index, "'train-{000..127}.tar'"),
+    "run": (run, "train.py --epochs 90"),
 }
 _WRONG_CALL = 2
 _INTERRUPTED = 128 + signal.SIGINT

@@ -126,7 +126,7 @@ def index_page(helps):
 def files():
     """Each file's place in the site, with its text or bytes."""
     helps = {}
-    for operator in _namespaces._public_operators():
+    for operator in _namespaces.public_operators():
         helps[operator.name] = operator.help
         yield f"{FOLDER}/{operator.name}.md", operator_page(operator)
     for name, function in python_functions().items():

@@ -88,7 +88,7 @@ def python_functions():
 
 def members():
     """Each member's path, with its declaration."""
-    operators = {operator.name: operator for operator in _namespaces._public_operators()}
+    operators = {operator.name: operator for operator in _namespaces.public_operators()}
     for path, function in python_functions().items():
         yield path, f"from {function.__module__} import {function.__name__} as {function.__name__}"
     for path, operator in sorted(operators.items()):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from headrace import _names
-from headrace._namespaces import _hints, _public_operators
+from headrace._namespaces import _hints, public_operators
 from headrace._schema import OPERATORS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -19,8 +19,8 @@ def listed(title):
 
 def hints():
     """One that is a true argument of other operators is named with its own operator."""
-    pairs = [(each.name, name) for each in _public_operators() for name in _hints(each)]
-    true = {name for each in _public_operators() for name in each.arguments.keys() - _hints(each)}
+    pairs = [(each.name, name) for each in public_operators() for name in _hints(each)]
+    true = {name for each in public_operators() for name in each.arguments.keys() - _hints(each)}
     true.discard("seed")
     names = {f"{operator}({name})" if name in true else name for operator, name in pairs}
     return names | set(_names.EARLY_DECODER_HINTS)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import headrace
-from headrace import _doctor
+from headrace._commands import doctor as doctor_command
 from headrace.cli import main
 
 
@@ -70,8 +70,10 @@ def test_it_repeats_the_complaint_of_a_broken_driver(nvidia_smi, capsys):
 
 
 def test_wrong_pixels_fail_it(monkeypatch, capsys):
-    sound = _doctor._decode_and_resize
-    monkeypatch.setattr(_doctor, "_decode_and_resize", lambda *given: [~x for x in sound(*given)])
+    sound = doctor_command._decode_and_resize
+    monkeypatch.setattr(
+        doctor_command, "_decode_and_resize", lambda *given: [~x for x in sound(*given)]
+    )
     found = report(capsys, status=1)
     assert not found["works"]
     assert found["self_test"]["CPU"]["status"] == "failed"

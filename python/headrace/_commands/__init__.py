@@ -1,1 +1,1 @@
-"""The commands for ``headrace.tools``, which each imports only when it runs."""
+"""A module for each command. Those that need ``headrace.tools`` import it only when they run."""

@@ -99,9 +99,9 @@ def _make_function(operator: Operator) -> Callable[..., Any]:
 
     added = ["batch_size", "rng"] if OperatorFlag.RANDOM in operator.flags else ["batch_size"]
     parameters = [
-        *_namespaces._input_parameters(operator),
+        *_namespaces.input_parameters(operator),
         *(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in added),
-        *(each for each in _namespaces._keyword_parameters(operator) if each.name != "name"),
+        *(each for each in _namespaces.keyword_parameters(operator) if each.name != "name"),
     ]
     function.__dict__["__signature__"] = inspect.Signature(parameters)
     function.__doc__ = (
@@ -133,7 +133,7 @@ def add_to(module: str) -> None:
     tree = LazyTree(module)
     for name in _names.MISSING_OPERATORS:
         tree.add_missing(_names.class_path(name) if _is_reader(name) else name)
-    operators = {each.name: each for each in _namespaces._public_operators()}
+    operators = {each.name: each for each in _namespaces.public_operators()}
     renamed = {new: operators[old] for new, old in _names.NEW_NAMES.items() if old in operators}
     for name, operator in {**renamed, **operators}.items():
         if _is_reader(name):

@@ -12,13 +12,12 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from headrace import Pipeline, _native, _notices, fn
+from headrace import Pipeline, _native, _notices, fn, sysconfig
 
 HELP = "Show what is installed, test each device, and give the remedy for what is missing."
 
@@ -49,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _system() -> Iterator[Finding]:
-    yield Finding("Headrace", "ok", f"{_native.version()}, in {Path(__file__).parent}")
+    yield Finding("Headrace", "ok", f"{_native.version()}, in {sysconfig.get_lib_dir()}")
     yield Finding("Python", "ok", f"{platform.python_version()}, {sys.executable}")
     yield Finding("NumPy", "ok", np.__version__)
     yield Finding("System", "ok", platform.platform())

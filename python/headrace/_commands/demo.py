@@ -13,9 +13,10 @@ import numpy as np
 from PIL import Image
 
 from headrace import Pipeline, _native, fn, types
-from headrace._commands.arguments import positive_number
 from headrace._landscapes import write_landscapes
 from headrace.backend import GetCUDADeviceCount
+
+from .arguments import positive_number
 
 HELP = "Run the image training pipeline, and show its rate and one batch."
 
