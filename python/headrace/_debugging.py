@@ -10,7 +10,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
-from . import _graph, _modules, tensors
+from . import _modules, tensors
 from . import pipeline as pipeline_module
 from ._external_source import external_source
 from ._graph import Node
@@ -20,10 +20,6 @@ from .pipeline import Pipeline, pipeline_def
 _Call = tuple[Node, list[DataNode]]  # with its outputs
 _Batch = Any  # a tensor list
 _SEED_LIMIT = 2**63
-
-
-def _inputs_of(node: Node) -> list[DataNode]:
-    return [*node.inputs, *node.per_sample.values()]
 
 
 class _Stage:
@@ -42,15 +38,13 @@ class _Stage:
         node, outputs = call
         fed = [
             external_source(name=f"input_{index}", device=data.device)
-            for index, data in enumerate(_inputs_of(node))
+            for index, data in enumerate(node.operands())
         ]
         count = len(node.inputs)
         copy = dataclasses.replace(
-            node,
-            inputs=fed[:count],
-            per_sample=dict(zip(node.per_sample, fed[count:])),
-            serial=next(_graph._serials),
+            node, inputs=fed[:count], per_sample=dict(zip(node.per_sample, fed[count:]))
         )
+        copy.move_to_end()
         return (DataNode(copy, output._output, output.device) for output in outputs)
 
     def run(self, node: Node, inputs: Sequence[_Batch]) -> tuple[_Batch, ...]:
@@ -118,7 +112,7 @@ class DebugPipeline(Pipeline):
         node, stage = calls[0][0], self._stage_for(calls)
         if node.feed and self._fed.get(node.name):
             stage.pipeline.feed_input(str(node.name), *self._fed[node.name].popleft())
-        batches = stage.run(node, [self._value_of(data) for data in _inputs_of(node)])
+        batches = stage.run(node, [self._value_of(data) for data in node.operands()])
         keys = [(node, output._output) for node, outputs in calls for output in outputs]
         self._results.update(zip(keys, batches))
 

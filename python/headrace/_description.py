@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from . import _native, types
 from ._external_source import external_source
+from ._feeding import Feed
 from ._graph import Node, edge
 from ._schema import CPU, GPU, OPERATORS, OperatorFlag
 from .data_node import DataNode
@@ -40,6 +41,10 @@ class Graph(NamedTuple):
     outputs: list[DataNode]
     expectations: Sequence[Expectation]
 
+    def feeds(self) -> dict[str, Feed]:
+        """Of the external sources, by name."""
+        return {node.name: node.feed for node in self.nodes if node.name and node.feed}
+
     def uses_gpu(self) -> bool:
         has_gpu_output = any(output.device == "gpu" for output in self.outputs)
         return has_gpu_output or any(node.on_gpu for node in self.nodes)
@@ -70,7 +75,7 @@ def _restore_input(name: str | None, on_gpu: bool, constants: list[Any]) -> Node
 
 
 def _restore_edge(nodes: Sequence[Node], place: int, output: int) -> DataNode:
-    return DataNode(nodes[place], output, "gpu" if nodes[place].on_gpu else "cpu")
+    return nodes[place].output(output)
 
 
 def _restore_node(nodes: Sequence[Node], call: Any) -> Node:

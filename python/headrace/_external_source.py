@@ -6,6 +6,7 @@ import inspect
 from typing import Any
 
 from . import types
+from ._class_arguments import joined
 from ._feeding import Feed
 from ._graph import call_operator
 from ._notices import located
@@ -166,12 +167,9 @@ class ExternalSource:
 
     def __init__(self, source: Any = None, num_outputs: int | None = None, **arguments: Any):
         inspect.signature(external_source).bind(**arguments)
-        given = {"source": source, "num_outputs": num_outputs, **arguments}
-        self._arguments = {key: value for key, value in given.items() if value is not None}
+        self._arguments = {"source": source, "num_outputs": num_outputs, **arguments}
 
     def __call__(self, **arguments: Any) -> Any:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        if repeated := sorted(given.keys() & self._arguments.keys() - {"name"}):
-            raise ValueError(f"external_source: the constructor already set {repeated}")
-        merged: dict[str, Any] = {"batch": None, **self._arguments, **given}
-        return external_source(**merged)
+        given = joined("external_source", self._arguments, arguments)
+        given.setdefault("batch", None)
+        return external_source(**given)

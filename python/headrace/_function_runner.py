@@ -38,6 +38,9 @@ class Function:
         self._intakes: dict[tuple[int, int], Intake] = {}
         self._pipelines = [weakref.proxy(pipeline) for pipeline in _graph.scopes.stack[-1:]]
         self.failures: dict[int, BaseException] = {}
+        self._register()
+
+    def _register(self) -> None:
         self.number = next(_numbers)
         _functions[self.number] = self
 
@@ -59,7 +62,7 @@ class Function:
             if len(result) != count:
                 raise ValueError(f"num_outputs is {count}, but the function gave {len(result)}")
             return result
-        if (result is None, count) not in ((True, 0), (False, 1)):
+        if count != (0 if result is None else 1):
             expected = {0: "None", 1: "its output"}.get(count, "a tuple")
             raise TypeError(
                 f"num_outputs is {count}, so the function must return {expected}, "

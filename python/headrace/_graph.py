@@ -37,6 +37,11 @@ class _Scopes(threading.local):
 scopes = _Scopes()
 
 
+def decoder_device() -> str:
+    """Decodes on the current pipeline's GPU, if it names one."""
+    return "mixed" if scopes.stack and scopes.stack[-1].device_id is not None else "cpu"
+
+
 @dataclass(eq=False)
 class Node:
     operator: Operator
@@ -53,11 +58,29 @@ class Node:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if self.function is not None:
-            others = [each for each in self.constants if each[0] != "function_id"]
-            self.constants = [*others, ("function_id", int, [self.function.number])]
+            self.set_function(self.function)  # which as a copy has a new number
+
+    def set_function(self, function: Function) -> None:
+        self.function = function
+        others = [each for each in self.constants if each[0] != "function_id"]
+        self.constants = [*others, ("function_id", int, [function.number])]
+
+    def move_to_end(self) -> None:
+        """A node comes after all that it reads, which may have been made later."""
+        self.serial = next(_serials)
+
+    def operands(self) -> list[DataNode]:
+        return [*self.inputs, *self.per_sample.values()]
 
     def parents(self) -> list[Node]:
-        return [data._node for data in (*self.inputs, *self.per_sample.values())]
+        return [data._node for data in self.operands()]
+
+    def output(self, number: int) -> DataNode:
+        return DataNode(self, number, "gpu" if self.on_gpu else "cpu")
+
+    def count_outputs(self) -> int:
+        """The library counts them, and refuses a wrong call."""
+        return _native.check_call(self.describe(dict.fromkeys(self.parents(), 0)))
 
     def describe(self, places: Mapping[Node, int]) -> _native._Call:
         """The call as the extension takes it. ``places`` numbers the nodes."""
@@ -126,7 +149,7 @@ def _add_argument(node: Node, name: str, value: Any) -> None:
     subject = f"{node.operator.name}: {name}"
     if ArgumentFlag.SHAPED in argument.flags and _has_axes(value):
         value = constant(value, types.FLOAT)
-        node.serial = next(_serials)  # a node comes after all that it reads
+        node.move_to_end()
     if isinstance(value, DataNode):
         if ArgumentFlag.PER_SAMPLE not in argument.flags:
             raise TypeError(f"{subject} is the same for all samples, so it cannot be a DataNode")
@@ -134,11 +157,7 @@ def _add_argument(node: Node, name: str, value: Any) -> None:
     elif holds_nodes(value):
         raise TypeError(f"{subject} cannot be a list of DataNodes; give one that holds all values")
     else:
-        try:
-            values = argument.convert(value, subject)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise TypeError(f"{subject} must be {argument.kind.description}: {error}") from None
-        node.constants.append((name, argument.kind.stored_as, values))
+        node.constants.append((name, argument.kind.stored_as, argument.convert(value, subject)))
 
 
 def _as_input(operator: Operator, index: int, value: Any) -> DataNode:
@@ -177,8 +196,7 @@ def add_node(
             _add_argument(node, key, value)
     if scopes.branch:
         scopes.branch.admit(node)
-    count = _native.check_call(node.describe(dict.fromkeys(node.parents(), 0)))
-    outputs = [DataNode(node, output, "gpu" if node.on_gpu else "cpu") for output in range(count)]
+    outputs = list(map(node.output, range(node.count_outputs())))
     if scopes.stack:
         scopes.stack[-1]._note_call(node, outputs, bool(arguments.get("preserve")))
     return outputs

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from . import _features, _names
+from ._class_arguments import joined, present
 from ._graph import add_node, find_argument, holds_nodes, scopes
 from ._modules import LazyTree
 from ._notices import located, warn
@@ -156,7 +157,7 @@ class OperatorClass:
     def __init__(self, **arguments: Any) -> None:
         if self._notice:
             warn(self._notice, DeprecationWarning)
-        self._arguments = {key: value for key, value in arguments.items() if value is not None}
+        self._arguments = present(arguments)
         with located():
             for key in self._arguments.keys() - _python_arguments(self._operator):
                 find_argument(self._operator, key)
@@ -170,10 +171,8 @@ class OperatorClass:
         return bool(self._arguments.get("preserve"))
 
     def __call__(self, *inputs: Any, **arguments: Any) -> Any:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        if repeated := sorted(given.keys() & self._arguments.keys() - {"name"}):
-            raise ValueError(f"{self._operator.name}: the constructor already set {repeated}")
-        return _call(self._operator, inputs, {**self._arguments, **given})
+        given = joined(self._operator.name, self._arguments, arguments)
+        return _call(self._operator, inputs, given)
 
 
 def _make_class(operator: Operator, notice: str | None) -> type:

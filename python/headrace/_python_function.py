@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from . import _frameworks, types
+from ._class_arguments import joined, present
 from ._frameworks import Framework, NumPyOrCuPy
 from ._function_runner import Function
 from ._graph import add_node, scopes
@@ -154,17 +155,14 @@ class FunctionClass:
         if len(values) > len(self._positional):
             raise TypeError(f"{type(self).__name__} takes only {self._positional} by position")
         given = dict(**dict(zip(self._positional, values)), **arguments)
-        self._arguments = {key: value for key, value in given.items() if value is not None}
+        self._arguments = present(given)
 
     @property
     def device(self) -> str:
         return str(self._arguments.get("device", "cpu"))
 
     def __call__(self, *inputs: Any, **arguments: Any) -> Any:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        if repeated := sorted(given.keys() & self._arguments.keys() - {"name"}):
-            raise ValueError(f"{type(self).__name__}: the constructor already set {repeated}")
-        return self._add(*inputs, **{**self._arguments, **given})
+        return self._add(*inputs, **joined(type(self).__name__, self._arguments, arguments))
 
 
 class PythonFunction(FunctionClass):

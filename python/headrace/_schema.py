@@ -134,12 +134,15 @@ class Argument:
     def convert(self, value: Any, subject: str) -> list[Any]:
         """The value as a flat list of ``kind.stored_as``. Arrays give all their elements.
 
-        ``subject`` names the operator and the argument in a warning.
+        ``subject`` names the operator and the argument in messages.
         """
         if isinstance(value, bool) and self.choices[:1] == ["none"]:
             value = self.choices[value]  # a switch, which a later DALI gave more settings
-        items = list(_flatten(value))
-        converted = [self.kind.convert_given(item) for item in items]
+        try:
+            items = list(_flatten(value))
+            converted = [self.kind.convert_given(item) for item in items]
+        except (TypeError, ValueError, OverflowError) as error:
+            raise TypeError(f"{subject} must be {self.kind.description}: {error}") from None
         if self.kind.stored_as is int:
             # DALI takes these too, so they cannot be errors.
             for item, result in zip(items, converted):

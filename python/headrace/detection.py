@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import fn, types
-from ._graph import add_node, as_data_node
+from ._graph import add_node, as_data_node, decoder_device
 from ._records.fields import RaggedNode, marked
 from ._schema import OPERATORS
 from .data_node import DataNode
-from .pipeline import Pipeline
 
 __all__ = ["COCO_FLIP_ORDER", "Scene", "read_coco", "read_yolo"]
 
@@ -39,10 +38,8 @@ class _Tile(NamedTuple):
     def decoded(self) -> DataNode:
         if self.upright is None:
             return self.image
-        pipeline = Pipeline.current()
-        device = "cpu" if pipeline is None or pipeline.device_id is None else "mixed"
         image: DataNode = fn.experimental.decoders.image(
-            self.image, device=device, adjust_orientation=self.upright
+            self.image, device=decoder_device(), adjust_orientation=self.upright
         )
         return image
 

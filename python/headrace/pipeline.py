@@ -229,8 +229,7 @@ class Pipeline(Settings):
 
     def _input_names(self) -> list[str]:
         """Of the external sources that ``feed_input`` serves."""
-        nodes = self._whole_graph().nodes
-        return [node.name for node in nodes if node.name and node.feed and not node.feed.source]
+        return [name for name, feed in self._whole_graph().feeds().items() if not feed.source]
 
     # Storing the graph
 
@@ -306,11 +305,10 @@ class Pipeline(Settings):
             _check_no_fork_from_gpu()
             if self._device_id is None:
                 self._device_id, self._took_current_gpu = _native.current_gpu(), True
-        nodes, gpu_id = graph.nodes, max(self.device_id or 0, 0)
+        feeds, gpu_id = graph.feeds(), max(self.device_id or 0, 0)
         self._engine = call_interruptibly(
             _native.Pipeline, *graph.describe(), self._native_options()
         )
-        feeds = {node.name: node.feed for node in nodes if node.name and node.feed}
         self._scheduler = Scheduler(self._engine, feeds, batch_size, gpu_id, self._parallel or {})
         # This also runs at exit, so the threads end before the CUDA driver does.
         weakref.finalize(self, _feeding.close, self._engine, self._scheduler.lenders)

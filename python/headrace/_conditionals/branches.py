@@ -47,7 +47,7 @@ class Branch:
 
         A node with no operand is a source, and makes every sample.
         """
-        operands = [*node.inputs, *node.per_sample.values()]
+        operands = node.operands()
         if not operands or node.operator.name in (_SPLIT, _MERGE):
             return
         if not any(map(self._holds, operands)):
@@ -55,7 +55,7 @@ class Branch:
                 node.inputs[0] = self.restrict(operands[0])
             else:
                 node.per_sample[next(iter(node.per_sample))] = self.restrict(operands[0])
-            node.serial = next(_graph._serials)  # after the split's
+            node.move_to_end()
         self.adopt(node)
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from .. import fn, types
 from .. import math as node_math
-from .._graph import add_node, call_operator
+from .._graph import add_node, call_operator, decoder_device
 from .._records.fields import FilesNode, PackedNode, marked
 from .._schema import OPERATORS
 from ..data_node import DataNode
-from ._presets import decode_image, decoder_device
+from ._presets import decode_image
 
 _CLIP_MEAN = (0.48145466, 0.4578275, 0.40821073)
 _CLIP_STD = (0.26862954, 0.26130258, 0.27577711)

@@ -7,20 +7,15 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from .. import fn, types
+from .._graph import decoder_device
 from .._names import suggestion
 from .._records.fields import FilesNode
 from ..data_node import DataNode
-from ..pipeline import Pipeline
 
 _IMAGENET_MEAN = (0.485, 0.456, 0.406)
 _IMAGENET_STD = (0.229, 0.224, 0.225)
 _WHITE = 255
 _CROP_SHARE = 224 / 256
-
-
-def decoder_device() -> str:
-    pipeline = Pipeline.current()
-    return "cpu" if pipeline is None or pipeline.device_id is None else "mixed"
 
 
 def decode_image(files: DataNode, **arguments: Any) -> DataNode:

@@ -40,12 +40,7 @@ def _constant(operator: Operator, argument: Argument, value: Any) -> tuple[Any, 
         value = as_operand(value).cpu()
         if isinstance(value, Batch):
             raise TypeError(f"{subject} is the same for all samples, so it cannot be a batch")
-    try:
-        return tuple(
-            argument.convert(value.type_id if isinstance(value, DType) else value, subject)
-        )
-    except (TypeError, ValueError, OverflowError) as error:
-        raise TypeError(f"{subject} must be {argument.kind.description}: {error}") from None
+    return tuple(argument.convert(value.type_id if isinstance(value, DType) else value, subject))
 
 
 def _as_array(argument: Argument, value: Any, numbers: Sequence[Any]) -> Any:

@@ -14,7 +14,7 @@ from ..._notices import warn
 from ...pipeline import Pipeline
 from . import _placement
 from ._delivery import DeliveringIterator, delivering_dataset
-from ._inputs import Inlet, connect, feeds_of, first_inputs
+from ._inputs import Inlet, connect, first_inputs
 from ._library import as_written
 from ._outputs import join_sparse, settle_outputs
 from ._source import Source, serialize_pipeline, setting
@@ -182,7 +182,7 @@ class DALIDataset(tf.data.Dataset):  # type: ignore[misc]
         super().__init__(self._dataset._variant_tensor)
 
     def _connect(self, pipeline: Pipeline, batch_size: int) -> list[Inlet]:
-        if feeds_of(pipeline):
+        if pipeline._whole_graph().feeds():
             raise ValueError("external sources need experimental.DALIDatasetWithInputs")
         return []
 

@@ -124,16 +124,11 @@ def _dataset_inlet(name: str, feed: Feed, given: Any, batch_size: int) -> Inlet:
     return Inlet(name, layout, _batches_of(name, described, batch_size))
 
 
-def feeds_of(pipeline: Pipeline) -> dict[str, Feed]:
-    nodes = pipeline._whole_graph().nodes
-    return {node.name: node.feed for node in nodes if node.name and node.feed}
-
-
 def connect(pipeline: Pipeline, datasets: Mapping[str, Any], batch_size: int) -> list[Inlet]:
     """An inlet for each external source of the pipeline."""
     if not isinstance(datasets, Mapping):
         raise TypeError(f"input_datasets must map names to datasets, but is {datasets!r}")
-    feeds = feeds_of(pipeline)
+    feeds = pipeline._whole_graph().feeds()
     open_names = [name for name, feed in feeds.items() if feed.source is None]
     if unknown := [name for name in datasets if name not in open_names]:
         raise ValueError(

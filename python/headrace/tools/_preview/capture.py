@@ -15,7 +15,7 @@ import numpy as np
 
 from ... import _graph, _native, tensors, types
 from ..._frameworks import Place
-from ..._function_runner import Function, _functions, _numbers
+from ..._function_runner import Function
 from ..._graph import Node
 from ..._schema import OPERATORS
 from ..._settings import settings_from
@@ -52,8 +52,8 @@ class _Tap(Function):
 
     def __init__(self, count: int) -> None:
         self.samples: list[Sample] = []
-        self.number, self._count = next(_numbers), count
-        _functions[self.number] = self
+        self._count = count
+        self._register()
 
     def run(self, batches: list[_native.Batch], size: int, place: Place) -> list[_native.Batch]:
         self.samples = self.samples or samples_of(tensors._wrap(batches[0]), self._count)
@@ -91,9 +91,9 @@ class _Copy:
         if node.feed:
             twin.feed = dataclasses.replace(node.feed, source=None, blocking=False, no_copy=False)
         if node.function:
-            twin.function = _own_function(node.function)
-            twin.function.adopt(self.pipeline)
-            twin.__setstate__({})  # gives the library the new function's number
+            function = _own_function(node.function)
+            function.adopt(self.pipeline)
+            twin.set_function(function)
         return twin
 
     def build(self, outputs: Sequence[DataNode]) -> Pipeline:
@@ -116,18 +116,17 @@ def _inputs(pipeline: Pipeline, given: Mapping[str, Any]) -> dict[str, Any]:
     position = pipeline._scheduler.upcoming() if pipeline._built else (0, 0)
     batch_size = pipeline._native_options()[0]
     inputs, fetched = dict(given), {}
-    for node in pipeline._whole_graph().nodes:
-        if not (node.feed and node.name and node.feed.source) or node.name in inputs:
+    for name, feed in pipeline._whole_graph().feeds().items():
+        source = feed.source
+        if source is None or name in inputs:
             continue
-        source = node.feed.source
         if source not in fetched:
+            asked = source.restarted() if source.lead else source
             try:
-                fetched[source] = (source.restarted() if source.lead else source).peek(
-                    batch_size, *position
-                )
+                fetched[source] = asked.peek(batch_size, *position)
             except StopIteration:
-                raise RuntimeError(f"external_source {node.name!r} has no next batch") from None
-        inputs[node.name] = fetched[source][node.feed.output]
+                raise RuntimeError(f"external_source {name!r} has no next batch") from None
+        inputs[name] = fetched[source][feed.output]
     return inputs
 
 
@@ -147,17 +146,14 @@ def _values(nodes: Sequence[Node]) -> list[Value]:
         (node, output)
         for node in nodes
         if node not in hidden and node.operator.name != SPLIT
-        for output in range(_native.check_call(node.describe(dict.fromkeys(node.parents(), 0))))
+        for output in range(node.count_outputs())
     ]
 
 
 def capture(pipeline: Pipeline, count: int, given: Mapping[str, Any]) -> dict[Value, list[Sample]]:
     twin = _Copy(pipeline)
     depths, values = _branch_depths(twin.graph.nodes), _values(twin.graph.nodes)
-    edges = {
-        (node, output): DataNode(twin.twins[node], output, "gpu" if node.on_gpu else "cpu")
-        for node, output in values
-    }
+    edges = {(node, output): twin.twins[node].output(output) for node, output in values}
     taps = {value: _Tap(count) for value in values if depths[value[0]] > 0}
     for value, tap in taps.items():
         arguments = {"function_id": tap.number, "num_outputs": 0, "preserve": True}
