@@ -58,6 +58,11 @@ def item_size(dtype: types.DALIDataType) -> int:
     return np.dtype(np.uint16 if dtype == types.BFLOAT16 else types.to_numpy_type(dtype)).itemsize
 
 
+def place_of(gpu_id: int | None, stream: int = 0) -> tuple[int, int, int]:
+    """As the extension takes it. No GPU means the host."""
+    return (CPU, 0, 0) if gpu_id is None else (GPU, gpu_id, stream)
+
+
 def address_of(pointer: Any) -> int:
     """The address in an integer or a ctypes pointer."""
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
@@ -159,8 +164,7 @@ def _describe(like: Array, items: list[Any], layout: str, owner: object) -> Samp
     ndim = len(like.shape)
     if layout and len(layout) != ndim:
         raise RuntimeError(f"the layout {layout!r} does not suit samples of {ndim} axes")
-    place = (CPU, 0, 0) if like.gpu_id is None else (GPU, like.gpu_id, like.stream)
-    return Samples((like.dtype, ndim, layout), items, place, owner)
+    return Samples((like.dtype, ndim, layout), items, place_of(like.gpu_id, like.stream), owner)
 
 
 def _describe_list(arrays: Sequence[Array], layout: str) -> Samples:
@@ -201,8 +205,3 @@ def describe_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) ->
 def copy_samples(arrays: Sequence[Array], layout: str) -> _native.Batch:
     """A batch with one sample for each array."""
     return _describe_list(arrays, layout).copy()
-
-
-def copy_batch(value: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> _native.Batch:
-    """A batch from a list of arrays, or from one array whose first axis counts the samples."""
-    return describe_batch(value, layout, gpu_id, stream).copy()

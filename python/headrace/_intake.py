@@ -5,21 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from . import _native
-from ._arrays import Samples, describe_batch
+from ._arrays import Samples
 from ._schema import CPU, GPU
-from .tensors import _Tensor, _TensorList
+from .tensors import _describe, _shared_batch
 
 # A batch, and None or the object that owns the memory which it has borrowed.
 Taken = tuple[_native.Batch, object]
-
-
-def describe(data: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> Samples:
-    """The samples of a batch in any of its forms. Tensors bring their layout."""
-    if isinstance(data, _TensorList):
-        data = list(data)
-    if isinstance(data, (list, tuple)) and data and isinstance(data[0], _Tensor):
-        layout = layout or data[0].layout()
-    return describe_batch(data, layout, gpu_id, stream)
 
 
 class Intake:
@@ -39,9 +30,9 @@ class Intake:
         batch = self._maker.from_plain(data, layout, stream, self._borrows)
         if batch is not None:
             return batch, data if self._borrows else None
-        if isinstance(data, _TensorList) and data._batch.spec()[2] == (layout or data.layout()):
-            return data._batch, None
-        samples = describe(data, layout, self._gpu_id, stream)
+        if (batch := _shared_batch(data, layout)) is not None:
+            return batch, None
+        samples = _describe(data, layout, self._gpu_id, stream)
         return self._make(samples, self._borrows and samples.place[0] == CPU)
 
     def _make(self, samples: Samples, borrows: bool) -> Taken:

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 
 from . import types
 from ._arrays import Samples, item_size
-from ._intake import describe
 from ._schema import CPU
 from ._shared_memory import Slots
 from ._sources import Source
+from .tensors import _describe
 
 _PARENT_CHECK_SECONDS = 0.25
 _ALIGNMENT = 64
@@ -89,7 +89,7 @@ def _aligned(size: int) -> int:
 
 def _answer(request: Request, job: Job, slots: Slots) -> Result:
     data = job.source.fetch(request.batch_size, request.iteration, request.epoch, request.part)
-    batches = {output: describe(data[output], layout) for output, layout in job.layouts.items()}
+    batches = {output: _describe(data[output], layout) for output, layout in job.layouts.items()}
     if any(samples.place[0] != CPU for samples in batches.values()):
         raise TypeError("external_source: with parallel=True, the data must be on the host")
     sizes = {output: _sizes(samples) for output, samples in batches.items()}

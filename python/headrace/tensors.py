@@ -77,8 +77,7 @@ class _View:
         """A copy of the samples, each an address and a shape, as another type."""
         if _arrays.item_size(dtype) != _arrays.item_size(self.dtype):
             raise RuntimeError(f"{self.dtype!s} and {dtype!s} have elements of different sizes")
-        gpu_id = self._batch.gpu_id()
-        place = (CPU, 0, 0) if gpu_id is None else (GPU, gpu_id, 0)
+        place = _arrays.place_of(self._batch.gpu_id())
         return _native.Batch((dtype, self.ndim(), self._layout), samples, place)
 
     def __repr__(self) -> str:
@@ -248,7 +247,10 @@ class _TensorList(_View, BatchArithmetic, Generic[_TensorT]):
 
     def __init__(self, data: Any, layout: str | None = None, device_id: int = -1) -> None:
         gpu_id = max(device_id, 0)
-        self._batch = _moved(_as_batch(data, layout, gpu_id), self._on_gpu, gpu_id)
+        batch = _shared_batch(data, layout or "")
+        if batch is None:
+            batch = _describe(data, layout or "", gpu_id).copy()
+        self._batch = _moved(batch, self._on_gpu, gpu_id)
         self._layout = self._batch.spec()[2]
 
     @classmethod
@@ -289,7 +291,7 @@ class _TensorList(_View, BatchArithmetic, Generic[_TensorT]):
 
     def shape(self) -> list[tuple[int, ...]]:
         """The shape of each sample."""
-        return [self._batch.sample(index)[1] for index in range(len(self))]
+        return self._batch.shapes()
 
     def ndim(self) -> int:
         """The number of axes of a sample."""
@@ -376,13 +378,17 @@ def _wrap(batch: _native.Batch) -> TensorListCPU | TensorListGPU:
     return TensorListGPU._view(batch, layout)
 
 
-def _as_batch(data: Any, layout: str | None, gpu_id: int, stream: int = 0) -> _native.Batch:
-    """Shares the memory of a tensor list, and copies anything else. Tensors bring their layout."""
+def _describe(data: Any, layout: str, gpu_id: int = 0, stream: int = 0) -> _arrays.Samples:
+    """The samples of a batch in any of its forms. Tensors bring their layout."""
     if isinstance(data, _TensorList):
-        layout = layout or data._layout
-        if layout == data._batch.spec()[2]:
-            return data._batch
         data = list(data)
-    elif isinstance(data, (list, tuple)) and data and isinstance(data[0], _Tensor):
-        layout = layout or data[0]._layout
-    return _arrays.copy_batch(data, layout or "", gpu_id, stream)
+    if isinstance(data, (list, tuple)) and data and isinstance(data[0], _Tensor):
+        layout = layout or data[0].layout()
+    return _arrays.describe_batch(data, layout, gpu_id, stream)
+
+
+def _shared_batch(data: Any, layout: str) -> _native.Batch | None:
+    """That of a tensor list, unless it has another layout than is wanted."""
+    if isinstance(data, _TensorList) and data._batch.spec()[2] == (layout or data.layout()):
+        return data._batch
+    return None

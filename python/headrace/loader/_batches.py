@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import types
+from .._arrays import item_size
 from .._graph import as_data_node
 from .._records import fields as kinds
 from .._records.indexable import as_numbers
@@ -43,9 +43,8 @@ def _packed(batch: Any) -> Any:
     samples = [batch._batch.sample(index) for index in range(len(batch))]
     address, (_, *row) = samples[0]
     whole = (sum(shape[0] for _, shape in samples), *row)
-    # NumPy has no bfloat16.
-    dtype = types.to_numpy_type(types.FLOAT16 if batch.dtype == types.BFLOAT16 else batch.dtype)
-    ends = (start + math.prod(shape) * np.dtype(dtype).itemsize for start, shape in samples)
+    size = item_size(batch.dtype)
+    ends = (start + math.prod(shape) * size for start, shape in samples)
     if all(end == start for end, (start, _) in zip(ends, samples[1:])):
         return batch._tensor_type._view(batch._batch, address, whole, "")
     return TensorCPU(np.concatenate([np.asarray(sample) for sample in batch]))

@@ -34,8 +34,7 @@ def copy_samples(
     like: Any, items: list[Any], ndim: int, layout: str, target: Device | None = None
 ) -> _native.Batch:
     """Each item is an address and a shape, of the type and on the device of a tensor or list."""
-    gpu_id = like._batch.gpu_id()
-    place = (CPU, 0, 0) if gpu_id is None else (GPU, gpu_id, 0)
+    place = _arrays.place_of(like._batch.gpu_id())
     return _copy(_arrays.Samples((like.dtype, ndim, layout), items, place, like), target)
 
 
