@@ -204,10 +204,8 @@ class Settings:
         if self._seed in (None, -1):
             self._seed = stored["seed"]
         if self._given_on_error is None:
-            self._given_on_error, self._given_max_bad_samples = (
-                stored["on_error"],
-                stored["max_bad_samples"],
-            )
+            self._given_on_error = stored["on_error"]
+            self._given_max_bad_samples = stored["max_bad_samples"]
 
     @property
     def max_batch_size(self) -> int | None:

@@ -46,10 +46,8 @@ class Slots:
             return offset
         if capacity:
             self.view.memory.madvise(mmap.MADV_REMOVE, offset, capacity)
-        offset, capacity = (
-            self.file_size,
-            (int(size * _HEADROOM) // mmap.PAGESIZE + 1) * mmap.PAGESIZE,
-        )
+        offset = self.file_size
+        capacity = (int(size * _HEADROOM) // mmap.PAGESIZE + 1) * mmap.PAGESIZE
         os.ftruncate(self._descriptor, offset + capacity)
         self.view = View(self._descriptor)
         self.file_size = offset + capacity

@@ -9,6 +9,15 @@ from typing import Any
 
 from .types import BatchInfo, SampleInfo
 
+_CYCLE_POLICIES = {
+    None: "no",
+    False: "no",
+    "no": "no",
+    True: "quiet",
+    "quiet": "quiet",
+    "raise": "raise",
+}
+
 
 class _IterableSource:
     """Gives an item of an iterable, or of a generator function, with each call."""
@@ -47,10 +56,9 @@ def _is_generator_function(source: Any) -> bool:
 
 
 def _cycle_policy(cycle: bool | str | None) -> str:
-    policies = {None: "no", False: "no", "no": "no", True: "quiet", "quiet": "quiet"}
-    if cycle != "raise" and cycle not in policies:
+    if cycle not in _CYCLE_POLICIES:
         raise ValueError(f"cycle must be a bool, 'no', 'quiet' or 'raise', not {cycle!r}")
-    return policies.get(cycle, "raise")
+    return _CYCLE_POLICIES[cycle]
 
 
 def _takes_position(function: Callable[..., Any]) -> bool:

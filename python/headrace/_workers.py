@@ -76,11 +76,10 @@ class _Worker:
     def _death(self) -> RuntimeError:
         self._process.join(_GRACE_SECONDS)
         code = self._process.exitcode or 0
-        how = (
-            f"was killed by signal {-code} ({signal.strsignal(-code)})"
-            if code < 0
-            else (f"ended with status {code}")
-        )
+        if code < 0:
+            how = f"was killed by signal {-code} ({signal.strsignal(-code)})"
+        else:
+            how = f"ended with status {code}"
         advice = "; the system may have run out of memory" if code == -signal.SIGKILL else ""
         return RuntimeError(f"external_source: worker process {self._process.pid} {how}{advice}")
 

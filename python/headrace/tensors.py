@@ -191,7 +191,8 @@ class _Tensor(_View):
         moves = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
         if moves and (copy is False or tuple(dl_device or ()) != (_arrays.DLPACK_CPU, 0)):
             raise BufferError("a tensor is lent on its own device, or copied to the host")
-        lent = TensorCPU(self) if moves else type(self)(self) if copy else self
+        kind = TensorCPU if moves else type(self)
+        lent = kind(self) if moves or copy else self
         if isinstance(lent, _OnGPU) and stream != _arrays.NO_STREAM:
             lent.use_on_stream(stream)
         versioned = max_version is not None and max_version[0] >= 1

@@ -35,9 +35,8 @@ def _is_left_alone(function: FunctionType) -> bool:
     module = str(function.__globals__.get("__name__"))
     if getattr(function, _MARK, False) or RUNTIME in function.__code__.co_freevars:
         return True
-    return module.partition(".")[0] in _PACKAGES_LEFT_ALONE and not module.startswith(
-        _CONVERTED_PACKAGE
-    )
+    package = module.partition(".")[0]
+    return package in _PACKAGES_LEFT_ALONE and not module.startswith(_CONVERTED_PACKAGE)
 
 
 @functools.cache

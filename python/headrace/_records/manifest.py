@@ -85,7 +85,8 @@ def _csv_lines(text: str, is_tsv: bool) -> tuple[list[list[str]], str]:
     if stated := _DELIMITER_LINE.match(text):
         text = text[stated.end() :]
     heading = re.sub('"[^"]*"', "", text.lstrip().partition("\n")[0].partition("\r")[0])
-    delimiter = stated[1] if stated else "\t" if is_tsv else max(_DELIMITERS, key=heading.count)
+    likeliest = "\t" if is_tsv else max(_DELIMITERS, key=heading.count)
+    delimiter = stated[1] if stated else likeliest
     reader = csv.reader(
         io.StringIO(text, newline=None),
         delimiter=delimiter,

@@ -206,9 +206,8 @@ class ParquetFiles:
             )
         if sampling != "shuffled" or has_buckets or arguments.get("shuffle_block"):
             return {}
-        _, _, rows, size = sorted(self._groups, key=lambda group: group.rows)[
-            len(self._groups) // 2
-        ]
+        by_rows = sorted(self._groups, key=lambda group: group.rows)
+        _, _, rows, size = by_rows[len(by_rows) // 2]
         blocks = min(max(_CACHE_BYTES // (_FEWEST_CACHED * max(size, 1)), 1), _MOST_BLOCKS_MIXED)
         buffer = arguments.get("shuffle_buffer") or blocks * rows
         return {"shuffle_block": rows, "shuffle_buffer": buffer}

@@ -115,12 +115,7 @@ class AspectBuckets:
         if self.sizes is None and not (0 < self.step <= self.resolution and self.max_ratio >= 1):
             raise ValueError("step must be from 1 to the resolution, and max_ratio at least 1")
         sizes = self._sizes()
-        if (
-            sizes.ndim != 2
-            or sizes.shape[1] != 2
-            or sizes.dtype.kind not in "iu"
-            or sizes.min() < 1
-        ):
+        if sizes.shape[1:] != (2,) or sizes.dtype.kind not in "iu" or sizes.min() < 1:
             raise ValueError(f"sizes must be a list of (height, width) in pixels, not {self.sizes}")
 
     def _sizes(self) -> Any:

@@ -38,7 +38,7 @@ def for_python(node: DataNode) -> DataNode:
     return node.cpu()
 
 
-def python_value(kind: type[DataNode], array: Any) -> Any:
+def _python_value(kind: type[DataNode], array: Any) -> Any:
     """Of one sample of ``for_python``."""
     if kind is FileNode:
         return ImageSize(*array.tolist())
@@ -49,6 +49,11 @@ def python_value(kind: type[DataNode], array: Any) -> Any:
     if kind is ObjectNode:
         return pickle.loads(array.data)
     return array.copy() if array.ndim else array.item()
+
+
+def python_fields(kinds: Mapping[Any, type[DataNode]], arrays: Sequence[Any]) -> dict[Any, Any]:
+    """Of one sample, which has an array for each kind."""
+    return {key: _python_value(kind, array) for (key, kind), array in zip(kinds.items(), arrays)}
 
 
 class _Caller:
@@ -64,10 +69,9 @@ class _Caller:
 
     def _ask(self, ticket: int, arrays: Sequence[Any]) -> tuple[Any, Any]:
         """The verdict, and the pickled fields."""
-        values = map(python_value, self._kinds.values(), arrays)
         self._rng.seed(ticket)
         try:
-            answer = self._hook(in_form(dict(zip(self._kinds, values))), self._rng)
+            answer = self._hook(in_form(python_fields(self._kinds, arrays)), self._rng)
             if isinstance(answer, Mapping):
                 return _EMPTY, as_tensor(pickle.dumps(dict(answer), pickle.HIGHEST_PROTOCOL))
         except Exception as error:

@@ -15,7 +15,7 @@ from .._records.fields import FileNode, marked
 from ..data_node import DataNode
 from ..pipeline import Pipeline
 from . import _cluster, _sources
-from ._hook import for_python, python_value
+from ._hook import for_python, python_fields
 
 _BATCH_SIZE = 512
 _IN_ORDER = {"sampling": "sequential", "last_batch": "exact"}
@@ -79,9 +79,7 @@ class Survey:
         values: list[Any] = [None] * max(pipeline.epoch_size().values())
         for indices, columns in self._batches(pipeline):
             for index, *arrays in zip(indices, *(numpy_arrays(each._batch) for each in columns)):
-                values[index] = function(
-                    dict(zip(kinds, map(python_value, kinds.values(), arrays)))
-                )
+                values[index] = function(python_fields(kinds, arrays))
         return values
 
 

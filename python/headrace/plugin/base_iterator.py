@@ -138,10 +138,9 @@ class _DaliBaseIterator:
             self._pipes[0].reader_meta(self._reader_name)  # refuses a wrong name
         progress = [pipe._current_progress() for pipe in self._pipes]
         steps = _common("steps in an epoch", [each.steps_in_epoch for each in progress])
+        steps_left = _common("step", [each.steps_left for each in progress])
         self._size = steps * self._step
-        self._counter = (
-            steps - _common("step", [each.steps_left for each in progress])
-        ) * self._step
+        self._counter = (steps - steps_left) * self._step
 
     def _read_shards(self, reader_name: str) -> None:
         readers = [pipe.reader_meta(reader_name) for pipe in self._pipes]
@@ -182,6 +181,10 @@ class _DaliBaseIterator:
             return self._size // self._step
         return max(_divide_up(self._size, self._step), 0)
 
+    def _counts_samples(self) -> bool:
+        """Otherwise a reader that has ``sampling``, or an external source, ends the epochs."""
+        return self._size > 0 and self._epoch is None
+
     def _counted_out(self) -> bool:
         if self._epoch is not None:
             return self._pipes[0]._current_progress().epoch != self._epoch
@@ -212,9 +215,8 @@ class _DaliBaseIterator:
         if failure is None:
             return outputs
         first = self._pipes[0]
-        comes_again = (
-            not first._scheduler.is_fed and first._current_progress().step == step
-        )  # an outage
+        # After an outage, the pipeline stays at its step.
+        comes_again = not first._scheduler.is_fed and first._current_progress().step == step
         if not isinstance(failure, StopIteration) and not comes_again:
             self._counter += self._step
         raise failure
@@ -252,7 +254,7 @@ class _DaliBaseIterator:
             self._end_iteration()
         self._first_outputs = []
         outputs = self._take_outputs()
-        if self._size > 0 and self._epoch is None:
+        if self._counts_samples():
             self._check_full(outputs)
         return outputs
 
@@ -342,11 +344,7 @@ class _DaliBaseIterator:
             raise ValueError("the pipelines must all resume from one call of checkpoints()")
         state = states[0]
         if state is None:
-            if (
-                self._epoch is None
-                and self._size > 0
-                and self._pipes[0]._current_progress().step > 0
-            ):
+            if self._counts_samples() and self._pipes[0]._current_progress().step > 0:
                 warn("the checkpoint is not an iterator's, so this epoch is counted from here")
             return
         if self._epoch is None:

@@ -41,15 +41,17 @@ class DALIGenericPeekableIterator(DALIGenericIterator):
 
     def _take(self) -> _Element:
         element = super().__next__()
-        self._real_samples = self._samples_in_epoch() if self._knows_padding() else None
+        self._real_samples = self._samples_in_epoch() if self._counts_samples() else None
         spec = {name: get_spec_for_array(array) for name, array in element.items()}
         self._spec = self._spec or spec
         if spec != self._spec:
             raise ValueError(f"shapes and types may not change, but {spec} follows {self._spec}")
         return element
 
-    def _knows_padding(self) -> bool:
-        return self._size > 0 and self._epoch is None
+    def _has_peeked_batch(self) -> bool:
+        """Or a failure: anything but the end of an epoch."""
+        peeked = self._peeked
+        return peeked is not None and not isinstance(peeked.outcome.exception(), StopIteration)
 
     def __next__(self) -> _Element:  # type: ignore[override]
         with self._lock:
@@ -58,7 +60,7 @@ class DALIGenericPeekableIterator(DALIGenericIterator):
 
     def __iter__(self) -> DALIGenericPeekableIterator:
         with self._lock:
-            if self._peeked and not isinstance(self._peeked.outcome.exception(), StopIteration):
+            if self._has_peeked_batch():
                 return self
             self._peeked = None
             return super().__iter__()
@@ -66,7 +68,7 @@ class DALIGenericPeekableIterator(DALIGenericIterator):
     def reset(self) -> None:
         """Starts the next epoch. Before the end of this one, it only warns."""
         with self._lock:
-            if self._peeked and not isinstance(self._peeked.outcome.exception(), StopIteration):
+            if self._has_peeked_batch():
                 warn("an iterator cannot be reset while it has a batch that was only peeked at")
                 return
             self._peeked = None
@@ -105,7 +107,7 @@ class DALIGenericPeekableIterator(DALIGenericIterator):
     @property
     def is_nonpadding(self) -> Any:
         """For each sample of the batch last given or peeked at: whether it is of this epoch."""
-        if not self._knows_padding():
+        if not self._counts_samples():
             raise RuntimeError("is_nonpadding needs size or reader_name, and no sampling")
         counts = self._real_samples or self._samples_in_epoch()
         masks = [np.arange(self.batch_size) < count for count in counts]

@@ -50,9 +50,8 @@ class _Compiled(Framework):
     """Takes whole batches. A subclass runs the compiled code on them."""
 
     def __init__(self, setup_fn: Any, outputs: list[_Kind], inputs: list[_Kind]) -> None:
-        if setup_fn is None and [kind.ndim for kind in outputs] != [
-            kind.ndim for kind in inputs[: len(outputs)]
-        ]:
+        input_ranks = [kind.ndim for kind in inputs[: len(outputs)]]
+        if setup_fn is None and input_ranks != [kind.ndim for kind in outputs]:
             raise ValueError(
                 "numba_function: without setup_fn, each output has the shape of the input in its "
                 "place, so their numbers of axes must match"

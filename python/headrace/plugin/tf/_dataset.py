@@ -33,7 +33,9 @@ def _renamed(name: str, value: Any, old_value: Any) -> Any:
 
 
 def _as_dtypes(given: Any) -> tuple[Any, ...]:
-    dtypes = () if given is None else given if isinstance(given, tuple) else (given,)
+    if given is None:
+        return ()
+    dtypes = given if isinstance(given, tuple) else (given,)
     if not all(isinstance(dtype, tf.DType) for dtype in dtypes):
         raise TypeError(f"output_dtypes must be a tf.DType or a tuple of them, not {given!r}")
     return dtypes
@@ -77,9 +79,8 @@ def _run_steps(step: Step, inlets: Sequence[Inlet], start: Any) -> Any:
 
     with tf.device(HOST):
         if inlets:
-            clock = tf.data.Dataset.zip(tuple(inlet.batches for inlet in inlets)).skip(
-                step.start_step
-            )
+            batches = tuple(inlet.batches for inlet in inlets)
+            clock = tf.data.Dataset.zip(batches).skip(step.start_step)
         else:
             clock = tf.data.Dataset.range(tf.int64.max).repeat()
         dataset = clock.scan(start, advance)

@@ -127,11 +127,10 @@ def DALIIteratorWrapper(
     if isinstance(prefetch_queue_depth, Mapping):
         prefetch_queue_depth = max(prefetch_queue_depth.values())
     settings = {"gpu_prefetch_queue_depth": prefetch_queue_depth, **settings}
-    return join_sparse(
-        *_run(
-            serialized_pipeline, shapes, dtypes, sparse, identity, batch_size=batch_size, **settings
-        )
+    outputs, tensors = _run(
+        serialized_pipeline, shapes, dtypes, sparse, identity, batch_size=batch_size, **settings
     )
+    return join_sparse(outputs, tensors)
 
 
 def DALIIterator() -> Callable[..., list[Any]]:
