@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from headrace import _native
+from headrace._records.patterns import is_remote
 
 HELP = "Write an index for each tar, TFRecord or RecordIO shard, so that readers need no scan."
 
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _index_path(shard: str, folder: Path | None) -> Path:
-    if "://" in shard:
+    if is_remote(shard):
         if folder is None:
             raise ValueError("remote shards need --output, a local folder for their indexes")
         shard = urlsplit(shard).path

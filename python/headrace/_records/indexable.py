@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .fields import BYTES, Field, File, Files, Numbers, Object, is_file_struct
+from .patterns import without_query
 from .reading import Table, attempt, is_outage
 
 _PROBES = 16
@@ -52,19 +53,20 @@ def _is_file(value: Any) -> bool:
 def names_media(value: Any) -> bool:
     if not isinstance(value, str):
         return False
-    name = value.partition("?")[0] if "://" in value else value
+    name = without_query(value)
     kind = mimetypes.guess_type("file" + os.path.splitext(name)[1])[0] or ""
     return kind.startswith(_MEDIA) or name.lower().endswith(_OTHER_MEDIA_SUFFIXES)
 
 
 def _file_keys(columns: Mapping[Any, list[Any]]) -> list[Any]:
     """Text is taken for a path only where nothing else is a file."""
-    columns = {key: _flattened(values) for key, values in columns.items()}
+    columns = {key: flattened(values) for key, values in columns.items()}
     keys = [key for key, values in columns.items() if any(map(_is_file, values))]
     return keys or [key for key, values in columns.items() if _mostly_media(values)][:1]
 
 
-def _flattened(values: Sequence[Any]) -> list[Any]:
+def flattened(values: Sequence[Any]) -> list[Any]:
+    """A list among the values gives its items."""
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
 
@@ -155,7 +157,7 @@ class Indexable:
             for key, values in columns.items()
         }
         if fingerprint is None:
-            found = (_flattened(columns[key]) for key in keys if key in files)
+            found = (flattened(columns[key]) for key in keys if key in files)
             fingerprint = [list(map(_file_identity, values)) for values in found]
         if labels is None and needs_labels:
             labels = self._labels()

@@ -18,11 +18,13 @@ import numpy as np
 from .._notices import warn
 from . import patterns
 from .fields import Field, File, Files, Numbers, Object
-from .indexable import names_media
-from .reading import Table
+from .indexable import flattened, names_media
+from .reading import Table, numbered
 from .text import decode_file, load_json
 
 Row = Any  # a dict, or the exception that tells why it is a bad sample
+
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 
 _DELIMITERS = ",;\t"
 _DELIMITER_LINE = re.compile(r"sep=(.)(\r\n?|\n)")  # which Excel reads, and some tools write
@@ -123,7 +125,7 @@ def _read_rows(path: str, encoding: str | None, as_text: Collection[str]) -> lis
     ending = Path(path).suffix.lower()
     try:
         text = decode_file(Path(path).read_bytes(), encoding)
-        if ending in (".json", ".jsonl", ".ndjson"):
+        if ending in JSON_ENDINGS:
             return _json_rows(text)
         return _csv_rows(text, ending == ".tsv", as_text)
     except UnicodeDecodeError as error:
@@ -132,13 +134,15 @@ def _read_rows(path: str, encoding: str | None, as_text: Collection[str]) -> lis
         raise ValueError(f"{path}: {error}") from None
 
 
+def _probed(values: Sequence[Any]) -> Sequence[Any]:
+    return values[:: len(values) // _ROWS_PROBED + 1]
+
+
 def _holds_files(values: Sequence[Any]) -> bool:
     """A URL tells where a file once came from, and is read only on request."""
-    probed = values[:: len(values) // _ROWS_PROBED + 1]
-    names = [name for value in probed for name in (value if isinstance(value, list) else [value])]
-    return 2 * sum(names_media(name) and not patterns.is_remote(name) for name in names) > len(
-        names
-    )
+    names = flattened(_probed(values))
+    local_media = sum(names_media(name) and not patterns.is_remote(name) for name in names)
+    return 2 * local_media > len(names)
 
 
 def _field_for(values: Sequence[Any], is_complete: bool, is_file: bool) -> Field:
@@ -203,17 +207,15 @@ class ManifestFile:
     def _labels(self, column: str) -> list[int]:
         if column not in self._fields:
             raise ValueError(f"balanced sampling needs a column {column!r} in {self._path}")
-        numbers: dict[str, int] = {}
         labels = (repr(row.get(column)) if isinstance(row, dict) else "" for row in self._rows)
-        return [numbers.setdefault(label, len(numbers)) for label in labels]
+        return numbered(labels)
 
     def table(self, label_column: str | None) -> Table:
-        probed = self._rows[:: len(self._rows) // _ROWS_PROBED + 1]
         return Table(
             [(self._path, len(self._rows))],
             "row",
             self._fields,
             lambda indices: map(self._record, indices),
-            identity=(list(self._fields), zlib.crc32(ascii(probed).encode())),
+            identity=(list(self._fields), zlib.crc32(ascii(_probed(self._rows)).encode())),
             labels=self._labels(label_column) if label_column else None,
         )

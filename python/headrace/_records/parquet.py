@@ -17,7 +17,7 @@ from .._notices import located, warn
 from ..data_node import DataNode
 from . import patterns
 from .fields import Field, File, Files, Numbers, as_tensor
-from .reading import Table, attempt, is_outage
+from .reading import Table, attempt, is_outage, numbered
 
 _CACHE_BYTES = 1 << 30
 _FEWEST_CACHED = 3  # a block of the shuffle lies in two groups
@@ -189,8 +189,7 @@ class ParquetFiles:
                 if column not in file.schema_arrow.names:
                     raise ValueError(f"balanced sampling needs a column {column!r} in {path}")
                 parts += file.read([column])[column].to_pylist()
-        numbers: dict[Any, int] = {}
-        return [numbers.setdefault(label, len(numbers)) for label in parts]
+        return numbered(parts)
 
     def _shuffle_in_blocks(self, arguments: Mapping[str, Any]) -> dict[str, int]:
         """Mixes as many groups at a time as stay in the cache; or all rows, if they all do."""

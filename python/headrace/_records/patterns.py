@@ -21,6 +21,10 @@ def is_remote(path: str) -> bool:
     return "://" in path
 
 
+def without_query(path: str) -> str:
+    return path.partition("?")[0] if is_remote(path) else path
+
+
 def as_list(paths: Paths) -> list[str]:
     return [
         os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)

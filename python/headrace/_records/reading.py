@@ -6,7 +6,7 @@ import errno
 import functools
 import hashlib
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._graph import call_operator
@@ -131,6 +131,12 @@ def attempt(function: Callable[[Any], Any], argument: Any) -> Any:
         return function(argument)
     except Exception as error:
         return error
+
+
+def numbered(keys: Iterable[Hashable]) -> list[int]:
+    """Equal keys get equal numbers, which count from 0 in the order that they first appear."""
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 def storage_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:

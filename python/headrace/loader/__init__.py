@@ -2,9 +2,10 @@
 
 from ._buckets import AspectBuckets, Buckets
 from ._loader import Loader
+from ._mixture import Mixture
 from ._patches import Patches
 from ._presets import EvalPreset, TrainPreset, decode_image
-from ._sources import Manifest, Mixture, Parquet, Records, SideFiles, WebDataset
+from ._sources import Manifest, Parquet, Records, SideFiles, WebDataset
 from ._survey import read_image_sizes
 
 __all__ = [

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import fn, types
 from .._graph import add_node
+from .._records.reading import numbered
 from .._schema import OPERATORS
 from ._batches import in_form
 from ._presets import decode_image
@@ -28,10 +29,8 @@ def _length(value: Any) -> float:
     return 0 if np.isnan(length) else length
 
 
-def _numbered(keys: Sequence[Any]) -> list[int]:
-    seen: dict[Any, int] = {}
-    plain = (repr(key.tolist() if isinstance(key, np.ndarray) else key) for key in keys)
-    return [seen.setdefault(key, len(seen)) for key in plain]
+def _hashable(key: Any) -> str:
+    return repr(key.tolist() if isinstance(key, np.ndarray) else key)
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Buckets:
         if self.by is None:
             return arguments
         values = self._values(survey)
-        by = _numbered(values) if are_keys else list(map(_length, values))
+        by = numbered(map(_hashable, values)) if are_keys else list(map(_length, values))
         return {**arguments, "bucket_by": np.array(by, np.float32)}
 
 

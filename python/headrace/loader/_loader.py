@@ -14,12 +14,15 @@ from .._bad_samples import BadSample
 from .._torchvision import Transform, is_foreign
 from ..data_node import DataNode
 from ..pipeline import Pipeline
-from . import _cluster, _frameworks, _presets, _sources
+from . import _cluster, _frameworks, _presets
 from ._batches import Collator, fields_of, in_form
 from ._buckets import AspectBuckets, Buckets
 from ._cluster import Ranks
 from ._epochs import Epochs, Loop, Start, checked_state
 from ._hook import Hook, hooked
+from ._mixture import Mixture
+from ._recognition import as_source
+from ._sources import Source
 from ._survey import Survey
 
 if TYPE_CHECKING:
@@ -52,14 +55,12 @@ def _label_key(fields: Mapping[Any, DataNode]) -> Any:
     )
 
 
-def _check_buckets(
-    buckets: Any, source: _sources.Source, preset: Any, reader: Mapping[str, Any]
-) -> None:
+def _check_buckets(buckets: Any, source: Source, preset: Any, reader: Mapping[str, Any]) -> None:
     if buckets is None:
         return
     if not isinstance(buckets, (Buckets, AspectBuckets)):
         raise TypeError(f"buckets must be a Buckets or an AspectBuckets, not {buckets!r}")
-    if isinstance(source, _sources.Mixture):
+    if isinstance(source, Mixture):
         raise ValueError("a mixture cannot have buckets")
     others = ("sample_weights", "epoch_size", "repeats")
     if reader.get("streaming") or any(reader.get(name) is not None for name in others):
@@ -170,7 +171,7 @@ class Loader:
         if {"shard_id", "num_shards"} & set(reader_options or ()):
             raise ValueError("a loader cuts its own shards: give it rank and world_size")
         _cluster.check_ranks(rank, world_size, group)
-        self._source = _sources.chosen(source)
+        self._source = as_source(source)
         self._transform, self._process = transform, process
         self._hook, self._buckets = hook, buckets
         self._bucket_arguments: dict[str, Any] | None = None  # found once, on first use

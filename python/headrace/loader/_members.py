@@ -14,8 +14,8 @@ from ..data_node import DataNode
 # An ending, with any field of its JSON after a colon; or the endings of several files.
 Member = Union[str, Sequence[str]]
 
-_LABELS = ("cls", "class", "label", "index")
-_TEXTS = ("txt", "text", "caption")
+LABEL_ENDINGS = ("cls", "class", "label", "index")
+_TEXT_ENDINGS = ("txt", "text", "caption")
 
 
 def by_key(members: Member | Sequence[Member] | Mapping[str, Member]) -> dict[Any, Member]:
@@ -55,9 +55,9 @@ def _plain_field(member: Member, files: Mapping[str, DataNode], encoding: str | 
         return marked(call_operator("records.bundle", *(files[each] for each in member)), FilesNode)
     if ":" in member:
         raise ValueError(f"{member!r} names a field, but only JSON has fields")
-    if _kind(member) in _LABELS:
+    if _kind(member) in LABEL_ENDINGS:
         return call_operator("records.label", files[member])
-    if _kind(member) in _TEXTS:
+    if _kind(member) in _TEXT_ENDINGS:
         return _text_field(files[member], encoding)
     return marked(files[member], FileNode)
 

@@ -14,8 +14,10 @@ from .._frameworks import numpy_arrays
 from .._records.fields import FileNode, marked
 from ..data_node import DataNode
 from ..pipeline import Pipeline
-from . import _cluster, _sources
+from . import _cluster
 from ._hook import for_python, python_fields
+from ._recognition import as_source
+from ._sources import Fields, Source
 
 _BATCH_SIZE = 512
 _IN_ORDER = {"sampling": "sequential", "last_batch": "exact"}
@@ -24,15 +26,13 @@ _IN_ORDER = {"sampling": "sequential", "last_batch": "exact"}
 class Survey:
     """A bad sample is passed over: the loader will report it when its turn comes."""
 
-    def __init__(
-        self, source: _sources.Source, arguments: Mapping[str, Any], threads: int | None
-    ) -> None:
+    def __init__(self, source: Source, arguments: Mapping[str, Any], threads: int | None) -> None:
         self._source = source
         self._arguments = {**arguments, **_IN_ORDER}
         self._settings = _cluster.with_threads({"batch_size": _BATCH_SIZE, "num_threads": threads})
 
     def _build(
-        self, choose: Callable[[_sources.Fields], _sources.Fields]
+        self, choose: Callable[[Fields], Fields]
     ) -> tuple[Pipeline, dict[Any, type[DataNode]]]:
         with Pipeline(
             device_id=types.CPU_ONLY_DEVICE_ID,
@@ -56,7 +56,7 @@ class Survey:
     def image_sizes(self) -> Any:
         """A row of height and width for each sample, from its header. A bad one has zeros."""
 
-        def choose(fields: _sources.Fields) -> _sources.Fields:
+        def choose(fields: Fields) -> Fields:
             return {0: marked(fields[self._source.image_key(fields)], FileNode)}
 
         pipeline, _ = self._build(choose)
@@ -70,7 +70,7 @@ class Survey:
     ) -> list[Any]:
         """The function of those fields, or of all, for each sample. A bad one has None."""
 
-        def choose(fields: _sources.Fields) -> _sources.Fields:
+        def choose(fields: Fields) -> Fields:
             if unknown := [key for key in keys or () if key not in fields]:
                 raise ValueError(f"buckets name {unknown}, but the fields are {list(fields)}")
             return {key: fields[key] for key in keys or fields}
@@ -88,4 +88,4 @@ def read_image_sizes(source: Any, *, num_threads: int | None = None, **reader_op
 
     Save it to spare later runs the reading. A file that is no image has zeros.
     """
-    return Survey(_sources.chosen(source), reader_options, num_threads).image_sizes()
+    return Survey(as_source(source), reader_options, num_threads).image_sizes()

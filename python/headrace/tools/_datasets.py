@@ -17,7 +17,7 @@ from .. import fn, tfrecord
 from .._graph import call_operator
 from .._records import patterns
 from ..data_node import DataNode
-from ..loader import _members, _sources
+from ..loader import _members, _recognition, _sources
 
 _JPEG, _NETPBM = ("jpg", "jpeg", "jpe", "jfif"), ("pnm", "ppm", "pgm", "pbm")
 ENDINGS = {
@@ -52,10 +52,6 @@ class Dataset:
     read: Callable[[list[str]], Fields]  # takes some of the shards
     shards: list[str] = field(default_factory=list)
     root: str = ""  # what the names of its samples start from
-
-
-def without_query(path: str) -> str:
-    return path.partition("?")[0] if patterns.is_remote(path) else path
 
 
 def _kind_of_name(name: str) -> str | None:
@@ -97,7 +93,7 @@ def _list(path: str, kind: str | None, root: str | None) -> Dataset:
         return Fields(*fn.readers.file(file_list=path, file_root=root, **_ORDER))
 
     endings = map(bytes.decode, _ENDING_IN_TEXT.findall(_start_of(path)))
-    folder = root or os.path.dirname(without_query(path))
+    folder = root or os.path.dirname(patterns.without_query(path))
     return Dataset("list", kind or _usual_kind(endings), read, root=folder)
 
 
@@ -156,7 +152,7 @@ def _tars(shards: list[str], kind: str | None) -> Dataset:
     kind = kind or _usual_kind(found)
     own = [ending for ending in found if _kind_of_name(ending) == kind]
     members = [";".join(dict.fromkeys(own + ENDINGS[kind]))]
-    members += [ending for ending in _members._LABELS if ending in found][:1]
+    members += [ending for ending in _members.LABEL_ENDINGS if ending in found][:1]
 
     def read(paths: list[str]) -> Fields:
         nodes = fn.readers.webdataset(paths=paths, ext=members, **_TAR_OPTIONS, **_ORDER)
@@ -190,7 +186,7 @@ def _read_parquet(paths: list[str]) -> Fields:
 def _shards(paths: list[str], kind: str | None) -> Dataset | None:
     if paths[0].endswith(".rec"):
         return Dataset("RecordIO shards", kind or "image", _read_recordio, paths)
-    source = _sources._kind_of_shard(paths[0])
+    source = _recognition.kind_of_shard(paths[0])
     if source is _sources.WebDataset:
         return _tars(paths, kind)
     if source is _sources.Parquet:
@@ -201,7 +197,7 @@ def _shards(paths: list[str], kind: str | None) -> Dataset | None:
 def _shards_at(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [name for name in patterns.expand(path, "") if not name.endswith(".idx")]
-    if found := getattr(_sources._from_folder(path), "paths", None):
+    if found := getattr(_recognition.from_folder(path), "paths", None):
         return [name for name in found if not name.endswith(".idx")]
     return sorted(map(str, Path(path).glob("*.rec")))
 
@@ -212,7 +208,7 @@ def find_dataset(path: str, kind: str | None, root: str | None) -> Dataset:
     paths = _shards_at(path)
     if paths and (dataset := _shards(paths, kind)):
         return dataset
-    ending = without_query(path).rpartition(".")[2].lower()
+    ending = patterns.without_query(path).rpartition(".")[2].lower()
     if ending in ("json", "jsonl"):
         is_manifest = ending == "jsonl" or b'"audio_filepath"' in _start_of(path)
         return _nemo(path) if is_manifest else _coco(path, root)

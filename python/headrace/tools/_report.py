@@ -11,9 +11,9 @@ import numpy as np
 
 from .._files import write_atomically
 from .._notices import warn
-from .._records.patterns import is_remote
+from .._records.patterns import is_remote, without_query
 from .._text import byte_count, counted, printable
-from ._datasets import Dataset, without_query
+from ._datasets import Dataset
 from ._scan import Array, Scan
 
 _FORMAT_VERSION = 1

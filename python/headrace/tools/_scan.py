@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import _graph, _native, fn, types
 from .._bad_samples import BadSample
+from .._records.patterns import is_remote
 from .._schema import OPERATORS
 from ..pipeline import Pipeline
 from ._datasets import Dataset
@@ -71,7 +72,7 @@ def _names(batch: _native.Batch, records: Array, root: str) -> list[str]:
     names = map(batch.source, range(len(records)))
     prefix = root and root.rstrip("/") + "/"
     return [
-        prefix + name if size and not (name.startswith("/") or "://" in name) else name
+        prefix + name if size and not (name.startswith("/") or is_remote(name)) else name
         for name, size in zip(names, records["facts"]["bytes"].tolist())
     ]
 
