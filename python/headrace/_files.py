@@ -26,4 +26,5 @@ def write_atomically(path: str | os.PathLike[str], contents: bytes) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it has been renamed, or could never be made
+            draft.unlink()

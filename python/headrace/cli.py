@@ -65,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             return options.run(options) or 0
-    except (RuntimeError, ValueError, OSError, MemoryError) as error:
+    except (RuntimeError, ValueError, OSError, MemoryError, ImportError) as error:
         print(printable(f"headrace: {_notices.without_line(error)}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -95,3 +95,12 @@ def test_help_has_an_example_and_a_wrong_call_gets_one_line(name, capsys):
 def test_a_wrong_path_gets_one_line(call, capsys):
     assert main(call.split()) == 1
     assert re.fullmatch("headrace: .*absent.*\n", capsys.readouterr().err)
+
+
+def test_a_missing_package_is_told_in_one_line(tmp_path):
+    (tmp_path / "a.parquet").touch()
+    program = "import sys; sys.modules['pyarrow'] = None; import headrace.__main__"
+    command = [sys.executable, "-c", program, "check", tmp_path / "a.parquet"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert ended.stderr == "headrace: reading Parquet needs pyarrow: pip install pyarrow\n"

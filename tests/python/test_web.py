@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from support import containers, web
+from support.loading import small_loader
 from support.reading import file_pipeline, next_samples, read_epoch
 
 FILES = {name: name.encode() for name in ["a.jpg", "set/b c#?%.jpg", "set/d.jpg"]}
@@ -54,6 +55,13 @@ def test_names_start_from_the_list_s_folder(server, files, tmp_path):
 def test_names_take_the_root_s_query(server):
     assert read_epoch(file_root=f"{server.url}/set?key=1", files=["d.jpg"]) == [("set/d.jpg", 0)]
     assert server.log[0][0].target == "/set/d.jpg?key=1"
+
+
+def test_a_loader_knows_a_list_behind_a_signed_url(server, files):
+    files["list.txt"] = b"a.jpg 7\n"
+    loader = small_loader(f"{server.url}/list.txt?{SECRETS[1]}", transform=None)
+    [([contents], [label])] = loader
+    assert (contents.tobytes(), label) == (b"a.jpg", 7)
 
 
 def test_a_web_server_cannot_be_listed(server):

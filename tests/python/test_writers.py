@@ -118,6 +118,14 @@ def test_a_replaced_file_keeps_its_mode(tmp_path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
+def test_a_place_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    path = tmp_path / "file" / "pipeline"
+    with pytest.raises(NotADirectoryError) as caught:
+        make_pipeline(fn.random.uniform).serialize(filename=path)
+    assert caught.value.filename == str(path)
+
+
 @pytest.mark.parametrize("method", ["serialize", "checkpoint"])
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path, method):
     path = tmp_path / "pipe"

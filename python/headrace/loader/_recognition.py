@@ -25,6 +25,7 @@ from ._sources import (
 
 # TensorFlow names its shards as in train-00001-of-01024, often with no ending.
 _TFRECORD_NAME = re.compile(r"(\.tfrecords?(-.*|\*)?|-of-[\d*]+)$")
+_LIST_ENDINGS = (".txt", ".csv", ".tsv", ".lst")
 _ENTRIES_LOOKED_AT = 100
 _SHARE_OF_SHARDS = 1 / 4  # a folder of shards may also hold their indexes and notes
 
@@ -36,6 +37,12 @@ def kind_of_shard(name: str) -> Callable[[Any], Source] | None:
     if name.endswith((".tar", ".tar.gz", ".tgz")):  # the reader says how to unpack the last two
         return WebDataset
     return TFRecords if _TFRECORD_NAME.search(name) else None
+
+
+def is_remote_folder(path: str) -> bool:
+    """Only its ending tells a remote list from a folder."""
+    is_list = patterns.without_query(path).lower().endswith(_LIST_ENDINGS)
+    return patterns.is_remote(path) and not is_list
 
 
 def from_folder(folder: str) -> Source:
@@ -56,8 +63,7 @@ def _from_path(path: str) -> Source:
     if kind := kind_of_shard(path):
         return kind(path)
     if patterns.is_remote(path):
-        is_list = path.lower().endswith((".txt", ".csv", ".tsv", ".lst"))
-        return LabelledFiles({"file_list" if is_list else "file_root": path})
+        return LabelledFiles({"file_root" if is_remote_folder(path) else "file_list": path})
     if path.lower().endswith(JSON_ENDINGS):
         return Manifest(path)
     if os.path.isfile(path):

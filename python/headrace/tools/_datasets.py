@@ -212,8 +212,7 @@ def find_dataset(path: str, kind: str | None, root: str | None) -> Dataset:
     if ending in ("json", "jsonl"):
         is_manifest = ending == "jsonl" or b'"audio_filepath"' in _start_of(path)
         return _nemo(path) if is_manifest else _coco(path, root)
-    is_remote_list = ending in ("txt", "csv", "tsv", "lst")
-    if os.path.isdir(path) or (patterns.is_remote(path) and not is_remote_list):
+    if os.path.isdir(path) or _recognition.is_remote_folder(path):
         return _folder(path, kind)
     if paths == [path] and not _kind_of_name(path):
         return _list(path, kind, root)
