@@ -152,10 +152,7 @@ static PyObject *batch_copy_out(PyObject *self, PyObject *args) {
     PyThreadState *thread = PyEval_SaveThread();
     hr_status status = hr_batch_copy_out(batch_of(self), first, count, to, stream, wait);
     PyEval_RestoreThread(thread);
-    if (status != HR_OK) {
-        return native_raise(status);
-    }
-    Py_RETURN_NONE;
+    return native_none_or_raise(status);
 }
 
 static PyObject *batch_use_on_stream(PyObject *self, PyObject *number) {
@@ -163,11 +160,7 @@ static PyObject *batch_use_on_stream(PyObject *self, PyObject *number) {
     if (!native_read_pointer(number, (void *)&stream)) {
         return NULL;
     }
-    hr_status status = hr_batch_use_on_stream(batch_of(self), stream);
-    if (status != HR_OK) {
-        return native_raise(status);
-    }
-    Py_RETURN_NONE;
+    return native_none_or_raise(hr_batch_use_on_stream(batch_of(self), stream));
 }
 
 static PyMethodDef methods[] = {

@@ -21,6 +21,5 @@ PyObject *native_set_limit(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "sL", &name, &value)) {
         return NULL;
     }
-    hr_status status = hr_limit_set(name, value);
-    return status == HR_OK ? Py_BuildValue("") : native_raise(status);
+    return native_none_or_raise(hr_limit_set(name, value));
 }

@@ -20,6 +20,13 @@ PyObject *native_raise(hr_status status) {
     return NULL;
 }
 
+PyObject *native_none_or_raise(hr_status status) {
+    if (status != HR_OK) {
+        return native_raise(status);
+    }
+    Py_RETURN_NONE;
+}
+
 bool native_append(PyObject *list, PyObject *item) {
     bool appended = item && PyList_Append(list, item) == 0;
     Py_XDECREF(item);
@@ -74,8 +81,7 @@ static PyObject *load_plugin(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "yp", &path, &global_symbols)) {
         return NULL;
     }
-    hr_status status = hr_load_plugin(path, global_symbols);
-    return status == HR_OK ? Py_BuildValue("") : native_raise(status);
+    return native_none_or_raise(hr_load_plugin(path, global_symbols));
 }
 
 static PyMethodDef functions[] = {

@@ -11,6 +11,7 @@
 
 /* Sets the exception for a failed call on this thread, and returns NULL. */
 PyObject *native_raise(hr_status status);
+PyObject *native_none_or_raise(hr_status status);
 
 /* Appends `item`, which may be NULL after a failure, and drops the caller's reference to it. */
 bool native_append(PyObject *list, PyObject *item);
@@ -32,9 +33,13 @@ PyObject *native_check_call(PyObject *module, PyObject *tuple);
 hr_graph *native_graph_and_options(PyObject *args, hr_pipeline_options *options);
 
 /* serialize.c */
+/* A converter for PyArg_ParseTuple. The bytes last as long as the object. */
+int native_read_bytes(PyObject *object, hr_bytes *bytes);
+PyObject *native_bytes_object(hr_bytes bytes);
+
 PyObject *native_serialize(PyObject *module, PyObject *args);
 PyObject *native_checkpoint_notes(PyObject *module, PyObject *object);
-PyObject *native_deserialize(PyObject *module, PyObject *bytes);
+PyObject *native_deserialize(PyObject *module, PyObject *object);
 
 /* batch.c */
 extern PyType_Spec native_batch_spec;

@@ -166,22 +166,9 @@ static PyObject *pipeline_progress(PyObject *self, PyObject *Py_UNUSED(args)) {
                          (long long)progress.steps_in_epoch, (long long)progress.steps_left);
 }
 
-/* A converter for "O&". The bytes last as long as the object. */
-static int read_bytes(PyObject *object, hr_bytes *bytes) {
-    char *data = NULL;
-    Py_ssize_t size = 0;
-    int failed = PyBytes_AsStringAndSize(object, &data, &size);
-    *bytes = (hr_bytes){data, (size_t)size};
-    return !failed;
-}
-
-static PyObject *bytes_object(hr_bytes bytes) {
-    return PyBytes_FromStringAndSize(bytes.data, (Py_ssize_t)bytes.size);
-}
-
 static PyObject *pipeline_checkpoint(PyObject *self, PyObject *object) {
     hr_bytes notes;
-    hr_pipeline *pipeline = read_bytes(object, &notes) ? usable_pipeline(self) : NULL;
+    hr_pipeline *pipeline = native_read_bytes(object, &notes) ? usable_pipeline(self) : NULL;
     if (!pipeline) {
         return NULL;
     }
@@ -190,23 +177,13 @@ static PyObject *pipeline_checkpoint(PyObject *self, PyObject *object) {
     hr_status status = hr_pipeline_checkpoint(pipeline, notes, &checkpoint);
     end_call(self, thread, status);
     /* Closing the pipeline in the meantime has freed the bytes. */
-    return status == HR_OK && usable_pipeline(self) ? bytes_object(checkpoint) : NULL;
-}
-
-PyObject *native_checkpoint_notes(PyObject *Py_UNUSED(module), PyObject *object) {
-    hr_bytes checkpoint;
-    if (!read_bytes(object, &checkpoint)) {
-        return NULL;
-    }
-    hr_bytes notes;
-    hr_status status = hr_checkpoint_notes(checkpoint, &notes);
-    return status == HR_OK ? bytes_object(notes) : native_raise(status);
+    return status == HR_OK && usable_pipeline(self) ? native_bytes_object(checkpoint) : NULL;
 }
 
 static PyObject *pipeline_restore(PyObject *self, PyObject *args) {
     hr_bytes checkpoint;
     int strict;
-    bool parsed = PyArg_ParseTuple(args, "O&p", read_bytes, &checkpoint, &strict);
+    bool parsed = PyArg_ParseTuple(args, "O&p", native_read_bytes, &checkpoint, &strict);
     hr_pipeline *pipeline = parsed ? usable_pipeline(self) : NULL;
     if (!pipeline) {
         return NULL;

@@ -1,5 +1,28 @@
-/* Serialized pipelines, to and from the tuples that describe calls, outputs and options. */
+/* What is stored as bytes: a checkpoint's notes, and serialized pipelines, to and from the tuples
+ * that describe calls, outputs and options. */
 #include "native.h"
+
+int native_read_bytes(PyObject *object, hr_bytes *bytes) {
+    char *data = NULL;
+    Py_ssize_t size = 0;
+    int failed = PyBytes_AsStringAndSize(object, &data, &size);
+    *bytes = (hr_bytes){data, (size_t)size};
+    return !failed;
+}
+
+PyObject *native_bytes_object(hr_bytes bytes) {
+    return PyBytes_FromStringAndSize(bytes.data, (Py_ssize_t)bytes.size);
+}
+
+PyObject *native_checkpoint_notes(PyObject *Py_UNUSED(module), PyObject *object) {
+    hr_bytes checkpoint;
+    if (!native_read_bytes(object, &checkpoint)) {
+        return NULL;
+    }
+    hr_bytes notes;
+    hr_status status = hr_checkpoint_notes(checkpoint, &notes);
+    return status == HR_OK ? native_bytes_object(notes) : native_raise(status);
+}
 
 PyObject *native_serialize(PyObject *Py_UNUSED(module), PyObject *args) {
     hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
@@ -88,15 +111,14 @@ static PyObject *describe_graph(const hr_graph *graph, const hr_pipeline_options
                          options->on_error);
 }
 
-PyObject *native_deserialize(PyObject *Py_UNUSED(module), PyObject *bytes) {
-    char *data = NULL;
-    Py_ssize_t size = 0;
-    if (PyBytes_AsStringAndSize(bytes, &data, &size) < 0) {
+PyObject *native_deserialize(PyObject *Py_UNUSED(module), PyObject *object) {
+    hr_bytes bytes;
+    if (!native_read_bytes(object, &bytes)) {
         return NULL;
     }
     hr_graph *graph = NULL;
     hr_pipeline_options options = HR_PIPELINE_DEFAULTS;
-    hr_status status = hr_graph_deserialize(data, (size_t)size, &graph, &options);
+    hr_status status = hr_graph_deserialize(bytes.data, bytes.size, &graph, &options);
     if (status != HR_OK) {
         return native_raise(status);
     }
