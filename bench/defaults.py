@@ -24,8 +24,7 @@ def _rate(job: Job, settings: Settings) -> float:
     """After the first epoch, as in most of a training run."""
     pipe = headrace.Pipeline(job.batch_size, seed=1, **settings)
     with pipe:
-        encoded, labels = pipelines._read(job)
-        pipe.set_outputs(pipelines._process(job, encoded), labels.gpu() if job.gpu else labels)
+        pipe.set_outputs(*pipelines.file_graph(job))
     for _ in range(job.files // job.batch_size):
         pipe.run()
     ahead = pipe.gpu_queue_size + pipelines.BATCHES_UNDER_WAY

@@ -7,7 +7,10 @@ import os
 import platform
 import random
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from bench import cuda
 from bench.cases import Job, Result
@@ -18,6 +21,12 @@ COLD_READERS_PER_CORE = 4  # storage needs many requests in flight
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0))
+
+
+def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """A fork has the imports done, and leaves no thread, CUDA context or freed memory behind."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def describe() -> Result:

@@ -17,6 +17,7 @@ from bench.loader import Loader
 PACKAGES = {"headrace": "headrace", "dali": "nvidia.dali"}
 DEFAULT_DEPTH = 2
 BATCHES_UNDER_WAY = 2  # beyond the prefetch queue
+DEFAULT_AHEAD = DEFAULT_DEPTH + BATCHES_UNDER_WAY
 SINGLE_IMAGE_FILES = 250
 
 
@@ -85,13 +86,17 @@ def _read(job: Job) -> Any:
     return package(job).fn.readers.file(file_root=job.folder, **arguments)
 
 
+def file_graph(job: Job) -> tuple[Any, Any]:
+    encoded, labels = _read(job)
+    return _process(job, encoded), labels.gpu() if job.gpu else labels
+
+
 def file_pipeline(job: Job) -> Any:
     pipe = _empty_pipeline(
         job, batch_size=job.batch_size, **_pick(job.settings, "prefetch_queue_depth")
     )
     with pipe:
-        encoded, labels = _read(job)
-        pipe.set_outputs(_process(job, encoded), labels.gpu() if job.gpu else labels)
+        pipe.set_outputs(*file_graph(job))
     pipe.build()
     return pipe
 
@@ -104,6 +109,10 @@ def _to_numpy(images: Any) -> Any:
     return images.as_cpu().as_array()
 
 
+def torch_to_numpy(images: Any) -> Any:
+    return images.cpu().numpy()
+
+
 def open_files(job: Job) -> Loader:
     return Loader(file_pipeline(job).run, _to_numpy, _ahead(job))
 
@@ -114,9 +123,7 @@ def open_for_torch(job: Job) -> Loader:
     iterator = plugin.DALIClassificationIterator(
         file_pipeline(job), reader_name="reader", auto_reset=True
     )
-    return endless(
-        job, iterator, lambda step: tuple(step[0].values()), lambda images: images.cpu().numpy()
-    )
+    return endless(job, iterator, lambda step: tuple(step[0].values()), torch_to_numpy)
 
 
 def endless(

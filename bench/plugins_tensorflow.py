@@ -20,7 +20,6 @@ CROP_AREA = (0.08, 1.0)
 CROP_ASPECT_RATIO = (3 / 4, 4 / 3)
 CROP_ATTEMPTS = 10
 
-AHEAD = pipelines.DEFAULT_DEPTH + pipelines.BATCHES_UNDER_WAY
 
 for gpu in tf.config.list_physical_devices("GPU"):
     tf.config.experimental.set_memory_growth(gpu, True)
@@ -33,18 +32,18 @@ def has_gpu() -> bool:
 def _open_dataset(job: Job, on_device: bool = True) -> Loader:
     iterator = iter(DALIDataset(pipelines.file_pipeline(job), on_device=on_device))
     if on_device:
-        return Loader(iterator.get_next, np.asarray, AHEAD)
+        return Loader(iterator.get_next, np.asarray, pipelines.DEFAULT_AHEAD)
 
     def upload_next() -> Any:
         with tf.device("/gpu:0"):
             return tf.identity_n(iterator.get_next())
 
-    return Loader(upload_next, np.asarray, AHEAD)
+    return Loader(upload_next, np.asarray, pipelines.DEFAULT_AHEAD)
 
 
 def _open_op(job: Job) -> Loader:
     step = tf.function(partial(DALIIterator(), pipelines.file_pipeline(job)))
-    return Loader(step.get_concrete_function(), np.asarray, AHEAD)
+    return Loader(step.get_concrete_function(), np.asarray, pipelines.DEFAULT_AHEAD)
 
 
 def _train(path: Any, label: Any) -> tuple[Any, Any]:
@@ -80,7 +79,7 @@ def _open_tf_data(job: Job) -> Loader:
         .batch(job.batch_size)
         .prefetch(pipelines.DEFAULT_DEPTH)
     )
-    return Loader(iter(dataset).get_next, np.asarray, AHEAD)
+    return Loader(iter(dataset).get_next, np.asarray, pipelines.DEFAULT_AHEAD)
 
 
 def loaders(job: Job) -> Openers:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import torch
 
@@ -16,12 +15,8 @@ def has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _to_numpy(images: Any) -> Any:
-    return images.cpu().numpy()
-
-
 def loaders(job: Job) -> Openers:
     return {
         f"{PLUGIN}: DALIGenericIterator": partial(pipelines.open_for_torch, job),
-        f"{PLUGIN}: Loader": partial(pipelines.open_loader, job, "torch", _to_numpy),
+        f"{PLUGIN}: Loader": partial(pipelines.open_loader, job, "torch", pipelines.torch_to_numpy),
     }

@@ -20,7 +20,7 @@ from typing import Any, Callable
 
 from bench import host, timing
 from bench.loader import Loader
-from bench.pipelines import BATCHES_UNDER_WAY, DEFAULT_DEPTH, PACKAGES
+from bench.pipelines import DEFAULT_AHEAD, PACKAGES
 
 FOLDER = Path(__file__).resolve().parent
 TIMEOUT_SECONDS = 60
@@ -54,7 +54,7 @@ def _measure(package: Any, case: ReaderCase, job: dict[str, Any], settings: Any)
         "open_mib": timing.host_mib() - memory,
         "samples": pipeline.epoch_size("reader"),
     }
-    loader = Loader(pipeline.run, lambda batch: batch, DEFAULT_DEPTH + BATCHES_UNDER_WAY)
+    loader = Loader(pipeline.run, lambda batch: batch, DEFAULT_AHEAD)
     window = timing.steady(loader, job["seconds"], lambda: None)
     rate = window.batches_per_second * case.batch_size
     return {**opening, "rate": rate, "busy_cores": window.busy_cores, "settings": settings}

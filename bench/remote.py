@@ -17,7 +17,7 @@ from PIL import Image
 
 import headrace
 from bench import datasets, host, loader, s3_server, shards, timing
-from bench.pipelines import BATCHES_UNDER_WAY, DEFAULT_DEPTH
+from bench.pipelines import DEFAULT_AHEAD
 from headrace import fn
 
 DELAYS_MS = (0, 30)
@@ -86,7 +86,7 @@ def _rate(source: str, work: str, delay_ms: int, options: argparse.Namespace) ->
     with headrace.Pipeline(BATCH_SIZE, options.threads, None, seed=1) as pipeline:
         encoded = _read(source, f"s3://{delay_ms}")
         pipeline.set_outputs(_train(encoded) if work == "train" else encoded)
-    ahead = DEFAULT_DEPTH + BATCHES_UNDER_WAY + READ_AHEAD_BATCHES
+    ahead = DEFAULT_AHEAD + READ_AHEAD_BATCHES
     batches = loader.Loader(pipeline.run, lambda batch: batch, ahead)
     return timing.steady(batches, options.seconds, lambda: None).batches_per_second * BATCH_SIZE
 

@@ -47,9 +47,9 @@ def masked_crc(data: bytes) -> bytes:
 
 
 def proto_varint(number: int) -> bytes:
-    return (
-        bytes([number]) if number < 128 else bytes([number & 127 | 128]) + proto_varint(number >> 7)
-    )
+    if number < 128:
+        return bytes([number])
+    return bytes([number & 127 | 128]) + proto_varint(number >> 7)
 
 
 def proto_field(number: int, data: bytes) -> bytes:
@@ -92,20 +92,28 @@ def _write_tar(file: Any, contents: Sequence[bytes], numbers: range) -> list[str
     return lines
 
 
-def write_shard(kind: str, folder: Path, contents: Sequence[bytes], numbers: range) -> Path:
-    """Sample n holds contents[n % len(contents)]. The index lies beside the shard."""
-    path = folder / f"{numbers.start:09}.shard"
-
+def _write_records(kind: str, file: Any, contents: Sequence[bytes], numbers: range) -> list[str]:
     @functools.cache
     def record(source: int) -> bytes:
         encode = _tfrecord if kind == "tfrecord" else _recordio
         return encode(contents[source], _label(contents, source))
 
+    lines = []
+    for number in numbers:
+        offset, size = file.tell(), file.write(record(number % len(contents)))
+        lines.append(f"{offset} {size}" if kind == "tfrecord" else f"{number}\t{offset}")
+    return lines
+
+
+def write_shard(kind: str, folder: Path, contents: Sequence[bytes], numbers: range) -> Path:
+    """Sample n holds contents[n % len(contents)]. The index lies beside the shard."""
+    path = folder / f"{numbers.start:09}.shard"
+
     with path.open("wb") as file:
-        lines = _write_tar(file, contents, numbers) if kind == "tar" else []
-        for number in numbers if kind != "tar" else ():
-            offset, size = file.tell(), file.write(record(number % len(contents)))
-            lines.append(f"{offset} {size}" if kind == "tfrecord" else f"{number}\t{offset}")
+        if kind == "tar":
+            lines = _write_tar(file, contents, numbers)
+        else:
+            lines = _write_records(kind, file, contents, numbers)
     path.with_suffix(".idx").write_text("\n".join(lines) + "\n")
     return path
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+from bench import cuda
 from bench.loader import Loader
 
 WARM_UP_SHARE = 0.4  # of the timed window
@@ -45,6 +46,13 @@ def host_mib() -> float:
         lines = Path(f"/proc/{pid}/smaps").read_bytes().splitlines()
         kib += sum(int(line.split()[1]) for line in lines if line.startswith(b"Pss:"))
     return kib / 1024
+
+
+def memory(on_gpu: bool) -> dict[str, float]:
+    figures = {"host_mib": host_mib()}
+    if on_gpu:
+        figures["gpu_mib"] = cuda.used_mib()
+    return figures
 
 
 def _consume(loader: Loader, at_least: int, seconds: float) -> int:

@@ -15,6 +15,7 @@ from torchvision.transforms import v2
 from bench import loader
 from bench.cases import Job
 from bench.loader import Loader
+from bench.pipelines import torch_to_numpy
 
 CROP_AREA = (0.08, 1.0)
 MAX_ASPECT = 4 / 3
@@ -47,10 +48,6 @@ def _endless_order(count: int, shuffle: bool = True) -> Iterator[int]:
         yield from torch.randperm(count).tolist() if shuffle else range(count)
 
 
-def _to_numpy(images: Any) -> Any:
-    return images.cpu().numpy()
-
-
 def open_dataloader(job: Job) -> Loader:
     """Pillow in worker processes. For the GPU they send 8-bit images, to be normalised there."""
     normalize = _normalizer(job)
@@ -73,7 +70,7 @@ def open_dataloader(job: Job) -> Loader:
         return (normalize(images), labels.cuda(non_blocking=True)) if job.gpu else (images, labels)
 
     # A consumer that never waits leaves each worker with one batch under way, and none ready.
-    return Loader(next_batch, _to_numpy, ahead=workers - 1, period=workers)
+    return Loader(next_batch, torch_to_numpy, ahead=workers - 1, period=workers)
 
 
 def open_torchvision(job: Job) -> Loader:
@@ -95,7 +92,7 @@ def open_torchvision(job: Job) -> Loader:
             images = torchvision.io.decode_jpeg(encoded, mode="RGB", device=job.device)
             yield normalize(torch.stack([transform(image) for image in images])), labels
 
-    return Loader(batches().__next__, _to_numpy, ahead=1)
+    return Loader(batches().__next__, torch_to_numpy, ahead=1)
 
 
 def _crop_size(height: int, width: int) -> tuple[int, int]:
@@ -145,4 +142,4 @@ def open_spdl(job: Job) -> Loader:
         .build(num_threads=threads)
     )
     pipeline.start()
-    return Loader(pipeline.get_item, _to_numpy, ahead=threads - 1, period=threads)
+    return Loader(pipeline.get_item, torch_to_numpy, ahead=threads - 1, period=threads)

@@ -12,6 +12,7 @@ import torchvision
 from bench import timing
 from bench.cases import Job, Result
 from bench.loader import SIDE, Loader
+from bench.pipelines import torch_to_numpy
 
 WARM_UP_STEPS = 4
 
@@ -37,7 +38,7 @@ def _synthetic(job: Job) -> Loader:
     device, dtype = job.device, torch.float16 if job.gpu else torch.float32
     images = torch.randn(job.batch_size, 3, SIDE, SIDE, device=device, dtype=dtype)
     labels = torch.arange(job.batch_size, device=device) % 1000
-    return Loader(lambda: (images, labels), lambda images: images.cpu().numpy(), ahead=0)
+    return Loader(lambda: (images, labels), torch_to_numpy, ahead=0)
 
 
 def measure(job: Job, open_loader: Callable[[], Loader], sync: timing.Synchronize) -> Result:

@@ -57,10 +57,6 @@ def _synchronizer(job: Job) -> timing.Synchronize:
     return cuda.synchronize if job.gpu else lambda: None
 
 
-def _memory(job: Job) -> Result:
-    return {"host_mib": timing.host_mib(), **({"gpu_mib": cuda.used_mib()} if job.gpu else {})}
-
-
 def check_output(loader: Loader, batch_size: int) -> Result:
     """A rate counts only if the batches hold pictures."""
     images = np.asarray(loader.to_numpy(loader.next()[0]), np.float32)
@@ -94,7 +90,7 @@ def throughput(job: Job) -> Figures:
             loader.next()
     window = timing.steady(loader, job.seconds, _synchronizer(job))
     yield {"rate": window.batches_per_second * job.batch_size, "busy_cores": window.busy_cores}
-    yield _memory(job)
+    yield timing.memory(job.gpu)
     yield check_output(loader, job.batch_size)
 
 
@@ -114,7 +110,7 @@ def endurance(job: Job) -> Figures:
     for _ in range(EPOCHS):
         for _ in range(math.ceil(job.files / job.batch_size)):
             loader.next()
-        epochs.append(_memory(job))
+        epochs.append(timing.memory(job.gpu))
     yield {**epochs[-1], "memory_by_epoch": epochs}
     yield check_output(loader, job.batch_size)
 

@@ -5,12 +5,10 @@ from __future__ import annotations
 import argparse
 import importlib
 import json
-import multiprocessing
 import pkgutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +37,6 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     if set(options.jobs) - set(JOBS):
         parser.error(f"the jobs are {', '.join(JOBS)}")
     return options
-
-
-def in_child(function: Callable[..., Any], *arguments: Any) -> Any:
-    """A fork has the imports done, and keeps threads and CUDA out of this process."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def load_job(name: str) -> Any:
@@ -81,13 +73,13 @@ def run_job(name: str, photos: list[Path], options: argparse.Namespace) -> Itera
     job = load_job(name)
     batch_size = options.batch_size or job.BATCH_SIZE
     with tempfile.TemporaryDirectory() as folder:
-        in_child(job.make, Path(folder), photos, options.samples)
+        host.in_own_process(job.make, Path(folder), photos, options.samples)
         for device in options.devices:
             turn = Turn(Path(folder), device, batch_size, options.threads)
             row: dict[str, Any] = {"job": name, "device": device, "batch_size": batch_size}
             for system in SYSTEMS:
                 try:
-                    row[system] = in_child(measure, name, system, turn, options.seconds)
+                    row[system] = host.in_own_process(measure, name, system, turn, options.seconds)
                 except Exception as error:
                     row[system] = {"error": repr(error)}
             yield row
@@ -108,7 +100,7 @@ def main(arguments: list[str] | None = None) -> int:
     photos = datasets.find_sources(options.data)
     if not photos:
         sys.exit(f"{options.data} holds no JPEG files")
-    machine = in_child(host.describe)
+    machine = host.in_own_process(host.describe)
     options.devices = options.devices or (["cpu", "cuda"] if machine["gpu"] else ["cpu"])
     print("| Job | Device | Headrace | DataLoader | Ratio |\n|---|---|---|---|---|")
     rows = []

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import argparse
-import multiprocessing
 import sys
 import tempfile
 import time
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from bench import host
+from bench.host import in_own_process
 from bench.soak import _data, _steady, _tenfold
 from bench.soak._gauges import Finding
 from bench.soak._pipelines import Setting
 
 SAMPLES = {"cpu": 1_000_000, "gpu": 20_000_000}
 BATCH_SIZES = {"cpu": 64, "gpu": 400}
-
-
-def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    """So that memory which another trial has freed can hide no growth."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def huge_image(setting: Setting) -> list[Finding]:
@@ -40,7 +33,7 @@ TRIALS: dict[str, Callable[[Setting], list[Finding]]] = {
     "loader": partial(in_own_process, _steady.loader),
     "pipelines": partial(in_own_process, _steady.pipelines),
     "huge": huge_image,
-    "tenfold": partial(_tenfold.tenfold, in_own_process=in_own_process),
+    "tenfold": _tenfold.tenfold,
 }
 
 

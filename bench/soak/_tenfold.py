@@ -15,6 +15,7 @@ from typing import Any, Callable, NamedTuple
 
 import headrace
 from bench import shards
+from bench.host import in_own_process
 from bench.soak import _data, _gauges, _pipelines
 from bench.soak._gauges import MIB, Finding
 from bench.soak._pipelines import Setting
@@ -141,7 +142,7 @@ def judge(job: Job, usual: Cost, large: Cost) -> Finding:
     return Finding(text, is_slow or large.mib > MOST_MEMORY_FACTOR * max(usual.mib, LEAST_MIB))
 
 
-def tenfold(setting: Setting, in_own_process: Callable[..., Any]) -> list[Finding]:
+def tenfold(setting: Setting) -> list[Finding]:
     def cost(job: Job, count: int) -> Cost:
         folder = setting.folder / f"{count} {job.unit}"
         folder.mkdir()

@@ -9,33 +9,19 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from bench import cuda, host
-from bench.operators.__main__ import run_package
+from bench import host, turns
 from bench.speech import _clips
 
 WORKER = "bench.speech._worker"
 FEW_FILES_SHARE = 16
-COLUMNS = {
-    "rate": "{:,.0f} clips/s",
-    "cpu_ms": "{:.2f} ms of CPU",
-    "host_mib": "{:,.0f} MiB",
-    "gpu_mib": "{:,.0f} MiB of GPU",
-    "error": "{}",
-}
 
 
 def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.speech", description=__doc__)
-    parser.add_argument("--dali", metavar="PYTHON", help="an interpreter that has DALI")
-    parser.add_argument("--devices", type=lambda text: text.split(","), help="cpu, gpu or cpu,gpu")
-    parser.add_argument("--threads", type=int, default=host.core_count())
     parser.add_argument("--batch-size", type=int, default=64)
     parser.add_argument("--files", type=int, default=4096)
     parser.add_argument("--seconds", type=float, default=1, help="for each rate")
-    parser.add_argument("--json", type=Path, help="where to write the results")
-    options = parser.parse_args(arguments)
-    options.devices = options.devices or (["cpu", "gpu"] if cuda.gpu_name() else ["cpu"])
-    return options
+    return turns.parse_arguments(parser, arguments)
 
 
 def plan_processes(options: argparse.Namespace) -> list[list[dict[str, Any]]]:
@@ -54,10 +40,7 @@ def markdown(rows: list[dict[str, Any]]) -> str:
     lines = ["| Device | Files | Headrace | DALI | Ratio |", "|---|---|---|---|---|"]
     for row in rows:
         ours, theirs = row["headrace"], row.get("dali", {})
-        cells = [
-            ", ".join(form.format(result[key]) for key, form in COLUMNS.items() if key in result)
-            for result in (ours, theirs)
-        ]
+        cells = map(turns.describe, (ours, theirs))
         ratio = f"{ours['rate'] / theirs['rate']:.1f}x" if "rate" in ours.keys() & theirs else ""
         files = f"{row['files']:,} {row['kind']}"
         lines.append(f"| {' | '.join([row['device'], files, *cells, ratio])} |")
@@ -72,15 +55,14 @@ def main(arguments: list[str] | None = None) -> int:
     with tempfile.TemporaryDirectory() as folder:
         for kind in _clips.KINDS:
             _clips.make(Path(folder, kind), kind, options.files)
-        for turns in plan_processes(options):
+        for planned in plan_processes(options):
             for system, package, python in systems:
                 job = {**settings, "package": package, "folder": folder}
-                for row, result in zip(
-                    turns, run_package(python, job, turns, WORKER) if python else []
-                ):
+                results = turns.run_package(python, WORKER, job, planned) if python else []
+                for row, result in zip(planned, results):
                     row[system] = result
                     failed |= "error" in result
-            rows += turns
+            rows += planned
     print(markdown(rows))
     if options.json:
         record = {"host": host.describe(), **settings, "results": rows}

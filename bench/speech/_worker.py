@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import sys
-import time
 from typing import Any
 
 import numpy as np
 
-from bench import cuda, timing
-from bench.operators._worker import take_turns
+from bench import timing, turns
 from bench.speech._clips import KINDS
 
 RATE, BANDS, CUTOFF_DB = 16000, 80, -80
-WARM_UP_BATCHES, FEWEST_BATCHES = 6, 3
+WARM_UP_BATCHES = 6
 
 
 def speech_pipeline(package: Any, job: dict[str, Any], turn: dict[str, Any], **reading: Any) -> Any:
@@ -47,20 +44,9 @@ def _check(pipeline: Any) -> None:
 
 
 def _speed(pipeline: Any, job: dict[str, Any], device: str) -> dict[str, float]:
-    def clocks() -> np.ndarray:
-        if device == "gpu":
-            cuda.synchronize()
-        return np.array([time.perf_counter(), time.process_time()])
-
-    for _ in range(WARM_UP_BATCHES):
-        pipeline.run()
-    start, batches = clocks(), 0
-    while batches < FEWEST_BATCHES or time.perf_counter() - start[0] < job["seconds"]:
-        pipeline.run()
-        batches += 1
-    wall, cpu = (clocks() - start) / (batches * job["batch_size"])
+    speed = turns.speed(pipeline.run, job["batch_size"], device, WARM_UP_BATCHES, job["seconds"])
     _check(pipeline)
-    return {"rate": 1 / wall, "cpu_ms": 1000 * cpu}
+    return speed
 
 
 def measure(package: Any, job: dict[str, Any], turn: dict[str, Any]) -> dict[str, float]:
@@ -68,8 +54,7 @@ def measure(package: Any, job: dict[str, Any], turn: dict[str, Any]) -> dict[str
         pipeline = speech_pipeline(package, job, turn)
         for _ in range(0, turn["clips_to_read"], job["batch_size"]):
             pipeline.run()
-        on_gpu = {"gpu_mib": cuda.used_mib()} if turn["device"] == "gpu" else {}
-        return {"host_mib": timing.host_mib(), **on_gpu}
+        return timing.memory(turn["device"] == "gpu")
     trials = [{}] if package.__name__ == "headrace" else [{}, {"dont_use_mmap": True}]
     speeds = (
         _speed(speech_pipeline(package, job, turn, **each), job, turn["device"]) for each in trials
@@ -77,9 +62,5 @@ def measure(package: Any, job: dict[str, Any], turn: dict[str, Any]) -> dict[str
     return max(speeds, key=lambda speed: speed["rate"])
 
 
-def main(job: dict[str, Any]) -> None:
-    take_turns(job, lambda package, turn: measure(package, job, turn))
-
-
 if __name__ == "__main__":
-    main(json.loads(sys.argv[1]))
+    turns.take_turns(sys.argv[1], measure)

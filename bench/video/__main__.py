@@ -9,9 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from bench import cuda, host
-from bench.operators.__main__ import run_package
-from bench.speech.__main__ import COLUMNS
+from bench import host, turns
 from bench.video import _videos
 
 WORKER = "bench.video._worker"
@@ -34,30 +32,24 @@ Row = dict[str, Any]
 
 def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.video", description=__doc__)
-    parser.add_argument("--dali", metavar="PYTHON", help="an interpreter that has DALI")
-    parser.add_argument("--torchcodec", metavar="PYTHON", help="one that has TorchCodec")
-    parser.add_argument("--devices", type=lambda text: text.split(","), help="cpu, gpu or cpu,gpu")
-    parser.add_argument("--threads", type=int, default=host.core_count())
+    parser.add_argument("--torchcodec", metavar="PYTHON", help="an interpreter that has TorchCodec")
     parser.add_argument("--batch-size", type=int, default=16)
     parser.add_argument("--seconds", type=float, default=1, help="for each rate")
     parser.add_argument("--work", type=Path, help="keeps the videos, which need ffmpeg to make")
-    parser.add_argument("--json", type=Path, help="where to write the results")
-    options = parser.parse_args(arguments)
-    options.devices = options.devices or (["cpu", "gpu"] if cuda.gpu_name() else ["cpu"])
-    return options
+    return turns.parse_arguments(parser, arguments)
 
 
 def plan_processes(options: argparse.Namespace) -> list[tuple[str, str, list[Row]]]:
     """The package, the interpreter and the turns of each. Memory is read in a fresh one."""
     processes = []
     for package, python in zip(FORMS, (sys.executable, options.dali, options.torchcodec)):
-        turns = [
+        planned = [
             {"device": device, "video": video, "files": FILES, "form": form}
             for device in options.devices
             for video in _videos.KINDS
             for form in FORMS[package][device]
         ]
-        processes += [(package, python, turns)] if python else []
+        processes += [(package, python, planned)] if python else []
     memory = {"device": options.devices[-1], "form": RESIZING_READER, "for_memory": True}
     for video, files in ("256p", FILES), ("256p", MANY_FILES), ("256p-long", FILES):
         processes.append(("headrace", sys.executable, [{**memory, "video": video, "files": files}]))
@@ -74,10 +66,9 @@ def markdown(rows: list[Row]) -> str:
     lines = ["| Device | Videos | Package | Form | Result | Ratio |", "|---|---|---|---|---|---|"]
     for row in sorted(rows, key=lambda row: ("for_memory" in row, row["device"], row["video"])):
         case = (row["device"], row["video"])
-        result = ", ".join(form.format(row[key]) for key, form in COLUMNS.items() if key in row)
         ratio = f"{ours[case] / row['rate']:.1f}x" if case in ours and "rate" in row else ""
         cells = [row["device"], f"{row['files']:,} {row['video']}", row["package"], row["form"]]
-        lines.append(f"| {' | '.join([*cells, result.partition(chr(10))[0], ratio])} |")
+        lines.append(f"| {' | '.join([*cells, turns.describe(row), ratio])} |")
     return "\n".join(lines)
 
 
@@ -88,10 +79,12 @@ def main(arguments: list[str] | None = None) -> int:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(options.work or temporary).resolve()
         _videos.make(folder)
-        for package, python, turns in plan_processes(options):
+        for package, python, planned in plan_processes(options):
             job = {**settings, "package": package, "folder": str(folder)}
-            results = run_package(python, job, turns, WORKER)
-            rows += [{"package": package, **turn, **result} for turn, result in zip(turns, results)]
+            results = turns.run_package(python, WORKER, job, planned)
+            rows += [
+                {"package": package, **turn, **result} for turn, result in zip(planned, results)
+            ]
     print(markdown(rows))
     if options.json:
         record = {"host": host.describe(), **settings, "results": rows}

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
-import json
 import random
 import sys
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
-from bench import cuda, timing
+from bench import timing, turns
 from bench.video._videos import CLIP_FRAMES, FRAMES, KINDS, SIDE
 
-WARM_UP_BATCHES, FEWEST_BATCHES, MEMORY_BATCHES = 3, 3, 6
+WARM_UP_BATCHES, MEMORY_BATCHES = 3, 6
 LEAST_DEVIATION = 20  # of a picture's values
 
 Settings = dict[str, Any]  # the job's and the turn's
@@ -92,48 +89,24 @@ def _torchcodec(package: Any, form: str, settings: Settings) -> Loader:
     return batch
 
 
-def _speed(load: Loader, settings: Settings) -> dict[str, float]:
-    def clocks() -> np.ndarray:
-        if settings["device"] == "gpu":
-            cuda.synchronize()
-        return np.array([time.perf_counter(), time.process_time()])
-
-    for _ in range(WARM_UP_BATCHES):
-        load()
-    start, batches = clocks(), 0
-    while batches < FEWEST_BATCHES or time.perf_counter() - start[0] < settings["seconds"]:
-        batch = load()
-        batches += 1
-    wall, cpu = (clocks() - start) / (batches * settings["batch_size"])
+def _check(batch: Any) -> None:
     clip = np.asarray((batch.as_cpu() if hasattr(batch, "as_cpu") else batch)[0])
     if clip.shape != (CLIP_FRAMES, SIDE, SIDE, 3) or clip[-1].std() < LEAST_DEVIATION:
         raise ValueError("the output does not hold pictures")
-    return {"rate": 1 / wall, "cpu_ms": 1000 * cpu}
 
 
-def measure(package: Any, settings: Settings) -> dict[str, float]:
-    make = functools.partial(
-        _torchcodec if package.__name__ == "torchcodec" else _pipeline, package
-    )
-    load = make(settings["form"], settings)
-    if not settings.get("for_memory"):
-        return _speed(load, settings)
-    for _ in range(MEMORY_BATCHES):
-        load()
-    on_gpu = {"gpu_mib": cuda.used_mib()} if settings["device"] == "gpu" else {}
-    return {"host_mib": timing.host_mib(), **on_gpu}
-
-
-def main(job: Settings) -> None:
-    package = importlib.import_module(job["package"])
-    for turn in job["turns"]:
-        try:
-            result: Settings = measure(package, {**job, **turn})
-        except Exception as error:
-            result = {"error": f"{type(error).__name__}: {error}"}
-        with open(job["output"], "a") as output:
-            print(json.dumps({"version": package.__version__, **result}), file=output)
+def measure(package: Any, job: Settings, turn: Settings) -> dict[str, float]:
+    settings, device = {**job, **turn}, turn["device"]
+    make = _torchcodec if package.__name__ == "torchcodec" else _pipeline
+    load = make(package, turn["form"], settings)
+    if turn.get("for_memory"):
+        for _ in range(MEMORY_BATCHES):
+            load()
+        return timing.memory(device == "gpu")
+    speed = turns.speed(load, job["batch_size"], device, WARM_UP_BATCHES, job["seconds"])
+    _check(load())
+    return speed
 
 
 if __name__ == "__main__":
-    main(json.loads(sys.argv[1]))
+    turns.take_turns(sys.argv[1], measure)

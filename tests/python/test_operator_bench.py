@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from bench.operators import _report
-from bench.operators.__main__ import main, run_package
+from bench.operators.__main__ import WORKER, main
+from bench.turns import run_package
 
 
 def test_every_case_gives_a_rate(tmp_path):
@@ -21,7 +22,7 @@ def test_every_case_gives_a_rate(tmp_path):
 
 def test_a_process_that_dies_fails_its_turn():
     job = {"package": "no_such_package", "seconds": 0}
-    assert run_package(sys.executable, job, [("flip", "cpu")]) == [
+    assert run_package(sys.executable, WORKER, job, [("flip", "cpu")]) == [
         {"error": "the process crashed or hung"}
     ]
 
