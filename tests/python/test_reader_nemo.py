@@ -202,6 +202,21 @@ def test_buckets_need_durations(tmp_path, wav):
         nemo_pipeline([manifest], sampling="shuffled", bucket_boundaries=[1])
 
 
+def test_a_run_resumes_after_its_files_are_signed_anew(tmp_path, monkeypatch):
+    web.isolate(monkeypatch, tmp_path)
+    files = {f"{number}.wav": wav_bytes(SIGNAL[:100, None]) for number in range(4)}
+
+    def signed(signature, **settings):
+        entries = [{"audio_filepath": f"{server.url}/{name}?key={signature}"} for name in files]
+        manifest = write_manifest(tmp_path / "m.json", entries)
+        return nemo_pipeline([manifest], 2, settings, read_idxs=True)
+
+    with web.Server(web.from_files(files)) as server:
+        first = signed("a/b")
+        assert indices(first) == [0, 1]
+        assert indices(signed("c/d", checkpoint=first.checkpoint())) == [2, 3]
+
+
 @pytest.mark.parametrize("query", ["", "?signature=a/b"])
 def test_a_manifest_and_its_files_on_a_web_server(tmp_path, monkeypatch, query):
     web.isolate(monkeypatch, tmp_path)

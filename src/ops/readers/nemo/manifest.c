@@ -63,13 +63,13 @@ static hr_status add_path(const manifest_parser *parser, const char *path) {
     return hr_array_append(strings, path, (int64_t)strlen(path) + 1, 1);
 }
 
-/* Takes a file's name without its folder, so that the data may move. */
+/* Takes a file's name without its folder or query, so that the data may move or be signed anew. */
 static void add_to_fingerprint(hr_manifest *manifest, const char *path, const hr_json_value *text,
                                const hr_utterance *utterance) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = path + hr_url_folder_length(path);
+    size_t name_length = strcspn(name, hr_url_is_web(path) ? "?" : "");
     const double times[] = {utterance->offset, utterance->duration};
-    manifest->fingerprint = hr_digest(name, strlen(name), manifest->fingerprint);
+    manifest->fingerprint = hr_digest(name, name_length, manifest->fingerprint);
     manifest->fingerprint = hr_digest(text->text, text->count, manifest->fingerprint);
     manifest->fingerprint = hr_digest(times, sizeof times, manifest->fingerprint);
 }

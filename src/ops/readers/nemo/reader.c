@@ -157,7 +157,7 @@ static hr_status read_part(void *context, int64_t offset, int64_t size, void *to
 static hr_status allocate_whole(void *context, int64_t size, void **data) {
     audio_file *file = context;
     file->source.size = size;
-    file->is_large = size > MOST_BYTES_AT_ONCE && !hr_path_is_remote(file->path);
+    file->is_large = size > MOST_BYTES_AT_ONCE && !file->source.is_remote;
     if (file->is_large) {
         return hr_fail(HR_INVALID, "too large to read at once");
     }
@@ -177,7 +177,8 @@ static hr_status open_for_segment(audio_file *file) {
 }
 
 static hr_status open_file(audio_file *file, bool is_segment) {
-    file->source = (hr_media_source){.read = read_part, .context = file};
+    file->source = (hr_media_source){
+        .read = read_part, .context = file, .is_remote = hr_path_is_remote(file->path)};
     if (is_segment) {
         return open_for_segment(file);
     }
