@@ -23,4 +23,5 @@ foreach(source IN LISTS SOURCES)
 endforeach()
 
 file(WRITE ${OUTPUT} "#include \"operator/registry.h\"\n\n${declarations}\n"
-                     "const hr_operator *const hr_operators[] = {\n${entries}    NULL,\n};\n")
+                     "const hr_operator *const hr_operators[] = {\n${entries}};\n"
+                     "const int hr_operator_count = HR_COUNT(hr_operators);\n")

@@ -55,12 +55,10 @@ hr_arg_slot hr_operator_slot(const hr_operator *op, int index) {
 }
 
 const hr_operator_info *hr_operator_at(int index) {
-    for (const hr_operator *const *entry = hr_operators; *entry; entry++) {
-        if (index-- == 0) {
-            return &(*entry)->info;
-        }
+    if (index < hr_operator_count) {
+        return index >= 0 ? &hr_operators[index]->info : NULL;
     }
-    const hr_operator *added = hr_added_operator(index);
+    const hr_operator *added = hr_added_operator(index - hr_operator_count);
     return added ? &added->info : NULL;
 }
 
