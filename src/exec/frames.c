@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "exec/hollow.h"
 #include "graph/inference.h"
 #include "tensor/sequence.h"
 
@@ -95,7 +96,7 @@ static hr_status run_frame(sequence *frames, int64_t frame) {
     }
     hr_sample *sample = hr_turn_sample(frames->turn, step);
     if (step->device == HR_CPU) {
-        return step->op->run(sample);
+        return hr_sample_is_hollow(sample) ? HR_OK : step->op->run(sample);
     }
     return step->op->prepare ? step->op->prepare(sample) : HR_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "exec/frames.h"
 #include "exec/given.h"
+#include "exec/hollow.h"
 #include "exec/replacement.h"
 
 /* Writes only what differs, as neighbouring samples are on other cores. */
@@ -59,6 +60,9 @@ static hr_status run(const hr_turn *turn, const hr_step *step) {
         return step->op->run(sample);
     }
     HR_TRY(place_outputs(turn, step));
+    if (hr_sample_is_hollow(sample)) {
+        return HR_OK;
+    }
     /* What one step uses as scratch, the next finds in the cache. */
     hr_arena_mark mark = hr_arena_tell(sample->scratch);
     hr_status status = step->op->run(sample);

@@ -245,6 +245,28 @@ static hr_status add_output(hr_program *program, hr_graph_output output) {
     return HR_OK;
 }
 
+static bool reads_from(const hr_step *step, const hr_step *producer) {
+    for (int i = 0; i < step->operand_count; i++) {
+        if (step->operands[i].value->producer == producer) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where it notes a fault, the sample has no other value in that stage. */
+static hr_status check_note_taker(const hr_program *program, const hr_step *taker) {
+    bool is_last = true;
+    for (int i = 0; i < program->step_count; i++) {
+        const hr_step *step = &program->steps[i];
+        is_last &= step->stage <= taker->stage && !reads_from(step, taker);
+    }
+    for (int i = 0; i < program->output_count; i++) {
+        is_last &= program->outputs[i].value->producer == taker;
+    }
+    return is_last ? HR_OK : hr_fail(HR_INVALID, "it must come last, and give all the outputs");
+}
+
 static uint64_t derive_key(int64_t own_seed, int64_t seed, uint64_t identity) {
     if (own_seed >= 0) {
         return hr_mix(own_seed, OWN_SEED_IDENTITY);
@@ -297,6 +319,12 @@ hr_status hr_program_compile(const hr_graph *graph, const hr_pipeline_options *o
     HR_TRY(hr_pacing_choose(program));
     for (int i = 0; i < graph->output_count; i++) {
         HR_TRY(add_output(program, graph->outputs[i]));
+    }
+    for (int i = 0; i < program->step_count; i++) {
+        const hr_step *step = &program->steps[i];
+        if (step->op->note_fault) {
+            HR_TRY(hr_node_blame(step->node, check_note_taker(program, step)));
+        }
     }
     if (!(options->disabled_rewrites & HR_REWRITE_EXPRESSIONS)) {
         HR_TRY(hr_fuse_expressions(program));

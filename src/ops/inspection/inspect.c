@@ -117,7 +117,7 @@ static hr_status inspect_signal(hr_sample *sample, record *found) {
     const hr_tensor *signal = sample->inputs[DATA_INPUT];
     float rate = ((const inspect_args *)sample->args)->sample_rate;
     found->channels = hr_shape_volume(signal->shape, 1, signal->spec.ndim);
-    found->sample_rate = (int64_t)rate;
+    found->sample_rate = (int64_t)HR_CLAMP((double)rate, 0, INT32_MAX);
     found->seconds = (double)signal->shape[0] / rate;
     return HR_OK;
 }
