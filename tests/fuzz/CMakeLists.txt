@@ -6,7 +6,8 @@ target_link_libraries(fuzz_targets PUBLIC headrace_objects)
 # The coverage of the targets themselves would only distract libFuzzer.
 target_compile_options(fuzz_targets PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 # For scratch.c and arenas.c.
-foreach(function folder_open file_open file_open_container remote_open arena_allocate pool_acquire)
+foreach(function folder_open file_open file_open_container remote_open arena_allocate pool_acquire
+                 allowance_find)
   target_link_options(fuzz_targets INTERFACE -Wl,--wrap=hr_${function})
 endforeach()
 
@@ -25,4 +26,7 @@ if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
   list(FILTER loops INCLUDE REGEX "/src/kernels/")
   set_property(SOURCE ${loops} DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY COMPILE_OPTIONS
                -fno-sanitize=fuzzer-no-link,null,alignment,object-size,pointer-overflow)
+  # RapidJSON 1.1 compares an offset from a null pointer, to find that its stack is still empty.
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/io/json_parser.cpp DIRECTORY ${PROJECT_SOURCE_DIR}
+               APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()

@@ -78,6 +78,9 @@ def fuzz(programs, target, seconds):
         "malloc_limit_mb": 2**31 - 1,
         "artifact_prefix": f"{folder}/",
         "print_final_stats": 1,
+        "entropic": 0,  # with so many edges, its bookkeeping would take most of the time
+        "mutate_depth": 3,
+        "print_funcs": 0,
     }
     command = [programs / "fuzzer", f"--target={target}", folder / "corpus", folder / "seeds"]
     command += [f"-{name}={value}" for name, value in options.items()]

@@ -6,6 +6,7 @@
 #include "values.h"
 
 #define ATTEMPTS 8
+#define MOST_CHANNELS 4
 
 typedef void edit(scene *changed);
 
@@ -193,11 +194,30 @@ static void change_shape(scene *changed) {
     scene_node *source = draw_node(changed, true);
     if (source && source->spec.ndim > 0) {
         int axis = draw(source->spec.ndim);
-        int64_t extent = draw_extent();
+        int64_t extent = draw(4) ? draw(6) : draw(70);
         int only = draw(2) ? draw(changed->options.batch_size) : -1;
         for (int i = 0; i < MOST_SAMPLES; i++) {
             source->samples[i].shape[axis] =
                 only < 0 || only == i ? extent : source->samples[i].shape[axis];
+        }
+    }
+}
+
+/* A sample with no elements costs nothing to send, however long its other axes are. */
+static void make_hollow(scene *changed) {
+    static const int64_t extents[] = {1, 1 << 30, INT32_MAX, (int64_t)1 << 31, (int64_t)1 << 32};
+    scene_node *source = draw_node(changed, true);
+    if (source && source->spec.ndim > 0) {
+        int long_axis = draw(source->spec.ndim);
+        int empty_axis = draw(source->spec.ndim);
+        int64_t extent = DRAW_FROM(extents);
+        for (int i = 0, count = draw(2) ? 1 : MOST_SAMPLES; i < count; i++) {
+            int64_t *shape = source->samples[i].shape;
+            for (int axis = 0; axis < source->spec.ndim; axis++) {
+                shape[axis] = shape[axis] > MOST_CHANNELS ? 1 : shape[axis]; /* within the limit */
+            }
+            shape[long_axis] = extent;
+            shape[empty_axis] = 0;
         }
     }
 }
@@ -289,10 +309,10 @@ static size_t apply(edit *const *edits, int count, uint8_t *bytes, size_t size, 
 /* An edit that is listed more often is drawn more often. */
 static size_t mutate_operators(uint8_t *bytes, size_t size, size_t capacity) {
     static edit *const edits[] = {
-        set_argument,  set_argument,     set_argument,    set_argument,   set_argument,
-        set_argument,  drop_argument,    feed_argument,   change_input,   change_spec,
-        change_shape,  change_shape,     change_shape,    change_values,  change_values,
-        change_values, replace_operator, append_operator, change_options,
+        set_argument,  set_argument,  set_argument,     set_argument,    set_argument,
+        set_argument,  drop_argument, feed_argument,    change_input,    change_spec,
+        change_shape,  change_shape,  make_hollow,      make_hollow,     change_values,
+        change_values, change_values, replace_operator, append_operator, change_options,
     };
     return apply(edits, HR_COUNT(edits), bytes, size, capacity);
 }

@@ -10,7 +10,7 @@
 enum {
     CAPACITY = 1 << 16,
     SECONDS_FOR_AN_INPUT = 60,
-    MUTATIONS_IN_A_ROW = 3,
+    MUTATIONS_IN_A_ROW = 6,
     LONGEST_RUN = 16,
     FIRST_SEED = 4, /* among the arguments */
 };
@@ -86,9 +86,11 @@ int main(int argc, char **argv) {
     long sound = 0;
     while (done < mutations) {
         size_t size = read_input(argv[FIRST_SEED + draw(argc - FIRST_SEED)]);
-        for (int i = 0; i < MUTATIONS_IN_A_ROW && done < mutations; i++, done++) {
+        bool is_sound = true;
+        for (int i = 0; i < MUTATIONS_IN_A_ROW && is_sound && done < mutations; i++, done++) {
             size = target->mutate(input, size, CAPACITY);
-            sound += run_input(target, size, latest);
+            is_sound = run_input(target, size, latest);
+            sound += is_sound;
         }
     }
     printf("%d seeds, and %ld mutations of which %ld were sound\n", argc - FIRST_SEED, done, sound);

@@ -16,10 +16,11 @@ int64_t draw_integer(void) {
         INT8_MAX,      UINT8_MAX,        INT16_MAX,        INT32_MAX,     INT32_MIN + 1, UINT32_MAX,
         INT32_MAX / 2, (int64_t)1 << 35, (int64_t)1 << 62, INT64_MAX - 1, INT64_MIN + 1,
     };
-    switch (draw(4)) {
+    switch (draw(5)) {
     case 0:
-        return DRAW_FROM(edges) + draw(3) - 1;
     case 1:
+        return DRAW_FROM(edges) + (draw(3) - 1);
+    case 2:
         return draw(80) - 16;
     default:
         return draw(7) - 2;
@@ -29,23 +30,15 @@ int64_t draw_integer(void) {
 double draw_float(void) {
     static const double edges[] = {0,   FLT_TRUE_MIN, FLT_MIN, 1e-20,   1e-7,     1e5,
                                    3e9, 1e19,         1e30,    FLT_MAX, INFINITY, NAN};
-    switch (draw(4)) {
+    switch (draw(5)) {
     case 0:
-        return draw(2) ? DRAW_FROM(edges) : -DRAW_FROM(edges);
     case 1:
+        return draw(3) ? DRAW_FROM(edges) : -DRAW_FROM(edges);
+    case 2:
         return (double)draw_integer();
     default:
         return draw(25) / 8.0 - 1;
     }
-}
-
-/* The long ones are for samples that another axis makes empty. */
-int64_t draw_extent(void) {
-    static const int64_t long_ones[] = {1000, INT32_MAX, (int64_t)1 << 32};
-    if (draw(20) == 0) {
-        return DRAW_FROM(long_ones);
-    }
-    return draw(4) ? draw(6) : draw(70);
 }
 
 hr_dtype draw_dtype(void) {
@@ -164,6 +157,9 @@ void draw_constant(hr_arena *memory, const hr_arg_info *row, hr_arg *arg) {
         } else {
             ints[i] = keeps && earlier.ints ? earlier.ints[i] : draw_integer_for(row);
         }
+    }
+    for (size_t i = draw(3) ? count : 1; i < count; i++) { /* one value for all axes */
+        memcpy((int64_t *)values + i, values, sizeof(int64_t));
     }
     *arg = (hr_arg){row->name, count, ints, floats, texts, .per_sample = false};
 }

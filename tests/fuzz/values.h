@@ -6,7 +6,6 @@
 
 int64_t draw_integer(void);
 double draw_float(void);
-int64_t draw_extent(void);
 hr_dtype draw_dtype(void);
 const char *draw_layout(void);
 
