@@ -141,6 +141,17 @@ def test_a_doubtful_number_is_not_guessed(folder):
     assert batch["score"] == ["0,5", "2", "1.640"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_text_among_json_numbers_is_pointed_out(folder):
+    scores = [0.5, "n/a", 2]
+    path = folder / "list.json"
+    path.write_text(json.dumps([{"image": "in/000.png", "score": score} for score in scores]))
+    with pytest.warns(Warning, match="'n/a' is no plain number"):
+        len(small_loader(Manifest(path)))
+    (batch,) = small_loader(Manifest(path, text=["score"]), train=False)
+    assert batch["score"] == scores
+
+
 def test_text_files_mix_with_other_text(folder):
     items = Items(4, lambda n: (picture(n), f"picture {n} ☃"))
     batches = list(small_loader(Mixture([SideFiles(folder), items], [1, 1])))

@@ -161,6 +161,16 @@ def _field_for(values: Sequence[Any], is_complete: bool, is_file: bool) -> Field
     return Numbers(np.dtype(np.int64), shape, is_ragged=bool(shape)) if fits else Object()
 
 
+def _warn_of_stray_text(name: str, values: Sequence[Any]) -> None:
+    """Such as "n/a" among JSON's numbers."""
+    texts = [value for value in values if isinstance(value, str)]
+    if 0 < len(texts) < sum(isinstance(value, (int, float)) for value in values):
+        warn(
+            f"column {name!r} is read as a list, as {texts[0]!r} is no plain number: correct that, "
+            f"or give text=[{name!r}]"
+        )
+
+
 class ManifestFile:
     def __init__(
         self,
@@ -184,6 +194,8 @@ class ManifestFile:
         for name in columns or names:
             values = [row[name] for row in sound if row.get(name) is not None]
             is_file = _holds_files(values) if files is None else name in files
+            if not is_file and name not in as_text:
+                _warn_of_stray_text(name, values)
             self._fields[name] = _field_for(values, len(values) == len(sound), is_file)
 
     def _located(self, name: Any) -> Any:

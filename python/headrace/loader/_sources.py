@@ -123,7 +123,8 @@ class Manifest(Source):
         The columns that hold a path or a list of paths. By default, those whose text mostly ends
         like an image, a sound or a video, and is no URL.
     text : list of str
-        Columns of a CSV file that stay text, even if all their cells look like numbers.
+        Columns of a CSV file that stay text, even if all their cells look like numbers; and
+        those of a JSON file that may mix text with numbers.
     encoding : str
         By default UTF-8, or UTF-16 with its mark. Excel's plain "CSV" is often "cp1252".
     label_column : str
