@@ -60,6 +60,7 @@ static bool is_refused(const void *caller) {
 
 static void on_crash(int number) {
     void *frames[3]; /* this one, the signal's return, and the code at fault */
+    // NOLINTNEXTLINE(bugprone-signal-handler): safe once plan_create() has made its first call
     int depth = backtrace(frames, HR_COUNT(frames));
     if (has_refused_library && !is_own(frames[depth - 1])) {
         _exit(LIBRARY_CRASHED);

@@ -13,6 +13,7 @@ import pytest
 
 import headrace
 from headrace import Pipeline, fn, types
+from headrace._conditionals import convert
 from support import audio, calls, coco, containers, databases, images, reading, videos, web
 
 SCENARIOS = {}
@@ -171,6 +172,14 @@ def later_stage(setting):
     files = setting.read({"0.jpg": setting.jpeg(), "1.jpg": b"no image", "2.jpg": setting.jpeg()})
     mixed = fn.permute_batch(files, indices=[0, 1])
     return [fn.decoders.image(mixed, device=setting.decoder) * 2 + 1]
+
+
+@scenario("cpu", "gpu", batch_size=3)
+def branches(setting):
+    def choose(numbers):
+        return numbers * 2 if fn.random.coin_flip(dtype=types.BOOL) else -numbers
+
+    return [convert(choose)(fn.random.uniform(shape=[5], device=setting.device))]
 
 
 @scenario(over=containers.FORMATS)
