@@ -1,13 +1,21 @@
 # Each tests/c/test_*.c is one program.
 file(GLOB test_sources CONFIGURE_DEPENDS c/test_*.c)
 add_custom_target(c_tests)
+add_custom_target(threaded_tests) # the only ones in which ThreadSanitizer can find anything
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE headrace_objects)
-  add_dependencies(c_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS c)
+  file(STRINGS ${source} starts_threads REGEX "pthread_create|hr_pipeline_|\"graphs.h\"")
+  set(groups c_tests)
+  if(starts_threads)
+    list(APPEND groups threaded_tests)
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS "${groups}")
+  foreach(group IN LISTS groups)
+    add_dependencies(${group} ${name})
+  endforeach()
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it needs a GPU, and has none
 endforeach()
 

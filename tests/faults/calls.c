@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -91,6 +92,20 @@ WRAPPER(int, munmap, (void *at, size_t size)) {
     return real_munmap(at, size);
 }
 
+typedef struct thread_work {
+    void *(*body)(void *);
+    void *input;
+} thread_work;
+
+static void *run_watched(void *allocated) {
+    thread_work work = *(thread_work *)allocated;
+    free(allocated);
+    sparing--;
+    void *result = work.body(work.input);
+    sparing++;
+    return result;
+}
+
 /* The C library keeps a thread's own memory for the next one. */
 WRAPPER(int, pthread_create,
         (pthread_t * thread, const pthread_attr_t *settings, void *(*body)(void *), void *input)) {
@@ -98,10 +113,17 @@ WRAPPER(int, pthread_create,
         return errno;
     }
     sparing++;
-    int error = real_pthread_create(thread, settings, body, input);
+    thread_work *work = malloc(sizeof *work);
+    if (!work) {
+        complain("there is no memory for a thread");
+    }
+    *work = (thread_work){body, input};
+    if (real_pthread_create(thread, settings, run_watched, work) != 0) {
+        complain("a thread cannot be started");
+    }
     sparing--;
-    threads += error == 0;
-    return error;
+    threads++;
+    return 0;
 }
 
 static int note_thread_end(int error) {

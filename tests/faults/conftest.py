@@ -33,6 +33,7 @@ def fail_in_turn(tmp_path, monkeypatch, request):
     web.isolate(monkeypatch, tmp_path)
     # Each point has a forked process, which a real GPU would refuse.
     monkeypatch.setenv("LD_LIBRARY_PATH", str(build / "emulator"), prepend=":")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # the program counts them itself
 
     def run(pipeline, options):
         pipeline.serialize(filename=tmp_path / "pipeline")

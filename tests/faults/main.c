@@ -135,26 +135,29 @@ static void require_none(int count, const char *what) {
     }
 }
 
-static void *script_main(void *unused) {
+static void *run_checks(void *unused) {
     run_script(&given, &found->right);
     return unused;
 }
 
-/* So that its stacks are the same, whoever calls this. */
-static void run_on_own_thread(void) {
+static void *record(void *unused) {
+    record_answers(&given, &found->right);
+    return unused;
+}
+
+/* Its stacks are then the same, whoever calls this. */
+static void run_on_own_thread(void *(*body)(void *)) {
     pthread_t thread;
-    sparing++;
-    if (pthread_create(&thread, NULL, script_main, NULL) != 0 || pthread_join(thread, NULL) != 0) {
+    if (pthread_create(&thread, NULL, body, NULL) != 0 || pthread_join(thread, NULL) != 0) {
         complain("cannot run the script's thread");
     }
-    sparing--;
 }
 
 static void run_and_count(void) {
     int descriptors = live_descriptors();
     int mappings = live_mappings();
     watch_heap(options.is_own_heap);
-    run_on_own_thread();
+    run_on_own_thread(run_checks);
     /* The thread of transfers may be left to end alone. */
     for (int i = 0; has_detached_thread() && i < LINGER_MS && live_allocations() > 0; i++) {
         usleep(1000);
@@ -169,13 +172,9 @@ static void run_and_count(void) {
     require_none(live_gpu_resources(), "GPU resources");
 }
 
-static void record(void) {
-    record_answers(&given, &found->right);
-}
-
 static void record_first_use(void) {
     watch_heap(options.is_own_heap);
-    record();
+    run_on_own_thread(record);
     found->lasting_allocations = live_allocations();
 }
 
@@ -185,7 +184,6 @@ static void survey(void) {
 }
 
 static bool passes_in_child(void (*work)(void), failure_point point) {
-    plan_begin(NO_FAILURE);
     if (options.folder_to_empty) {
         ftw(options.folder_to_empty, remove_file, WALK_DESCRIPTORS);
     }
@@ -228,7 +226,6 @@ static void try_point(failure_point point) {
 /* The file has a byte for each hash, and is mostly holes. */
 static bool is_new_stack(uint64_t hash) {
     static int file = -1;
-    plan_begin(NO_FAILURE);
     file = file < 0 ? open(options.stacks, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE) : file;
     off_t place = (off_t)(hash % STACK_HASHES);
     bool is_listed = false;
@@ -266,7 +263,7 @@ int main(int count, char **words) {
     watch_driver();
     plan_create();
     if (!options.is_first_use) {
-        record();
+        run_on_own_thread(record);
     }
     if ((options.is_first_use && !passes_in_child(record_first_use, NO_FAILURE)) ||
         !passes_in_child(survey, NO_FAILURE)) {

@@ -46,7 +46,7 @@ static struct survey {
     uint64_t stacks[CALL_KINDS][MOST_CALLS];
 } *survey;
 
-_Thread_local int sparing;
+_Thread_local int sparing = 1;
 
 void *allocate_shared(size_t size) {
     void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -48,7 +48,8 @@ const char *kind_name(call_kind kind);
 bool names_the_cause(const char *message);
 void print_failed_call(void);
 
-/* While this is positive, the thread's allocations are neither failed nor counted. */
+/* While this is positive, the thread's calls are neither failed nor counted. It is so at first,
+ * when a sanitizer makes its own, and always on the main thread. */
 extern _Thread_local int sparing;
 
 /* heap.c. With `own_only`, it passes over the allocations of shared libraries. */
