@@ -19,6 +19,7 @@ typedef struct trial {
 static hr_arena scratch;
 
 static int below(trial *test, int limit) {
+    CHECK(limit > 0);
     return (int)hr_rng_below(&test->rng, limit);
 }
 

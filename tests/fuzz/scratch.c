@@ -82,7 +82,8 @@ bool write_scratch_file(const char *name, hr_bytes contents) {
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - name), name);
         mkdir(folder, S_IRWXU);
     }
-    int file = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    unlink(name); /* some file systems write a truncated file through to the disk */
+    int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0) {
         return false;
     }

@@ -32,6 +32,7 @@ size_t mutate_bytes(uint8_t *bytes, size_t size, size_t capacity);
 extern hr_rng mutation_rng;
 
 static inline int draw(int limit) {
+    CHECK(limit > 0);
     return (int)hr_rng_below(&mutation_rng, limit);
 }
 
