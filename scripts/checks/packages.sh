@@ -161,6 +161,8 @@ step_easybuild() {
     scripts/setup lmod
     packaging/build-sdist
     install_afresh python -r tests/install/easybuild.txt
+    scripts/conda-env build/envs/cuobjdump tests/install/cuobjdump.yml
+    export PATH=$PATH:$PWD/build/envs/cuobjdump/bin
     local easyconfig=$(echo "$PWD"/dist/easybuild/*.eb) site=$OUTSIDE/easybuild
     sed -i "s/# ('TensorFlow'/('TensorFlow'/" "$easyconfig"
     python tests/install/stand_in_modules.py "$easyconfig" "$site/modules/all"
