@@ -105,7 +105,8 @@ step_sdist() {
     install_afresh python -r scripts/requirements/build.txt cloudpickle numpy pillow tqdm
     CC=clang CXX=clang++ CFLAGS="${CFLAGS:-} -frecord-gcc-switches" \
         CMAKE_ARGS="-DHEADRACE_CUDA=OFF -DHEADRACE_WERROR=ON" \
-        offline pip install --quiet --no-index --no-build-isolation dist/headrace-*.tar.gz
+        offline pip install --quiet --no-index --no-build-isolation dist/headrace-*.tar.gz \
+        -C install.strip=false # which would remove the record of the flags
     readelf --string-dump .GCC.command.line "$WORK"/venv/lib/*/site-packages/headrace/libheadrace.so |
         grep -c clang > /dev/null || fail "CC or CFLAGS was not honoured"
     try_installed
