@@ -10,3 +10,10 @@ set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSR
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+
+# In QEMU 7.2, converting a POWER vector to integers spoils the lanes beside a NaN. This keeps the
+# compiler from converting the NaNs whose results it will discard.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL ppc64le)
+  set_source_files_properties(${CMAKE_SOURCE_DIR}/src/kernels/math/elementwise.c
+                              PROPERTIES COMPILE_OPTIONS -ftrapping-math)
+endif()
