@@ -75,5 +75,6 @@ nav:
       - Figures: performance.md
       - jpeg-index.md
   - limits.md
+  - reliability.md
   - compatibility.md
   - reference/index.md
