@@ -11,8 +11,6 @@ from collections import OrderedDict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._notices import located, warn
 from ..data_node import DataNode
 from . import patterns
@@ -77,7 +75,8 @@ def _field_for(kind: Any, other: Field, holds_paths: bool) -> Field:
         kind = kind.value_type
     if not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
         return other
-    dtype = np.dtype(kind.to_pandas_dtype())
+    # to_pandas_dtype needs pandas in pyarrow 21.
+    dtype = _pyarrow().array([], kind).to_numpy(zero_copy_only=False).dtype
     return Numbers(dtype, (0, *shape[1:]) if shape else (), is_ragged=0 in shape)
 
 
