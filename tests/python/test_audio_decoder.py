@@ -10,6 +10,7 @@ from support import PerSample, run_op
 from support.audio import RATE, decoded_by_ffmpeg, encode, needs_ffmpeg, voice, wav_bytes
 
 LOSSY = 2e-4  # between two decoders of one stream
+ROUNDING = 1e-6  # the library may be of another release than the command
 
 # A name, FFmpeg's options, the channels, and how near FFmpeg's own decoding ours must be.
 FILES = [
@@ -33,10 +34,10 @@ FILES = [
     ("constant.mp3", "", 1, LOSSY),
     ("variable.mp3", "-q:a 4", 2, LOSSY),
     ("piped.mp3", "-q:a 4 -f mp3 pipe:", 1, LOSSY),
-    ("aac.m4a", "", 2, 0),
+    ("aac.m4a", "", 2, ROUNDING),
     ("alac.m4a", "-c:a alac", 2, 0),
-    ("adts.aac", "", 1, 0),
-    ("opus.webm", "-c:a libopus", 1, 0),
+    ("adts.aac", "", 1, ROUNDING),
+    ("opus.webm", "-c:a libopus", 1, ROUNDING),
     ("flac_named.wav", "-f flac", 1, 0),
 ]
 

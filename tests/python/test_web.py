@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -263,6 +264,11 @@ def test_a_stream_resumes_with_a_new_signature(server, files, tmp_path):
     assert containers.next_labels(resumed, 4) == [2, 3, 4, 5]
 
 
+@pytest.mark.skipif(
+    Path(sys.base_prefix, "lib/libcurl.so.4").exists()
+    and Path(sys.base_prefix, "conda-meta").exists(),
+    reason="conda's Python finds its own libcurl first",
+)
 def test_without_libcurl_the_message_says_what_to_install(server, monkeypatch, tmp_path):
     for name in ["libcurl.so.4", "libcurl-gnutls.so.4"]:
         (tmp_path / name).touch()
