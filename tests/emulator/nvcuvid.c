@@ -26,7 +26,7 @@ typedef struct decoder {
     CUVIDDECODECREATEINFO settings;
     unsigned pitch;
     bool is_damaged;
-    uint8_t surface[];
+    _Alignas(uint16_t) uint8_t surface[];
 } decoder;
 
 tcuvidCreateVideoParser cuvidCreateVideoParser;
