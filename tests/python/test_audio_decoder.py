@@ -37,7 +37,7 @@ FILES = [
     ("aac.m4a", "", 2, ROUNDING),
     ("alac.m4a", "-c:a alac", 2, 0),
     ("adts.aac", "", 1, ROUNDING),
-    ("opus.webm", "-c:a libopus", 1, ROUNDING),
+    ("opus.webm", "-c:a libopus -ar 48000", 1, ROUNDING),  # releases trim other rates differently
     ("flac_named.wav", "-f flac", 1, 0),
 ]
 

@@ -16,6 +16,7 @@ from PIL import Image
 import headrace
 from headrace import fn, types
 from support.pipelines import make_pipeline
+from support.sanitizers import unsanitized
 
 COLOR = (90, 90, 160)
 HOSTILE = [
@@ -116,7 +117,7 @@ def test_notebooks_and_fed_inputs():
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_hostile_names_stay_text_in_a_browser(tmp_path, monkeypatch):
+def test_hostile_names_stay_text_in_a_browser(tmp_path):
     (tmp_path / "d/a").mkdir(parents=True)
     for name in HOSTILE:
         Image.new("RGB", (300, 300), COLOR).save(tmp_path / f"d/a/{name}.jpg")
@@ -130,8 +131,9 @@ def test_hostile_names_stay_text_in_a_browser(tmp_path, monkeypatch):
     options = "--headless --no-sandbox --disable-gpu --disable-background-networking --dump-dom"
     browser = ["chromium", *options.split(), "--screenshot=p.png", "--window-size=1000,1600"]
     browser += [f"--user-data-dir={tmp_path}/profile", (tmp_path / "p.html").as_uri()]
-    monkeypatch.delenv("LD_PRELOAD", raising=False)  # Chromium spins under a sanitizer
-    dom = subprocess.run(browser, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    dom = subprocess.run(
+        browser, cwd=tmp_path, env=unsanitized(), capture_output=True, text=True, check=True
+    ).stdout
     assert "&lt;img src=x onerror=alert(1)&gt;.jpg" in dom
     assert "caf\\xe9\\x1b\\u202e.jpg" in dom
     assert "<script" not in dom

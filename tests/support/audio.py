@@ -9,6 +9,8 @@ import wave
 import numpy as np
 import pytest
 
+from support.sanitizers import unsanitized
+
 RATE = 16000
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg command")
@@ -32,7 +34,9 @@ def wav_bytes(signal, rate=RATE):
 
 def _ffmpeg(*arguments, given=None):
     command = ["ffmpeg", "-v", "error", "-y", *map(str, arguments)]
-    return subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run(
+        command, input=given, stdout=subprocess.PIPE, env=unsanitized(), check=True
+    ).stdout
 
 
 def encode(path, signal, options="", rate=RATE):

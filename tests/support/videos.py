@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from headrace import Pipeline, fn
+from support.sanitizers import unsanitized
 
 FRAMES = 40
 RATE = 10
@@ -66,7 +67,7 @@ def ffmpeg(options, given, output_name, input_options=""):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "input").write_bytes(given)
         command = f"ffmpeg -v error {input_options} -i input -threads 1 {options} {output_name}"
-        subprocess.run(command.split(), cwd=folder, check=True)
+        subprocess.run(command.split(), cwd=folder, env=unsanitized(), check=True)
         made = Path(folder, output_name).read_bytes()
     if cache:
         Path(cache, key).write_bytes(made)
