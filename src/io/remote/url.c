@@ -29,8 +29,12 @@ bool hr_url_is_web(const char *url) {
     return hr_url_is_https(url) || has_scheme(url, "http://");
 }
 
+size_t hr_url_length_before_query(const char *url) {
+    return strcspn(url, hr_url_is_web(url) ? "?" : "");
+}
+
 size_t hr_url_folder_length(const char *url) {
-    const char *last_slash = memrchr(url, '/', strcspn(url, hr_url_is_web(url) ? "?" : ""));
+    const char *last_slash = memrchr(url, '/', hr_url_length_before_query(url));
     return last_slash ? (size_t)(last_slash - url) + 1 : 0;
 }
 

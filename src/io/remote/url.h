@@ -17,6 +17,9 @@ bool hr_url_is_s3(const char *url);
 bool hr_url_is_https(const char *url);
 bool hr_url_is_web(const char *url); /* http:// or https:// */
 
+/* Only a web address has a query: in a path or an S3 key, "?" is part of a name. */
+size_t hr_url_length_before_query(const char *url);
+
 /* The length of a URL's or a path's folder with its last slash, or 0. A query may hold slashes. */
 size_t hr_url_folder_length(const char *url);
 

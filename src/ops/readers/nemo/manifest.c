@@ -66,8 +66,9 @@ static hr_status add_path(const manifest_parser *parser, const char *path) {
 /* Takes a file's name without its folder or query, so that the data may move or be signed anew. */
 static void add_to_fingerprint(hr_manifest *manifest, const char *path, const hr_json_value *text,
                                const hr_utterance *utterance) {
-    const char *name = path + hr_url_folder_length(path);
-    size_t name_length = strcspn(name, hr_url_is_web(path) ? "?" : "");
+    size_t folder_length = hr_url_folder_length(path);
+    const char *name = path + folder_length;
+    size_t name_length = hr_url_length_before_query(path) - folder_length;
     const double times[] = {utterance->offset, utterance->duration};
     manifest->fingerprint = hr_digest(name, name_length, manifest->fingerprint);
     manifest->fingerprint = hr_digest(text->text, text->count, manifest->fingerprint);
