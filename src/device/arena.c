@@ -33,10 +33,24 @@ static hr_status add_block(hr_arena *arena, size_t size) {
     return HR_OK;
 }
 
+static void *allocate_alone(hr_arena *arena, size_t size) {
+    hr_block *block = NULL;
+    if (hr_pool_acquire(arena->pool, size, arena->stream, &block) != HR_OK) {
+        return NULL;
+    }
+    block->used = size;
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block->data;
+}
+
 void *hr_arena_allocate(hr_arena *arena, size_t size) {
     if (size > SIZE_MAX / 4) {
         hr_set_message("%zu bytes cannot be allocated", size);
         return NULL;
+    }
+    if (hr_pool_is_exact(arena->pool)) {
+        return allocate_alone(arena, size);
     }
     size = HR_ROUND_UP(size, HR_MEMORY_SLACK);
     bool fits = arena->blocks && arena->blocks->size - arena->blocks->used >= size;
@@ -93,7 +107,7 @@ static void empty(hr_arena *arena, uint64_t resets) {
 
 void hr_arena_reset(hr_arena *arena) {
     arena->resets++;
-    empty(arena, SPARE_RESETS);
+    empty(arena, hr_pool_is_exact(arena->pool) ? 0 : SPARE_RESETS);
 }
 
 void hr_arena_release(hr_arena *arena) {

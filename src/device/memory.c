@@ -28,6 +28,7 @@ struct hr_pool {
     atomic_int_fast64_t bytes; /* of all that it has allocated */
     uint64_t clock;
     bool closed;
+    bool is_exact;
 };
 
 hr_status hr_pool_create(hr_memory_kind kind, hr_gpu *gpu, hr_pool **pool) {
@@ -36,7 +37,12 @@ hr_status hr_pool_create(hr_memory_kind kind, hr_gpu *gpu, hr_pool **pool) {
         return hr_fail_no_memory();
     }
     **pool = (hr_pool){.kind = kind, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
+    (*pool)->is_exact = kind == HR_MEMORY_GPU && getenv("HEADRACE_EXACT_GPU_MEMORY");
     return HR_OK;
+}
+
+bool hr_pool_is_exact(const hr_pool *pool) {
+    return pool->is_exact;
 }
 
 int64_t hr_pool_bytes(const hr_pool *pool) {
@@ -215,7 +221,8 @@ static hr_status new_block(hr_pool *pool, size_t size, hr_block **block) {
     if (!made) {
         return hr_fail_no_memory();
     }
-    hr_status status = cut_block(pool, size, made) ? HR_OK : allocate_block(pool, size, made);
+    bool is_cut = !pool->is_exact && cut_block(pool, size, made);
+    hr_status status = is_cut ? HR_OK : allocate_block(pool, size, made);
     if (status != HR_OK) {
         free(made);
         return status;
@@ -277,6 +284,15 @@ hr_block *hr_block_take_best(hr_block **list, size_t least, size_t most) {
     return block;
 }
 
+/* Kernels load the slack and discard it, so only that counts as written. */
+static hr_status clear_slack(hr_block *block, hr_stream stream) {
+    static const char zeros[HR_MEMORY_SLACK];
+    HR_TRY(hr_gpu_enter(block->pool->gpu));
+    hr_status status = HR_CU(copy, block->data + block->size, zeros, sizeof zeros, stream);
+    hr_gpu_leave();
+    return status;
+}
+
 static hr_status wait_for_fences(hr_block *block, hr_stream stream) {
     HR_TRY(hr_gpu_enter(block->pool->gpu));
     hr_status status = HR_OK;
@@ -290,19 +306,30 @@ static hr_status wait_for_fences(hr_block *block, hr_stream stream) {
     return status;
 }
 
-hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block **block) {
+static hr_status find_block(hr_pool *pool, size_t size, hr_block **block) {
+    if (pool->is_exact) {
+        return new_block(pool, size, block);
+    }
     size_t rounded = size_class(size);
     pthread_mutex_lock(&pool->lock);
-    hr_block *found = hr_block_take_best(&pool->idle, size, 2 * rounded);
+    *block = hr_block_take_best(&pool->idle, size, 2 * rounded);
     pthread_mutex_unlock(&pool->lock);
-    if (!found) {
-        HR_TRY(new_block(pool, rounded, &found));
-    }
+    return *block ? HR_OK : new_block(pool, rounded, block);
+}
+
+hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block **block) {
+    hr_block *found = NULL;
+    HR_TRY(find_block(pool, size, &found));
     pthread_mutex_lock(&pool->lock);
     pool->blocks_in_use++;
     pthread_mutex_unlock(&pool->lock);
 
-    hr_status status = found->fences ? wait_for_fences(found, stream) : HR_OK;
+    hr_status status = HR_OK;
+    if (pool->is_exact) {
+        status = clear_slack(found, stream);
+    } else if (found->fences) {
+        status = wait_for_fences(found, stream);
+    }
     if (status != HR_OK) {
         hr_block_release(found);
         return status;
@@ -361,7 +388,7 @@ void hr_pool_tick(hr_pool *pool) {
     pthread_mutex_lock(&pool->lock);
     pool->clock++;
     pthread_mutex_unlock(&pool->lock);
-    free_idle(pool, IDLE_TICKS, false);
+    free_idle(pool, pool->is_exact ? 0 : IDLE_TICKS, false);
 }
 
 void hr_pool_close(hr_pool *pool) {

@@ -54,6 +54,10 @@ void hr_pool_trim(hr_pool *pool);
 /* In use, idle and reserved. NULL has none. */
 int64_t hr_pool_bytes(const hr_pool *pool);
 
+/* Under HEADRACE_EXACT_GPU_MEMORY, each piece of GPU memory is a new allocation of just its size.
+ * compute-sanitizer then sees overruns and stale reads that pooling would hide. */
+bool hr_pool_is_exact(const hr_pool *pool);
+
 hr_memory_kind hr_pool_kind(const hr_pool *pool);
 hr_gpu *hr_pool_gpu(const hr_pool *pool);
 

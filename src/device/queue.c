@@ -112,7 +112,7 @@ static void *allocate(hr_queue *queue, hr_arena *arena, size_t size) {
 
 void hr_queue_lend(hr_queue *queue, void *memory, size_t size) {
     queue->loan = memory;
-    queue->loan_size = size;
+    queue->loan_size = hr_pool_is_exact(queue->scratch.pool) ? 0 : size;
 }
 
 void *hr_queue_scratch(hr_queue *queue, size_t size) {

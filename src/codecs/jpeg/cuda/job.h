@@ -47,10 +47,13 @@
 #define HR_JPEG_SHORT_CODE_BITS 10
 #define HR_JPEG_LONG_LENGTHS (HR_JPEG_MAX_CODE_BITS - HR_JPEG_SHORT_CODE_BITS)
 
+/* Steps for bits that match no code. One is used; the others fill the table's last vector. */
+#define HR_JPEG_NO_CODE_STEPS 8
+
 /* huffman.cuh describes the steps and leaps, of which 0 is none. */
 typedef struct __attribute__((aligned(16))) hr_jpeg_code_table {
     uint16_t short_steps[1 << HR_JPEG_SHORT_CODE_BITS]; /* by the next bits of the stream */
-    uint16_t steps[HR_JPEG_MAX_SYMBOLS + 1];            /* by symbol; the last is for no code */
+    uint16_t steps[HR_JPEG_MAX_SYMBOLS + HR_JPEG_NO_CODE_STEPS]; /* by symbol */
     /* For each longer length: the end of its codes, as 16 bits, and what turns one into a symbol.
      */
     uint32_t long_ends[HR_JPEG_LONG_LENGTHS];

@@ -45,8 +45,8 @@ HR_DEVICE void fill_table(hr_jpeg_code_table *table, bool is_dc, const code_leng
     }
     steps[index] = length <= HR_JPEG_MAX_CODE_BITS ? step_for(is_dc, symbols[index], length) : 0;
     table->steps[index] = steps[index];
-    if (index == 0) {
-        table->steps[HR_JPEG_MAX_SYMBOLS] = step_for(is_dc, 0, NO_CODE_BITS);
+    if (index < HR_JPEG_NO_CODE_STEPS) {
+        table->steps[HR_JPEG_MAX_SYMBOLS + index] = step_for(is_dc, 0, NO_CODE_BITS);
     }
     if (index < HR_JPEG_LONG_LENGTHS) {
         table->long_ends[index] = lengths[HR_JPEG_SHORT_CODE_BITS + index].end;
