@@ -110,6 +110,16 @@ def test_manifests(folder, name):
     np.testing.assert_array_equal(batch["score"], np.float32([0.5, math.nan]), strict=True)
 
 
+@pytest.mark.parametrize(
+    ("number", "dtype"), [(2**24, np.float32), (2**24 + 1, np.float64), (-(2**53) - 1, None)]
+)
+def test_integers_beside_a_gap_are_not_rounded(folder, number, dtype):
+    (folder / "list.csv").write_text(f"image,id\nin/000.png,{number}\nin/001.png,\n")
+    (batch,) = small_loader(Manifest(folder / "list.csv"), train=False)
+    assert int(batch["id"][0]) == number
+    assert getattr(batch["id"], "dtype", None) == dtype
+
+
 def test_wrong_manifests(folder):
     path = folder / "list.csv"
     path.write_bytes(csv_text().encode("cp1252"))

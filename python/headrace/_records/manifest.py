@@ -34,7 +34,9 @@ _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
 _MISSING = ("nan", "na", "n/a", "#n/a", "null")
 _ROWS_PROBED = 1000
-_LARGEST_INTEGER = 2**63 - 1
+# Each type holds the integers up to that one exactly.
+_WHOLE_TYPES = [("int64", 2**63 - 1)]
+_WHOLE_TYPES_WITH_NAN = [("float32", 2**24), ("float64", 2**53)]
 
 
 def _json_row(value: Any) -> Row:
@@ -155,10 +157,13 @@ def _field_for(values: Sequence[Any], is_complete: bool, is_file: bool) -> Field
         kinds = set(map(type, values))
     if not kinds or not kinds <= {int, float} or (shape and not is_complete):
         return Object()
-    if float in kinds or not is_complete:
+    if float in kinds:
         return Numbers(np.dtype(np.float32), shape, is_ragged=bool(shape))
-    fits = max(map(abs, values)) <= _LARGEST_INTEGER
-    return Numbers(np.dtype(np.int64), shape, is_ragged=bool(shape)) if fits else Object()
+    largest = max(map(abs, values))
+    for dtype, most in _WHOLE_TYPES if is_complete else _WHOLE_TYPES_WITH_NAN:
+        if largest <= most:
+            return Numbers(np.dtype(dtype), shape, is_ragged=bool(shape))
+    return Object()
 
 
 def _warn_of_stray_text(name: str, values: Sequence[Any]) -> None:
