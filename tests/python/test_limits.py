@@ -164,7 +164,7 @@ def test_the_limit_on_names_holds_for_the_patterns_of_python():
     headrace.limits(pattern_names=4)
     names = ["s3://b/08-x.t", "s3://b/08-y.t", "s3://b/09-x.t", "s3://b/09-y.t"]
     assert patterns.expand("s3://b/{08..9}-{x,y}.t", "") == names
-    with pytest.raises(ValueError, match=r"6 names, past the limit of 4.*pattern_names"):
+    with pytest.raises(ValueError, match=r"6 names or more, past the limit of 4.*pattern_names"):
         patterns.expand("s3://b/{08..10}-{x,y}.t", "")
 
 

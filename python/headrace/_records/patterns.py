@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import glob
-import math
 import os
-import re
 from collections.abc import Iterable
 from typing import Union
 
-from .. import _limits
+from .. import _native
 
 Path = Union[str, os.PathLike[str]]
 Paths = Union[Path, Iterable[Path]]
-
-_BRACES = re.compile(r"\{(?:(\d+)\.\.(\d+)|([^{}]*,[^{}]*))\}")
 
 
 def is_remote(path: str) -> bool:
@@ -31,32 +27,11 @@ def as_list(paths: Paths) -> list[str]:
     ]
 
 
-def _count_words(braces: re.Match[str]) -> int:
-    first, last, choices = braces.groups()
-    if choices is not None:
-        return choices.count(",") + 1
-    if int(last) < int(first):
-        raise ValueError(f"{braces[0]} must count upwards")
-    return int(last) - int(first) + 1
-
-
-def _words(braces: re.Match[str]) -> list[str]:
-    first, last, choices = braces.groups()
-    if choices is not None:
-        return choices.split(",")
-    return [str(number).zfill(len(first)) for number in range(int(first), int(last) + 1)]
-
-
 def _expand_braces(pattern: str) -> list[str]:
-    groups = list(_BRACES.finditer(pattern))
-    count = math.prod(map(_count_words, groups))
-    _limits.check("pattern_names", count, f"the braces give {count} names")
-    names, done = [""], 0
-    for braces in groups:
-        text, words = pattern[done : braces.start()], _words(braces)
-        names = [name + text + word for name in names for word in words]
-        done = braces.end()
-    return [name + pattern[done:] for name in names]
+    try:
+        return _native.expand_shards(os.fsencode(pattern))
+    except RuntimeError as error:
+        raise ValueError(error) from None
 
 
 def _matches(pattern: str, suffix: str) -> list[str]:
