@@ -14,6 +14,7 @@ from headrace.backend import GetCUDADeviceCount
 HAS_GPU = GetCUDADeviceCount() > 0
 EMULATED = HAS_GPU and hasattr(ctypes.CDLL("libcuda.so.1"), "headrace_emulator")
 GPU = pytest.param("gpu", id="gpu-emulated" if EMULATED else "gpu", marks=pytest.mark.gpu)
+UNDER_TSAN = "libtsan" in os.environ.get("LD_PRELOAD", "")
 
 
 def pytest_report_header():
@@ -32,6 +33,11 @@ def _require_gpu(*, real):
         pytest.fail("HEADRACE_REQUIRE_GPU is set, but there is no real GPU")
     if real or not EMULATED:
         pytest.skip("needs a real GPU" if real else "needs a GPU or the emulator")
+
+
+@pytest.fixture(autouse=UNDER_TSAN)
+def skip_at_a_fork(monkeypatch):
+    monkeypatch.setattr(os, "fork", lambda: pytest.skip("TSan allows a forked child no threads"))
 
 
 @pytest.fixture(params=["cpu", GPU])

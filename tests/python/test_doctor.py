@@ -17,6 +17,7 @@ def nvidia_smi(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
 
     def install(script):
+        monkeypatch.delenv("LD_PRELOAD", raising=False)  # a sanitizer would crash the shell
         (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "nvidia-smi").chmod(0o755)
 
