@@ -1,5 +1,5 @@
 /* The routines of the CPU JPEG decoder, and the digest of its index. */
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "codecs/jpeg/cpu/routines.h"
 #include "codecs/jpeg/markers.h"
 #include "kernels.h"

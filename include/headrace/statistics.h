@@ -67,7 +67,8 @@ typedef struct hr_trace_event {
 /* Starts to record up to `most` events, in place of any earlier ones; 0 ends that. */
 HR_API void hr_pipeline_trace(hr_pipeline *pipeline, int64_t most);
 
-/* Copies up to `room` of the events so far, from the `first` on, and gives their number. */
+/* Copies up to `room` of the events so far, from the `first` on, and gives their number. A forked
+ * child has none. */
 HR_API int64_t hr_pipeline_trace_events(const hr_pipeline *pipeline, int64_t first,
                                         hr_trace_event *events, int64_t room);
 

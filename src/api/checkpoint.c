@@ -4,7 +4,8 @@
 #include "exec/checkpoint.h"
 
 void hr_pipeline_progress(const hr_pipeline *pipeline, hr_run_progress *progress) {
-    *progress = hr_course_progress(&pipeline->program, hr_scheduler_mark(pipeline->scheduler));
+    hr_mark mark = hr_scheduler_mark(hr_pipeline_scheduler_to_ask(pipeline));
+    *progress = hr_course_progress(&pipeline->program, mark);
 }
 
 /* A move to where the pipeline stands keeps what was prefetched, unless that was fed. */

@@ -124,14 +124,25 @@ hr_status hr_pipeline_build(const hr_graph *graph, const hr_pipeline_options *op
     return HR_OK;
 }
 
+bool hr_pipeline_is_inherited(const hr_pipeline *pipeline) {
+    return pipeline->owner != getpid();
+}
+
+hr_scheduler *hr_pipeline_scheduler_to_ask(const hr_pipeline *pipeline) {
+    if (hr_pipeline_is_inherited(pipeline)) {
+        hr_scheduler_break_lock(pipeline->scheduler);
+    }
+    return pipeline->scheduler;
+}
+
 void hr_pipeline_destroy(hr_pipeline *pipeline) {
-    if (pipeline && pipeline->owner == getpid()) {
+    if (pipeline && !hr_pipeline_is_inherited(pipeline)) {
         free_pipeline(pipeline);
     }
 }
 
 hr_status hr_pipeline_check_owner(const hr_pipeline *pipeline) {
-    if (pipeline->owner != getpid()) {
+    if (hr_pipeline_is_inherited(pipeline)) {
         return hr_fail(HR_INVALID,
                        "the pipeline was built before a fork: build one in this process");
     }
@@ -186,7 +197,7 @@ hr_status hr_pipeline_next(hr_pipeline *pipeline, int timeout_ms, hr_batch **out
 }
 
 bool hr_pipeline_bad_sample(const hr_pipeline *pipeline, int64_t index, hr_bad_sample *bad) {
-    return hr_scheduler_bad_sample(pipeline->scheduler, index, bad);
+    return hr_scheduler_bad_sample(hr_pipeline_scheduler_to_ask(pipeline), index, bad);
 }
 
 const char *hr_pipeline_reader_name(const hr_pipeline *pipeline, int index) {
@@ -224,6 +235,6 @@ hr_status hr_pipeline_save_index(hr_pipeline *pipeline) {
 }
 
 const char *hr_pipeline_warning(const hr_pipeline *pipeline, int index) {
-    const hr_array *warnings = &pipeline->program.warnings.texts;
+    const hr_vector *warnings = &pipeline->program.warnings.texts;
     return index >= 0 && index < warnings->count ? hr_texts_at(warnings, index) : NULL;
 }

@@ -11,10 +11,14 @@ struct hr_pipeline {
     hr_program program;
     hr_resources resources;
     hr_scheduler *scheduler;
-    hr_spec *expected;   /* of each output */
-    hr_array checkpoint; /* the latest one's bytes */
+    hr_spec *expected;    /* of each output */
+    hr_vector checkpoint; /* the latest one's bytes */
 };
 
+bool hr_pipeline_is_inherited(const hr_pipeline *pipeline);
 hr_status hr_pipeline_check_owner(const hr_pipeline *pipeline);
+
+/* For the questions that a forked child may still ask. */
+hr_scheduler *hr_pipeline_scheduler_to_ask(const hr_pipeline *pipeline);
 
 #endif

@@ -6,7 +6,7 @@
 
 hr_status hr_shards_expand(const char *pattern, void (*visit)(void *context, const char *path),
                            void *context) {
-    hr_array paths = {0};
+    hr_vector paths = {0};
     hr_status status = hr_braces_expand(pattern, &paths);
     for (int64_t i = 0; status == HR_OK && i < paths.count; i++) {
         visit(context, hr_texts_at(&paths, i));

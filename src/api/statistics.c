@@ -63,10 +63,15 @@ hr_status hr_pipeline_operator_statistics(const hr_pipeline *pipeline, int node,
 }
 
 void hr_pipeline_trace(hr_pipeline *pipeline, int64_t most) {
-    hr_trace_restart(&pipeline->resources.gauges->trace, most);
+    if (!hr_pipeline_is_inherited(pipeline)) {
+        hr_trace_restart(&pipeline->resources.gauges->trace, most);
+    }
 }
 
 int64_t hr_pipeline_trace_events(const hr_pipeline *pipeline, int64_t first, hr_trace_event *events,
                                  int64_t room) {
+    if (hr_pipeline_is_inherited(pipeline)) {
+        return 0; /* a worker may have been adding one at the fork */
+    }
     return hr_trace_copy(&pipeline->resources.gauges->trace, first, events, room);
 }

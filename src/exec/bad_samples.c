@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-hr_status hr_findings_add(hr_array *findings, int sample, int attempt, hr_bad_sample bad) {
+hr_status hr_findings_add(hr_vector *findings, int sample, int attempt, hr_bad_sample bad) {
     size_t source_size = strlen(bad.source) + 1;
     size_t reason_size = strlen(bad.reason) + 1;
     char *text = malloc(source_size + reason_size);
@@ -14,14 +14,14 @@ hr_status hr_findings_add(hr_array *findings, int sample, int attempt, hr_bad_sa
     }
     memcpy(mempcpy(text, bad.source, source_size), bad.reason, reason_size);
     hr_finding finding = {sample, attempt, text, text + source_size};
-    hr_status status = hr_array_append(findings, &finding, 1, sizeof finding);
+    hr_status status = hr_vector_append(findings, &finding, 1, sizeof finding);
     if (status != HR_OK) {
         free(text);
     }
     return status;
 }
 
-void hr_findings_keep_sample(hr_array *findings, int sample) {
+void hr_findings_keep_sample(hr_vector *findings, int sample) {
     hr_finding *all = findings->items;
     int64_t kept = 0;
     for (int64_t i = 0; i < findings->count; i++) {
@@ -34,12 +34,12 @@ void hr_findings_keep_sample(hr_array *findings, int sample) {
     findings->count = kept;
 }
 
-void hr_findings_clear(hr_array *findings) {
+void hr_findings_clear(hr_vector *findings) {
     for (int64_t i = 0; i < findings->count; i++) {
         free(((hr_finding *)findings->items)[i].source);
     }
     free(findings->items);
-    *findings = (hr_array){0};
+    *findings = (hr_vector){0};
 }
 
 static void leave_alone(void *source) {
@@ -74,17 +74,17 @@ static hr_status keep_if_new(hr_bad_samples *list, hr_finding *finding) {
     if (tfind(finding->source, &list->sources, compare_texts)) {
         return HR_OK;
     }
-    HR_TRY(hr_array_append(&list->distinct, finding, 1, sizeof *finding));
+    HR_TRY(hr_vector_append(&list->distinct, finding, 1, sizeof *finding));
     char *source = finding->source;
     finding->source = NULL;
     return tsearch(source, &list->sources, compare_texts) ? HR_OK : hr_fail_no_memory();
 }
 
-hr_status hr_bad_samples_enter(hr_bad_samples *list, hr_array *findings, int count) {
+hr_status hr_bad_samples_enter(hr_bad_samples *list, hr_vector *findings, int count) {
     if (findings->count == 0 && list->recent_bad == 0) {
         return HR_OK;
     }
-    hr_array_sort(findings, sizeof(hr_finding), compare_places);
+    hr_vector_sort(findings, sizeof(hr_finding), compare_places);
     hr_finding *all = findings->items;
     int64_t next = 0;
     hr_status status = HR_OK;

@@ -4,7 +4,7 @@
 #ifndef HR_EXEC_BAD_SAMPLES_H
 #define HR_EXEC_BAD_SAMPLES_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "headrace/pipeline.h"
 
 /* With no limit on their count, more than half of this many reads in a row may not be bad. */
@@ -18,14 +18,14 @@ typedef struct hr_finding {
 } hr_finding;
 
 /* `findings` is an array of hr_finding. */
-hr_status hr_findings_add(hr_array *findings, int sample, int attempt, hr_bad_sample bad);
-void hr_findings_keep_sample(hr_array *findings, int sample);
-void hr_findings_clear(hr_array *findings);
+hr_status hr_findings_add(hr_vector *findings, int sample, int attempt, hr_bad_sample bad);
+void hr_findings_keep_sample(hr_vector *findings, int sample);
+void hr_findings_clear(hr_vector *findings);
 
 /* All zeros is the empty list. */
 typedef struct hr_bad_samples {
-    hr_array distinct; /* of hr_finding */
-    void *sources;     /* a search tree of the same */
+    hr_vector distinct; /* of hr_finding */
+    void *sources;      /* a search tree of the same */
     bool recent[HR_RECENT_READS];
     int next_recent, recent_bad;
     bool mostly_bad;
@@ -34,7 +34,7 @@ typedef struct hr_bad_samples {
 void hr_bad_samples_free(hr_bad_samples *list);
 
 /* Takes the findings of a batch of `count` samples. */
-hr_status hr_bad_samples_enter(hr_bad_samples *list, hr_array *findings, int count);
+hr_status hr_bad_samples_enter(hr_bad_samples *list, hr_vector *findings, int count);
 
 /* HR_BROKEN_DATA past the limit. It is `most` distinct samples, unless that is negative. */
 hr_status hr_bad_samples_check(const hr_bad_samples *list, int64_t most);

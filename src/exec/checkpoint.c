@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/array_stream.h"
+#include "base/vector_stream.h"
 #include "exec/checkpoint_format.h"
 #include "graph/facts.h"
 
@@ -19,13 +19,13 @@ static bool draws_but_reads_nothing(const hr_step *step) {
     return hr_step_has(step, HR_OP_RANDOM) && !step->op->reader;
 }
 
-static hr_status put_saved(hr_array *body, const hr_step *reader, hr_mark mark) {
-    hr_array saved = {0};
+static hr_status put_saved(hr_vector *body, const hr_step *reader, hr_mark mark) {
+    hr_vector saved = {0};
     FILE *out = NULL;
-    HR_TRY(hr_array_stream_open(&saved, &out));
+    HR_TRY(hr_vector_stream_open(&saved, &out));
     const hr_reader_hooks *hooks = reader->op->reader;
     hr_status status = hooks->save ? hooks->save(reader->state, mark.cursor, out) : HR_OK;
-    if (hr_array_stream_close(out) != HR_OK) {
+    if (hr_vector_stream_close(out) != HR_OK) {
         status = HR_NO_MEMORY;
     }
     if (status == HR_OK) {
@@ -35,7 +35,7 @@ static hr_status put_saved(hr_array *body, const hr_step *reader, hr_mark mark) 
     return status;
 }
 
-static hr_status put_reader(hr_array *body, const hr_step *reader, hr_mark mark) {
+static hr_status put_reader(hr_vector *body, const hr_step *reader, hr_mark mark) {
     char *facts = NULL;
     HR_TRY(hr_reader_facts(reader, &facts));
     hr_status status = hr_body_put_text(body, facts);
@@ -45,7 +45,7 @@ static hr_status put_reader(hr_array *body, const hr_step *reader, hr_mark mark)
     return put_saved(body, reader, mark);
 }
 
-static hr_status put_body(hr_array *body, const hr_program *program, hr_mark mark) {
+static hr_status put_body(hr_vector *body, const hr_program *program, hr_mark mark) {
     HR_TRY(hr_body_put_number(body, mark.step));
     HR_TRY(hr_body_put_number(body, mark.cursor));
     HR_TRY(hr_body_put_number(body, program->seed));
@@ -66,8 +66,8 @@ static hr_status put_body(hr_array *body, const hr_program *program, hr_mark mar
 }
 
 hr_status hr_checkpoint_write(const hr_program *program, hr_mark mark, hr_bytes notes,
-                              hr_array *checkpoint) {
-    hr_array body = {0};
+                              hr_vector *checkpoint) {
+    hr_vector body = {0};
     hr_status status = put_body(&body, program, mark);
     if (status == HR_OK) {
         status = hr_checkpoint_pack(notes, (hr_bytes){body.items, body.count}, checkpoint);

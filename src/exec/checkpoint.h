@@ -2,12 +2,12 @@
 #ifndef HR_EXEC_CHECKPOINT_H
 #define HR_EXEC_CHECKPOINT_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "exec/course.h"
 
 /* Appends to `checkpoint`, an array of bytes. */
 hr_status hr_checkpoint_write(const hr_program *program, hr_mark mark, hr_bytes notes,
-                              hr_array *checkpoint);
+                              hr_vector *checkpoint);
 
 /* Arrays are indexed by step. */
 typedef struct hr_resumption {

@@ -6,25 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/digest.h"
 #include "base/limits.h"
-#include "codecs/digest.h"
 
 #define MAGIC "HRCHKPNT"
 #define MAGIC_BYTES (sizeof MAGIC - 1)
 #define VERSION 1
 #define COMPRESSION_LEVEL 6
 
-hr_status hr_body_put_number(hr_array *body, int64_t number) {
+hr_status hr_body_put_number(hr_vector *body, int64_t number) {
     uint64_t stored = htole64((uint64_t)number);
-    return hr_array_append(body, &stored, sizeof stored, 1);
+    return hr_vector_append(body, &stored, sizeof stored, 1);
 }
 
-hr_status hr_body_put_bytes(hr_array *body, hr_bytes bytes) {
+hr_status hr_body_put_bytes(hr_vector *body, hr_bytes bytes) {
     HR_TRY(hr_body_put_number(body, (int64_t)bytes.size));
-    return bytes.size > 0 ? hr_array_append(body, bytes.data, (int64_t)bytes.size, 1) : HR_OK;
+    return bytes.size > 0 ? hr_vector_append(body, bytes.data, (int64_t)bytes.size, 1) : HR_OK;
 }
 
-hr_status hr_body_put_text(hr_array *body, const char *text) {
+hr_status hr_body_put_text(hr_vector *body, const char *text) {
     return hr_body_put_bytes(body, (hr_bytes){text, strlen(text) + 1});
 }
 
@@ -59,7 +59,7 @@ hr_status hr_body_take_text(hr_bytes *body, const char **text) {
     return bytes.size > 0 && (*text)[bytes.size - 1] == '\0' ? HR_OK : hr_fail_damaged_checkpoint();
 }
 
-static hr_status put_deflated(hr_array *checkpoint, hr_bytes body) {
+static hr_status put_deflated(hr_vector *checkpoint, hr_bytes body) {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
     size_t room = libdeflate_deflate_compress_bound(compressor, body.size);
     void *deflated = malloc(room);
@@ -81,9 +81,9 @@ static hr_status check_body_size(int64_t size) {
     return HR_OK;
 }
 
-hr_status hr_checkpoint_pack(hr_bytes notes, hr_bytes body, hr_array *checkpoint) {
+hr_status hr_checkpoint_pack(hr_bytes notes, hr_bytes body, hr_vector *checkpoint) {
     HR_TRY(check_body_size((int64_t)body.size));
-    HR_TRY(hr_array_append(checkpoint, MAGIC, MAGIC_BYTES, 1));
+    HR_TRY(hr_vector_append(checkpoint, MAGIC, MAGIC_BYTES, 1));
     HR_TRY(hr_body_put_number(checkpoint, VERSION));
     HR_TRY(hr_body_put_bytes(checkpoint, notes));
     HR_TRY(hr_body_put_number(checkpoint, (int64_t)body.size));

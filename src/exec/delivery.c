@@ -178,9 +178,13 @@ hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **
     return status;
 }
 
+void hr_scheduler_break_lock(hr_scheduler *scheduler) {
+    pthread_mutex_init(&scheduler->lock, NULL);
+}
+
 bool hr_scheduler_bad_sample(hr_scheduler *scheduler, int64_t index, hr_bad_sample *bad) {
     pthread_mutex_lock(&scheduler->lock);
-    const hr_array *distinct = &scheduler->bad_samples.distinct;
+    const hr_vector *distinct = &scheduler->bad_samples.distinct;
     bool exists = index >= 0 && index < distinct->count;
     if (exists) {
         const hr_finding *finding = (const hr_finding *)distinct->items + index;

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "exec/course.h"
 #include "exec/resources.h"
 
@@ -73,7 +73,7 @@ typedef struct hr_iteration {
     int restarts;
 
     pthread_mutex_t lock; /* guards the rest, and the outputs' memory, while workers run */
-    hr_array findings;    /* of hr_finding */
+    hr_vector findings;   /* of hr_finding */
     int rejections;
     bool must_restart;
     hr_arena kept;

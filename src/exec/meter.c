@@ -15,7 +15,7 @@ void hr_trace_restart(hr_trace *trace, int64_t most) {
     pthread_mutex_lock(&trace->lock);
     if (most > 0) {
         free(trace->events.items);
-        trace->events = (hr_array){0};
+        trace->events = (hr_vector){0};
     }
     trace->most = most;
     trace->is_on = most > 0;
@@ -28,7 +28,7 @@ void hr_trace_add(hr_trace *trace, hr_trace_event event) {
     }
     pthread_mutex_lock(&trace->lock);
     if (trace->events.count >= trace->most ||
-        hr_array_append(&trace->events, &event, 1, sizeof event) != HR_OK) {
+        hr_vector_append(&trace->events, &event, 1, sizeof event) != HR_OK) {
         trace->is_on = false;
     }
     pthread_mutex_unlock(&trace->lock);

@@ -5,13 +5,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "headrace/statistics.h"
 
 typedef struct hr_trace {
     atomic_bool is_on;
     pthread_mutex_t lock;
-    hr_array events;
+    hr_vector events;
     int64_t most;
 } hr_trace;
 

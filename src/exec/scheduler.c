@@ -18,7 +18,7 @@ static hr_status create_flights(hr_scheduler *scheduler, int count) {
 }
 
 static hr_status start_gpu_side(hr_scheduler *scheduler) {
-    for (int i = 0; i < HR_LANES; i++) {
+    for (int i = 0; i < HR_GPU_LANES; i++) {
         pthread_mutex_init(&scheduler->lanes[i].lock, NULL);
         HR_TRY(hr_queue_create(scheduler->resources->gpu_pool, &scheduler->lanes[i].queue));
     }
@@ -60,7 +60,7 @@ static hr_status start(hr_scheduler *scheduler, int threads, int prefetch_depth)
     HR_TRY(hr_meter_init(&scheduler->consumer, resources->program->step_count,
                          HR_TRACE_CONSUMER_THREAD, &resources->gauges->trace));
     HR_TRY(hr_feeds_init(&scheduler->feeds, resources->program));
-    HR_TRY(create_flights(scheduler, prefetch_depth + (resources->gpu ? HR_LANES : 0)));
+    HR_TRY(create_flights(scheduler, prefetch_depth + (resources->gpu ? HR_GPU_LANES : 0)));
     if (resources->gpu) {
         HR_TRY(start_gpu_side(scheduler));
     }
@@ -142,7 +142,7 @@ void hr_scheduler_destroy(hr_scheduler *scheduler) {
     for (int i = 0; i < scheduler->flight_count; i++) {
         hr_iteration_free(&scheduler->flights[i].iteration);
     }
-    for (int i = 0; i < HR_LANES; i++) {
+    for (int i = 0; i < HR_GPU_LANES; i++) {
         hr_queue_destroy(scheduler->lanes[i].queue);
     }
     hr_caller_free(&scheduler->caller);

@@ -21,6 +21,10 @@ void hr_scheduler_prefetch(hr_scheduler *scheduler);
 hr_status hr_scheduler_next(hr_scheduler *scheduler, int timeout_ms, hr_batch **outputs);
 bool hr_scheduler_bad_sample(hr_scheduler *scheduler, int64_t index, hr_bad_sample *bad);
 
+/* For a forked child, in which the lock may be held by a thread that is not there. It may then ask
+ * for the mark and the bad samples, which only the consumer writes. */
+void hr_scheduler_break_lock(hr_scheduler *scheduler);
+
 /* What all threads have spent on a node, as in an hr_trace_event. */
 double hr_scheduler_seconds(const hr_scheduler *scheduler, int node);
 

@@ -9,7 +9,7 @@
 #include "exec/scheduler.h"
 
 /* While one lane's kernels run, the other's files go up. */
-#define HR_LANES 2
+#define HR_GPU_LANES 2
 
 typedef enum hr_phase {
     HR_PHASE_CALLS,   /* it waits for the thread that calls users' code */
@@ -43,7 +43,7 @@ typedef struct hr_worker {
 
 struct hr_scheduler {
     const hr_resources *resources;
-    hr_lane lanes[HR_LANES];
+    hr_lane lanes[HR_GPU_LANES];
     atomic_uint next_lane;
 
     hr_worker *workers;

@@ -99,7 +99,7 @@ static hr_phase after_samples(hr_scheduler *scheduler, hr_iteration *iteration) 
     if (status != HR_OK || !hr_stage_uses_gpu(iteration->resources->program, iteration->stage)) {
         return end_stage(iteration, status);
     }
-    hr_lane *lane = &scheduler->lanes[atomic_fetch_add(&scheduler->next_lane, 1) % HR_LANES];
+    hr_lane *lane = &scheduler->lanes[atomic_fetch_add(&scheduler->next_lane, 1) % HR_GPU_LANES];
     pthread_mutex_lock(&lane->lock);
     status = hr_launch_stage(iteration, lane->queue);
     if (status != HR_OK) {

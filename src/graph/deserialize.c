@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "graph/dali/import.h"
 #include "graph/format.h"
 #include "graph/graph.h"

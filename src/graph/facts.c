@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/array_stream.h"
-#include "codecs/digest.h"
+#include "base/digest.h"
+#include "base/vector_stream.h"
 
 /* Longer values are hashed, as is text that could be a URL, and so hold a secret. */
 #define MOST_VALUES_SHOWN 8
@@ -106,9 +106,9 @@ static void put_node(FILE *out, int index, const hr_node *node, const hr_call *c
     }
 }
 
-static hr_status finish(FILE *out, const hr_array *text, char **facts) {
+static hr_status finish(FILE *out, const hr_vector *text, char **facts) {
     fputc('\0', out);
-    hr_status status = hr_array_stream_close(out);
+    hr_status status = hr_vector_stream_close(out);
     if (status != HR_OK) {
         free(text->items);
         return status;
@@ -118,9 +118,9 @@ static hr_status finish(FILE *out, const hr_array *text, char **facts) {
 }
 
 hr_status hr_graph_facts(const hr_graph *graph, char **facts) {
-    hr_array text = {0};
+    hr_vector text = {0};
     FILE *out = NULL;
-    HR_TRY(hr_array_stream_open(&text, &out));
+    HR_TRY(hr_vector_stream_open(&text, &out));
     for (int i = 0; i < graph->node_count; i++) {
         put_node(out, i, graph->nodes[i], graph->calls[i]);
     }
@@ -132,9 +132,9 @@ hr_status hr_graph_facts(const hr_graph *graph, char **facts) {
 }
 
 hr_status hr_reader_facts(const hr_step *reader, char **facts) {
-    hr_array text = {0};
+    hr_vector text = {0};
     FILE *out = NULL;
-    HR_TRY(hr_array_stream_open(&text, &out));
+    HR_TRY(hr_vector_stream_open(&text, &out));
     fprintf(out, "%s\n", reader->op->info.name);
     reader->op->reader->identify(reader->state, out);
     return finish(out, &text, facts);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "graph/branches.h"
 #include "graph/facts.h"
 #include "graph/fusion.h"
@@ -181,12 +181,12 @@ static void note_reads(const hr_step *step) {
     }
 }
 
-static hr_status list_members(const hr_program *program, const hr_step *mixer, hr_array *members) {
+static hr_status list_members(const hr_program *program, const hr_step *mixer, hr_vector *members) {
     for (int i = 0; i < mixer->index; i++) {
         const hr_step *step = &program->steps[i];
         if (step->op->reader && step->branch && step->branch->mixer == mixer) {
             hr_member member = {step->branch->member, step->op->reader, step->state};
-            HR_TRY(hr_array_append(members, &member, 1, sizeof member));
+            HR_TRY(hr_vector_append(members, &member, 1, sizeof member));
         }
     }
     return HR_OK;
@@ -197,7 +197,7 @@ static hr_status set_up(hr_program *program, hr_step *step, const hr_pipeline_op
     if (!step->state) {
         return hr_fail_no_memory();
     }
-    hr_array members = {0};
+    hr_vector members = {0};
     hr_status status =
         step->op->branching == HR_MIXES ? list_members(program, step, &members) : HR_OK;
     program->warnings.operator_name = step->op->info.name;

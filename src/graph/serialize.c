@@ -1,6 +1,6 @@
 #include <endian.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "graph/format.h"
 #include "graph/graph.h"
 

@@ -72,7 +72,7 @@ static bool find_group(const char *pattern, group *found) {
     return false;
 }
 
-static hr_status check_room(const hr_array *names, double more) {
+static hr_status check_room(const hr_vector *names, double more) {
     double count = (double)names->count + more;
     if (count > (double)hr_limit(HR_LIMIT_PATTERN_NAMES)) {
         return hr_fail_limit(HR_INVALID, HR_LIMIT_PATTERN_NAMES,
@@ -82,7 +82,7 @@ static hr_status check_room(const hr_array *names, double more) {
 }
 
 /* The recursion is one level for each group. NOLINTBEGIN(misc-no-recursion) */
-static hr_status expand(const char *pattern, hr_array *names);
+static hr_status expand(const char *pattern, hr_vector *names);
 
 /* Of the text up to `end`. There are more where a choice completes a range, as in {{1,2}..9}. */
 static double count_names(const char *text, const char *end) {
@@ -104,7 +104,7 @@ static double count_names(const char *text, const char *end) {
 }
 
 static hr_status expand_choice(const char *pattern, const group *braces, const char *choice,
-                               ptrdiff_t length, hr_array *names) {
+                               ptrdiff_t length, hr_vector *names) {
     char *chosen = NULL;
     if (asprintf(&chosen, "%.*s%.*s%s", (int)(braces->open - pattern), pattern, (int)length, choice,
                  braces->close + 1) < 0) {
@@ -115,7 +115,7 @@ static hr_status expand_choice(const char *pattern, const group *braces, const c
     return status;
 }
 
-static hr_status expand_range(const char *pattern, const group *range, hr_array *names) {
+static hr_status expand_range(const char *pattern, const group *range, hr_vector *names) {
     HR_TRY(check_room(names, count_names(pattern, strchr(pattern, '\0'))));
     int step = range->first <= range->last ? 1 : -1;
     for (int64_t number = range->first; number != range->last + step; number += step) {
@@ -126,7 +126,7 @@ static hr_status expand_range(const char *pattern, const group *range, hr_array 
     return HR_OK;
 }
 
-static hr_status expand(const char *pattern, hr_array *names) {
+static hr_status expand(const char *pattern, hr_vector *names) {
     group braces;
     if (!find_group(pattern, &braces)) {
         HR_TRY(check_room(names, 1));
@@ -144,7 +144,7 @@ static hr_status expand(const char *pattern, hr_array *names) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-hr_status hr_braces_expand(const char *pattern, hr_array *names) {
+hr_status hr_braces_expand(const char *pattern, hr_vector *names) {
     int groups = 0;
     for (const char *open = strchr(pattern, '{'); open; open = strchr(open + 1, '{')) {
         groups++;

@@ -6,6 +6,6 @@
 
 /* Appends the names as texts, even some before a failure. Braces that hold neither a comma
  * nor a range of numbers stand for themselves. */
-hr_status hr_braces_expand(const char *pattern, hr_array *names);
+hr_status hr_braces_expand(const char *pattern, hr_vector *names);
 
 #endif

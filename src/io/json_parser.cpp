@@ -70,7 +70,7 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
     /* The text may yet move, so until the end a value has its offset. */
     bool String(const char *text, rapidjson::SizeType length, bool /*copy*/) {
         return add(HR_JSON_TEXT, document->text.count, length) &&
-               succeeds(hr_array_append(&document->text, text, (int64_t)length + 1, 1));
+               succeeds(hr_vector_append(&document->text, text, (int64_t)length + 1, 1));
     }
 
     bool StartArray() {
@@ -114,9 +114,9 @@ class builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, builder> 
 
     bool add(hr_json_type type, int64_t integer, uint32_t count = 0) {
         const hr_json_value value = {type, count, {integer}};
-        hr_array *array = &document->values;
+        hr_vector *array = &document->values;
         if (array->count == array->capacity) {
-            return succeeds(hr_array_append(array, &value, 1, sizeof value));
+            return succeeds(hr_vector_append(array, &value, 1, sizeof value));
         }
         values()[array->count++] = value;
         return true;

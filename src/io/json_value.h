@@ -2,7 +2,7 @@
 #ifndef HR_IO_JSON_VALUE_H
 #define HR_IO_JSON_VALUE_H
 
-#include "base/array.h"
+#include "base/vector.h"
 
 typedef enum hr_json_type {
     HR_JSON_NULL,
@@ -28,7 +28,7 @@ typedef struct hr_json_value {
 
 /* Owns a value, and keeps its memory from one parse to the next. All zeros holds a null. */
 typedef struct hr_json_document {
-    hr_array values, text;
+    hr_vector values, text;
     const char *source; /* the value as it was written */
     size_t source_length;
 } hr_json_document;

@@ -114,7 +114,7 @@ static bool ends_in_number(const char *text) {
 }
 
 /* Takes up to two bounds off the end, and leaves the name and the label. */
-static hr_status add_ranged_row(row fields, hr_file_set *files, hr_array *ranges) {
+static hr_status add_ranged_row(row fields, hr_file_set *files, hr_vector *ranges) {
     hr_list_range range = {0, INFINITY};
     for (int bounds = 0; bounds < 2 && ends_in_number(fields.name); bounds++) {
         char *end = NULL;
@@ -125,10 +125,10 @@ static hr_status add_ranged_row(row fields, hr_file_set *files, hr_array *ranges
         fields = split(fields.name);
     }
     HR_TRY(add_row(fields, files));
-    return hr_array_append(ranges, &range, 1, sizeof range);
+    return hr_vector_append(ranges, &range, 1, sizeof range);
 }
 
-static hr_status parse(const char *path, char *text, hr_file_set *files, hr_array *ranges) {
+static hr_status parse(const char *path, char *text, hr_file_set *files, hr_vector *ranges) {
     int64_t line_number = 0;
     int64_t rows = 0;
     for (char *line = hr_text_next_line(&text); line; line = hr_text_next_line(&text)) {
@@ -173,7 +173,7 @@ static hr_status read_text(const char *path, const hr_storage_options *options, 
 }
 
 hr_status hr_list_file_read(const char *path, const hr_storage_options *options, hr_file_set *files,
-                            hr_array *ranges) {
+                            hr_vector *ranges) {
     char *text = NULL;
     HR_TRY(read_text(path, options, &text));
     hr_status status = parse(path, text, files, ranges);

@@ -3,7 +3,7 @@
 #ifndef HR_IO_LIST_FILE_H
 #define HR_IO_LIST_FILE_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/file_set.h"
 #include "io/storage.h"
 
@@ -15,7 +15,7 @@ typedef struct hr_list_range {
 /* Appends the list's entries. A failure names the list, and the line where there is one. With
  * `ranges`, a start, or a start and an end, may follow the label. */
 hr_status hr_list_file_read(const char *path, const hr_storage_options *options, hr_file_set *files,
-                            hr_array *ranges);
+                            hr_vector *ranges);
 
 /* The same for a list that has a name alone on each line. Each label is 0. */
 hr_status hr_name_list_read(const char *path, const hr_storage_options *options,

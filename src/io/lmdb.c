@@ -204,8 +204,8 @@ static hr_status read_records(FILE *records, hr_lmdb_index *index) {
     while (fread(&record, sizeof record, 1, records) == 1 && fread(key, record.key, 1, records)) {
         int64_t key_size = record.key;
         record.key = index->keys.count;
-        HR_TRY(hr_array_append(&index->keys, key, key_size, 1));
-        HR_TRY(hr_array_append(&index->records, &record, 1, sizeof record));
+        HR_TRY(hr_vector_append(&index->keys, key, key_size, 1));
+        HR_TRY(hr_vector_append(&index->records, &record, 1, sizeof record));
     }
     return ferror(records) ? fail_to_read_records() : HR_OK;
 }

@@ -5,7 +5,7 @@
 #ifndef HR_IO_LMDB_H
 #define HR_IO_LMDB_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/file_set.h"
 
 typedef struct hr_lmdb_record {
@@ -16,8 +16,8 @@ typedef struct hr_lmdb_record {
 
 /* All zeros is the empty one. */
 typedef struct hr_lmdb_index {
-    hr_array records; /* file by file, in the order of the keys */
-    hr_array keys;    /* strings, with \xNN for each byte that is not printable */
+    hr_vector records; /* file by file, in the order of the keys */
+    hr_vector keys;    /* strings, with \xNN for each byte that is not printable */
 } hr_lmdb_index;
 
 /* `files` are data files, such as "train/data.mdb". Free the index after a failure too. */

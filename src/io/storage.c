@@ -24,6 +24,10 @@ bool hr_path_is_remote(const char *path) {
     return hr_url_is_s3(path) || hr_url_is_web(path);
 }
 
+bool hr_path_is_relative(const char *path) {
+    return path[0] != '/' && !hr_path_is_remote(path);
+}
+
 static bool is_remote(const hr_storage *storage, const char *path) {
     return hr_path_is_remote(path) || (storage->root_url && path[0] != '/');
 }

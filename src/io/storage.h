@@ -32,6 +32,7 @@ typedef struct hr_storage_options {
 typedef struct hr_storage hr_storage;
 
 bool hr_path_is_remote(const char *path);
+bool hr_path_is_relative(const char *path);
 
 /* `root` is a folder or a URL. NULL stands for the present working directory. */
 hr_status hr_storage_open(const char *root, const hr_storage_options *options,

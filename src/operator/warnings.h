@@ -5,7 +5,7 @@
 #include "base/texts.h"
 
 typedef struct hr_warnings {
-    hr_array texts;
+    hr_vector texts;
     const char *operator_name; /* of the one that is being set up */
 } hr_warnings;
 

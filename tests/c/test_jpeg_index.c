@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "check.h"
-#include "codecs/digest.h"
 #include "codecs/jpeg/index_file.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* A serialized pipeline runs from C, and no bytes upset the reader, even with a true checksum. */
 #include <endian.h>
 
+#include "base/digest.h"
 #include "check.h"
-#include "codecs/digest.h"
 #include "headrace/headrace.h"
 
 enum {

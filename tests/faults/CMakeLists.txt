@@ -1,6 +1,9 @@
 # The program that fails each call in turn. test_faults.py gives it its pipelines.
 add_executable(fail_in_turn calls.c driver.c heap.c main.c plan.c script.c)
 target_link_libraries(fail_in_turn PRIVATE headrace_objects)
+# A plugin must call this program's copy of the library.
+set_target_properties(fail_in_turn PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(fail_in_turn posterize)
 # Its malloc() runs before a sanitizer has started, and its counters must not order the threads.
 target_compile_options(fail_in_turn PRIVATE -fno-sanitize=all)
 foreach(function hr_arena_allocate mmap munmap

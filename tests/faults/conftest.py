@@ -8,7 +8,7 @@ import pytest
 
 from support import web
 
-ROOT = Path(__file__).parents[2]
+BUILD = Path(__file__).parents[2] / os.environ.get("HEADRACE_FAULTS_BUILD", "build/test")
 COUNTS = ("tried", "reached", "excused")
 MOST_CHANCE_MISSES = 16
 
@@ -24,19 +24,23 @@ def pytest_terminal_summary(terminalreporter):
 
 
 @pytest.fixture
+def example_plugin():
+    return BUILD / "examples/libposterize.so"
+
+
+@pytest.fixture
 def fail_in_turn(tmp_path, monkeypatch, request):
     """A function that runs the program on a pipeline, and requires that it finds nothing."""
-    build = ROOT / os.environ.get("HEADRACE_FAULTS_BUILD", "build/test")
-    program = build / "tests/faults/fail_in_turn"
+    program = BUILD / "tests/faults/fail_in_turn"
     if not program.exists():
         pytest.skip(f"{program} has not been built")
     web.isolate(monkeypatch, tmp_path)
     # Each point has a forked process, which a real GPU would refuse.
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(build / "emulator"), prepend=":")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD / "emulator"), prepend=":")
     monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # the program counts them itself
 
-    def run(pipeline, options):
-        pipeline.serialize(filename=tmp_path / "pipeline")
+    def run(serialized, options):
+        (tmp_path / "pipeline").write_bytes(serialized)
         command = [str(word) for word in (program, tmp_path / "pipeline", *options)]
         result = subprocess.run(command, capture_output=True, text=True, errors="replace")
         assert result.returncode == 0, f"{' '.join(command)}\n{result.stderr}"

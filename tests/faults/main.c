@@ -29,6 +29,7 @@ static const char usage[] =
     "  --first-use    load nothing beforehand, and allow for what is then kept for good\n"
     "  --own-heap     do not fail the allocations of shared libraries\n"
     "  --fragile      a shared library may crash when its own allocation fails\n"
+    "  --plugin FILE  load this first\n"
     "  --empty DIR    remove the files in this folder before each run\n"
     "  --shard FILE --index FILE  begin by writing that index of that shard";
 
@@ -85,6 +86,11 @@ static void take_option(int letter) {
     case 'e':
         options.folder_to_empty = optarg;
         break;
+    case 'l':
+        if (hr_load_plugin(optarg, false) != HR_OK) {
+            complain("%s", hr_last_error());
+        }
+        break;
     case 'h':
         given.shard = optarg;
         break;
@@ -102,6 +108,7 @@ static void parse(int count, char **words) {
         {"seed", required_argument, NULL, 's'},
         {"stacks", required_argument, NULL, 't'},
         {"only", required_argument, NULL, 'o'},
+        {"plugin", required_argument, NULL, 'l'},
         {"empty", required_argument, NULL, 'e'},
         {"shard", required_argument, NULL, 'h'},
         {"index", required_argument, NULL, 'i'},

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib
+import os
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ import headrace
 from headrace import Pipeline, fn, types
 from headrace._conditionals import convert
 from support import audio, calls, coco, containers, databases, images, reading, videos, web
+from support.manual.data import as_bucket
 
 SCENARIOS = {}
 
@@ -213,6 +215,15 @@ def remote(setting, kind):
     if kind == "files":
         return fn.readers.file(files=urls, cache_dir=setting.output("cache"), cache_bytes=1 << 20)
     return containers.read_shards("tar", urls, streaming=True, sampling="sequential", epoch_size=6)
+
+
+@scenario()
+def bucket(setting):
+    setting.write({f"{index % 2}/{index}.jpg": b"image" for index in range(3)})
+    server = setting.stack.enter_context(web.Server(as_bucket(setting.folder)))
+    setting.stack.enter_context(mock.patch.dict(os.environ, AWS_ENDPOINT_URL=server.url))
+    setting.options += ["--own-heap", "--brief"]
+    return fn.readers.file(file_root="s3://bucket/data")
 
 
 @scenario(over=["parsed", "saved"])

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "plan.h"
 
 enum {

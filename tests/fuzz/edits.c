@@ -263,7 +263,7 @@ static hr_bytes with_other_word(hr_arena *memory, hr_bytes body) {
 static void change_checkpoint_body(scene *changed) {
     void *memory = NULL;
     hr_bytes body;
-    hr_array packed = {0};
+    hr_vector packed = {0};
     if (changed->checkpoint.size > 0 &&
         hr_checkpoint_unpack(changed->checkpoint, &memory, &body) == HR_OK &&
         body.size >= sizeof(int64_t)) {
@@ -289,7 +289,7 @@ static size_t apply(edit *const *edits, int count, uint8_t *bytes, size_t size, 
     static scene changed;
     bool is_done = false;
     for (int attempt = 0; attempt < ATTEMPTS && !is_done; attempt++) {
-        hr_array written = {0};
+        hr_vector written = {0};
         if (read_scene((hr_bytes){bytes, size}, &changed) == HR_OK) {
             edits[draw(count)](&changed);
             is_done = write_scene(&changed, &written) == HR_OK &&

@@ -45,7 +45,7 @@ static bool try_labelled_list(uint8_t *bytes, size_t size) {
 static bool try_ranged_list(uint8_t *bytes, size_t size) {
     CHECK(write_scratch_file(NAME, (hr_bytes){bytes, size}));
     hr_file_set files = {0};
-    hr_array ranges = {0};
+    hr_vector ranges = {0};
     hr_status status = hr_list_file_read(NAME, NULL, &files, &ranges);
     CHECK(ranges.count == files.count);
     free(ranges.items);

@@ -1,6 +1,6 @@
 /* An input is a JPEG file. Our decoders must give libjpeg-turbo's pixels, or decline it. */
 #include "arenas.h"
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "codecs/jpeg/cpu.h"
 #include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/progressive.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "arenas.h"
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "kernels/convert.h"
 #include "scene.h"
 #include "scratch.h"

@@ -108,7 +108,7 @@ hr_bytes serialize(const hr_graph *graph, const hr_pipeline_options *options) {
     return (hr_bytes){bytes, size};
 }
 
-static hr_status put_pipeline(hr_array *bytes, const scene *given) {
+static hr_status put_pipeline(hr_vector *bytes, const scene *given) {
     hr_graph *graph = NULL;
     hr_status status = make_graph(given, &graph);
     if (status == HR_OK) {
@@ -120,7 +120,7 @@ static hr_status put_pipeline(hr_array *bytes, const scene *given) {
     return status;
 }
 
-static hr_status put_feed(hr_array *bytes, const scene_node *node) {
+static hr_status put_feed(hr_vector *bytes, const scene_node *node) {
     HR_TRY(hr_body_put_number(bytes, node->spec.dtype));
     HR_TRY(hr_body_put_number(bytes, node->spec.ndim));
     HR_TRY(hr_body_put_text(bytes, node->spec.layout));
@@ -133,7 +133,7 @@ static hr_status put_feed(hr_array *bytes, const scene_node *node) {
     return HR_OK;
 }
 
-hr_status write_scene(const scene *given, hr_array *bytes) {
+hr_status write_scene(const scene *given, hr_vector *bytes) {
     HR_TRY(put_pipeline(bytes, given));
     HR_TRY(hr_body_put_bytes(bytes, given->checkpoint));
     for (int i = 0; i < given->node_count; i++) {

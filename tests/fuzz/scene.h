@@ -6,7 +6,7 @@
 #ifndef HR_TESTS_FUZZ_SCENE_H
 #define HR_TESTS_FUZZ_SCENE_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "device/arena.h"
 #include "headrace/headrace.h"
 #include "target.h"
@@ -69,7 +69,7 @@ void free_scene(scene *done);
 
 /* Fails where the library refuses a node. The caller destroys the graph, or frees the array. */
 hr_status make_graph(const scene *given, hr_graph **graph);
-hr_status write_scene(const scene *given, hr_array *bytes);
+hr_status write_scene(const scene *given, hr_vector *bytes);
 
 /* For whoever looks into a finding. */
 void print_scene(const scene *given);

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from headrace import Pipeline, _native, fn
-from support import containers, images
+from support import containers, dali_format, images
 from support.databases import field
 from support.jpeg_writer import adobe, random_lengths, transform, write_jpeg
 
@@ -88,54 +88,19 @@ def files():
     yield JPEG_INDEX + _jpeg_index()
 
 
-def _dali_argument(name, values):
-    """The fields' numbers are those of src/graph/dali/definition.c."""
-    numbers = {float: 3, int: 4, bytes: 5}
-    items = [field(numbers[type(value)], value) for value in values]
-    if len(items) > 1:
-        items = [field(7, field(1, b"element") + item) for item in items]
-    return field(1, name.encode()) + b"".join(items)
-
-
-def _dali_tensor(place, output):
-    return field(1, b"%d[%d]" % (place, output)) + field(2, b"cpu")
-
-
-def _dali_operator(place, schema, inputs, arguments):
-    parts = [field(1, schema.encode()), field(6, place // 2)]
-    parts += [field(2, _dali_tensor(*edge)) for edge in inputs]
-    parts += [field(3, _dali_tensor(place, output)) for output in range(16)]
-    for name, kind, value in arguments:
-        if kind is None:
-            parts.append(field(2, _dali_tensor(*value) + field(4, name.encode())))
-        else:
-            parts.append(field(4, _dali_argument(name, value)))
-    return b"".join(parts)
-
-
-def _dali_pipeline(operators):
-    output = field(7, _dali_tensor(len(operators) - 1, 0))
-    return field(2, 4) + b"".join(field(5, each) for each in operators) + output + field(9, 1)
-
-
-def _in_dalis_format(ours):
-    calls, _, _ = _native.deserialize(ours)
-    return _dali_pipeline(
-        [
-            _dali_operator(place, operator, inputs, arguments)
-            for place, (operator, _, _, inputs, arguments) in enumerate(calls)
-        ]
-    )
-
-
 def _only_dali_has():
     shape = field(1, b"shape") + field(4, 2) + field(4, 3)
     facts = {"type": 2, "has_shape": 1, "default_value": 0.5}
-    members = [shape, *(_dali_argument(name, [value]) for name, value in facts.items())]
+    members = [
+        shape,
+        *(dali_format.encode_argument(name, [value]) for name, value in facts.items()),
+    ]
     feature = field(1, b"element") + b"".join(field(7, member) for member in members)
     named = [("path", bytes, [b"shard"]), ("feature_names", bytes, [b"box"])]
-    reader = _dali_operator(0, "TFRecordReader", [], named)
-    yield _dali_pipeline([reader + field(4, field(1, b"features") + field(7, feature))])
+    reader = dali_format.encode_operator(0, "TFRecordReader", [], named)
+    yield dali_format.encode_pipeline(
+        [reader + field(4, field(1, b"features") + field(7, feature))]
+    )
     predicate = [("predicate", None, (1, 0))]
     steps = [
         ("CoinFlip", [], [("device", bytes, [b"cpu"])]),
@@ -143,9 +108,13 @@ def _only_dali_has():
         ("_conditional__Split", [(0, 0)], predicate),
         ("_conditional__Merge", [(2, 0), (2, 1)], predicate),
     ]
-    operators = [_dali_operator(place, *step) for place, step in enumerate(steps)]
-    last = field(1, b"MakeContiguous") + field(2, _dali_tensor(3, 0)) + field(3, _dali_tensor(4, 0))
-    yield _dali_pipeline([*operators, last])
+    operators = [dali_format.encode_operator(place, *step) for place, step in enumerate(steps)]
+    last = (
+        field(1, b"MakeContiguous")
+        + field(2, dali_format.encode_tensor(3, 0))
+        + field(3, dali_format.encode_tensor(4, 0))
+    )
+    yield dali_format.encode_pipeline([*operators, last])
 
 
 def serialized():
@@ -153,7 +122,7 @@ def serialized():
     pipelines += [pipeline for _, pipeline in scenes.reader_pipelines()]
     for pipeline in pipelines:
         yield pipeline.serialize()
-        yield _in_dalis_format(pipeline.serialize())
+        yield dali_format.translate(pipeline.serialize())
     yield from _only_dali_has()
 
 

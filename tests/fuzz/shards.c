@@ -89,7 +89,7 @@ static hr_status read_recordio(shard *self, hr_record record) {
 }
 
 /* Gives the records up to the shard's end, or up to the damage that hides the rest. */
-static hr_status scan(shard *self, hr_array *records) {
+static hr_status scan(shard *self, hr_vector *records) {
     for (hr_record record = {0};;) {
         int64_t end = hr_record_end(record);
         HR_TRY(hr_format_next(self->format, self->options, &self->scanner, end, &record));
@@ -98,19 +98,19 @@ static hr_status scan(shard *self, hr_array *records) {
         }
         CHECK(record.size > 0 && record.offset >= end);
         CHECK(hr_record_end(record) <= self->scanner.size);
-        CHECK_OK(hr_array_append(records, &record, 1, sizeof record));
+        CHECK_OK(hr_vector_append(records, &record, 1, sizeof record));
     }
 }
 
-static hr_status read_index(shard *self, hr_bytes text, hr_array *records) {
+static hr_status read_index(shard *self, hr_bytes text, hr_vector *records) {
     uint8_t *copy = copy_of(text.data, text.size);
-    hr_lines lines = {.scanner = scanner_over(copy, text.size)};
+    hr_line_reader lines = {.scanner = scanner_over(copy, text.size)};
     hr_status status = self->format->read_index(self->options, &lines, self->scanner.size, records);
     free(copy);
     return status;
 }
 
-static bool read_each(shard *self, const hr_array *records) {
+static bool read_each(shard *self, const hr_vector *records) {
     bool are_sound = true;
     for (int64_t i = 0; i < records->count; i++) {
         hr_record record = ((const hr_record *)records->items)[i];
@@ -121,7 +121,7 @@ static bool read_each(shard *self, const hr_array *records) {
 }
 
 /* The index that we write of a shard must list what a scan finds. */
-static void check_own_index(shard *self, const hr_array *scanned) {
+static void check_own_index(shard *self, const hr_vector *scanned) {
     size_t capacity = INDEX_GROWTH * (self->scanner.size + 1);
     char *text = calloc(capacity + 1, 1);
     FILE *file = fmemopen(text, capacity, "w");
@@ -129,7 +129,7 @@ static void check_own_index(shard *self, const hr_array *scanned) {
     int64_t samples = 0;
     hr_status status = self->format->write_index(&self->scanner, file, &samples);
     fclose(file);
-    hr_array listed = {0};
+    hr_vector listed = {0};
     if (status == HR_OK) {
         CHECK_OK(read_index(self, (hr_bytes){text, strlen(text)}, &listed));
         CHECK(listed.count == scanned->count);
@@ -144,8 +144,8 @@ static void check_own_index(shard *self, const hr_array *scanned) {
 }
 
 static bool try_shard(shard *self, hr_bytes index) {
-    hr_array scanned = {0};
-    hr_array listed = {0};
+    hr_vector scanned = {0};
+    hr_vector listed = {0};
     bool is_sound = scan(self, &scanned) == HR_OK;
     if (is_sound) {
         check_own_index(self, &scanned);

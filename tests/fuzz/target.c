@@ -1,6 +1,6 @@
 #include "target.h"
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "scratch.h"
 
 hr_rng mutation_rng;

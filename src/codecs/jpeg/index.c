@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 
 enum {
     SHARD_BITS = 6,

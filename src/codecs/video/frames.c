@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 
 /* A stream that refreshes gradually has keys that give whole frames only some time later. So do
  * keys that a container marks wrongly. Missing frames are sought this many keys back. */

@@ -53,7 +53,7 @@ static hr_status gather(const hr_dali_argument *items, int count, hr_arena *memo
     return HR_OK;
 }
 
-static hr_status translate(const hr_dali_argument *argument, hr_arena *memory, hr_array *args) {
+static hr_status translate(const hr_dali_argument *argument, hr_arena *memory, hr_vector *args) {
     if (strcmp(argument->name, "features") == 0 && argument->part_count > 0 &&
         argument->parts->part_count > 0) {
         return hr_dali_translate_features(argument, memory, args);
@@ -62,11 +62,11 @@ static hr_status translate(const hr_dali_argument *argument, hr_arena *memory, h
     bool is_list = argument->int_count + argument->float_count + argument->string_count == 0;
     HR_TRY(is_list ? gather(argument->parts, argument->part_count, memory, &arg)
                    : gather(argument, 1, memory, &arg));
-    return hr_array_append(args, &arg, 1, sizeof arg);
+    return hr_vector_append(args, &arg, 1, sizeof arg);
 }
 
 hr_status hr_dali_translate_arguments(const hr_dali_operator *op, const hr_operator_info *ours,
-                                      hr_arena *memory, hr_array *args) {
+                                      hr_arena *memory, hr_vector *args) {
     for (int i = 0; i < op->argument_count; i++) {
         const hr_dali_argument *argument = &op->arguments[i];
         hr_status status =

@@ -73,7 +73,7 @@ static hr_status add_feature(const hr_dali_argument *feature, hr_arena *memory, 
 }
 
 hr_status hr_dali_translate_features(const hr_dali_argument *features, hr_arena *memory,
-                                     hr_array *args) {
+                                     hr_vector *args) {
     if (features->part_count > MAX_FEATURES) {
         return hr_fail(HR_INVALID, "there may be at most %d features", MAX_FEATURES);
     }
@@ -91,5 +91,5 @@ hr_status hr_dali_translate_features(const hr_dali_argument *features, hr_arena 
         {"feature_ranks", all->count, .ints = all->ranks},
         {"feature_shapes", all->extent_count, .ints = all->extents},
     };
-    return hr_array_append(args, ours, HR_COUNT(ours), sizeof *ours);
+    return hr_vector_append(args, ours, HR_COUNT(ours), sizeof *ours);
 }

@@ -1,6 +1,7 @@
 #include "graph/dali/import.h"
 
 #include <limits.h>
+#include <search.h>
 #include <stdlib.h>
 
 #include "graph/dali/arguments.h"
@@ -17,27 +18,47 @@ typedef struct importer {
     hr_dali_pipeline pipeline;
     hr_graph *graph;
     hr_arena memory;
-    hr_array tensors; /* of named_edge */
+    void *tensors;    /* a search tree of named_edge */
+    hr_vector groups; /* of each operator, as int64_t, sorted */
     /* The call that is being made. */
-    hr_array inputs; /* of hr_edge */
-    hr_array args;   /* of hr_arg */
+    hr_vector inputs; /* of hr_edge */
+    hr_vector args;   /* of hr_arg */
 } importer;
 
+static int compare_names(const void *first, const void *second) {
+    return strcmp(((const named_edge *)first)->name, ((const named_edge *)second)->name);
+}
+
 static hr_status find_edge(const importer *state, const char *name, hr_edge *edge) {
-    const named_edge *tensors = state->tensors.items;
-    for (int64_t i = state->tensors.count - 1; i >= 0; i--) {
-        if (strcmp(tensors[i].name, name) == 0) {
-            *edge = tensors[i].edge;
-            return HR_OK;
-        }
+    named_edge **found = tfind(&(named_edge){.name = name}, &state->tensors, compare_names);
+    if (!found) {
+        return hr_fail(HR_INVALID, "no earlier operator gives \"%s\"", name);
     }
-    return hr_fail(HR_INVALID, "no earlier operator gives \"%s\"", name);
+    *edge = (*found)->edge;
+    return HR_OK;
+}
+
+/* A name that comes again stands for the later edge. */
+static hr_status name_edge(importer *state, const char *name, hr_edge edge) {
+    named_edge *made = malloc(sizeof *made);
+    if (!made) {
+        return hr_fail_no_memory();
+    }
+    *made = (named_edge){name, edge};
+    named_edge **kept = tsearch(made, &state->tensors, compare_names);
+    if (!kept || *kept != made) {
+        free(made);
+    }
+    if (!kept) {
+        return hr_fail_no_memory();
+    }
+    (*kept)->edge = edge;
+    return HR_OK;
 }
 
 static hr_status name_outputs(importer *state, const hr_dali_operator *op, hr_edge first) {
     for (int i = 0; i < op->output_count; i++) {
-        named_edge tensor = {op->outputs[i].name, {first.node, first.output + i}};
-        HR_TRY(hr_array_append(&state->tensors, &tensor, 1, sizeof tensor));
+        HR_TRY(name_edge(state, op->outputs[i].name, (hr_edge){first.node, first.output + i}));
     }
     return HR_OK;
 }
@@ -47,7 +68,7 @@ static bool has_schema(const hr_dali_operator *op, const char *schema) {
 }
 
 static hr_status add_arg(importer *state, hr_arg arg) {
-    return hr_array_append(&state->args, &arg, 1, sizeof arg);
+    return hr_vector_append(&state->args, &arg, 1, sizeof arg);
 }
 
 /* Our split has its predicate as a second input, and our merge finds it from its inputs. */
@@ -57,7 +78,7 @@ static hr_status connect(importer *state, const hr_dali_operator *op) {
         hr_edge edge;
         HR_TRY(find_edge(state, input->name, &edge));
         if (!input->argument || has_schema(op, "_conditional__Split")) {
-            HR_TRY(hr_array_append(&state->inputs, &edge, 1, sizeof edge));
+            HR_TRY(hr_vector_append(&state->inputs, &edge, 1, sizeof edge));
         } else if (!has_schema(op, "_conditional__Merge")) {
             HR_TRY(add_arg(state, (hr_arg)HR_PER_SAMPLE(input->argument, edge)));
         }
@@ -93,7 +114,7 @@ static hr_status add_call(importer *state, const hr_dali_operator *op, const cha
 static hr_status add_negation(importer *state, const hr_dali_operator *op) {
     const hr_arg args[] = {HR_STRINGS("expression_desc", "eq(&0 $0:int32)"),
                            HR_INTS("integer_constants", 0)};
-    HR_TRY(hr_array_append(&state->args, args, HR_COUNT(args), sizeof *args));
+    HR_TRY(hr_vector_append(&state->args, args, HR_COUNT(args), sizeof *args));
     return add_call(state, op, "arithmetic_generic_op");
 }
 
@@ -104,12 +125,28 @@ static hr_status pass_through(importer *state, const hr_dali_operator *op) {
     return name_outputs(state, op, *(const hr_edge *)state->inputs.items);
 }
 
-static bool needs_group_seed(const importer *state, const hr_dali_operator *op) {
-    int members = 0;
+static int compare_groups(const void *first, const void *second) {
+    return HR_COMPARE(*(const int64_t *)first, *(const int64_t *)second);
+}
+
+static hr_status list_groups(importer *state) {
     for (int i = 0; i < state->pipeline.operator_count; i++) {
-        members += state->pipeline.operators[i].group == op->group;
+        int64_t group = state->pipeline.operators[i].group;
+        HR_TRY(hr_vector_append(&state->groups, &group, 1, sizeof group));
     }
-    return op->group >= 0 && members > 1 &&
+    hr_vector_sort(&state->groups, sizeof(int64_t), compare_groups);
+    return HR_OK;
+}
+
+static bool has_other_members(const importer *state, int64_t group) {
+    const int64_t *first = state->groups.items;
+    const int64_t *last = first + state->groups.count - 1;
+    const int64_t *found = hr_vector_search(&state->groups, &group, sizeof group, compare_groups);
+    return (found > first && found[-1] == group) || (found < last && found[1] == group);
+}
+
+static bool needs_group_seed(const importer *state, const hr_dali_operator *op) {
+    return op->group >= 0 && has_other_members(state, op->group) &&
            !hr_dali_find(op->arguments, op->argument_count, "seed");
 }
 
@@ -172,6 +209,7 @@ static hr_status import(importer *state, hr_proto bytes, hr_pipeline_options *op
     }
     HR_TRY(status);
     fill_options(&state->pipeline, options);
+    HR_TRY(list_groups(state));
     return fill_graph(state);
 }
 
@@ -180,7 +218,8 @@ hr_status hr_dali_import(const void *bytes, size_t size, hr_graph *graph,
     importer state = {.graph = graph, .memory.block_size = MEMORY_BLOCK_BYTES};
     HR_TRY(hr_pool_create(HR_MEMORY_HOST, NULL, &state.memory.pool));
     hr_status status = import(&state, hr_proto_over(bytes, size), options);
-    free(state.tensors.items);
+    tdestroy(state.tensors, free);
+    free(state.groups.items);
     free(state.inputs.items);
     free(state.args.items);
     hr_arena_release(&state.memory);

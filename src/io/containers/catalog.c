@@ -55,13 +55,13 @@ static hr_status scan(const hr_shard_set *set, hr_scanner *scanner, hr_catalog_s
             shard->has_doubtful_end = record.is_abrupt_end;
             return HR_OK;
         }
-        HR_TRY(hr_array_append(&shard->records, &record, 1, sizeof record));
+        HR_TRY(hr_vector_append(&shard->records, &record, 1, sizeof record));
     }
 }
 
-static hr_status read_index(const builder *self, int64_t index, int64_t size, hr_array *records) {
+static hr_status read_index(const builder *self, int64_t index, int64_t size, hr_vector *records) {
     const hr_shard_set *set = self->set;
-    hr_lines lines = {0};
+    hr_line_reader lines = {0};
     const char *path = hr_shard_path(self->indexes, index);
     hr_status status = hr_scanner_open(&lines.scanner, set->storage, path, HR_SCAN_TEXT);
     if (status == HR_OK) {
@@ -117,7 +117,7 @@ static hr_status follow_index(const builder *self, int64_t number, hr_scanner *s
 }
 
 static void finish(hr_catalog_shard *shard) {
-    hr_array *records = &shard->records;
+    hr_vector *records = &shard->records;
     for (int64_t i = 0; i < records->count; i++) {
         hr_record record = ((const hr_record *)records->items)[i];
         shard->fingerprint = hr_mix(shard->fingerprint + record.check, hr_record_end(record));
@@ -125,7 +125,7 @@ static void finish(hr_catalog_shard *shard) {
     size_t size = records->count * sizeof(hr_record);
     void *fitted = size > 0 ? realloc(records->items, size) : NULL;
     if (fitted) {
-        *records = (hr_array){fitted, records->count, records->count};
+        *records = (hr_vector){fitted, records->count, records->count};
     }
 }
 
@@ -151,7 +151,7 @@ static hr_status measure(const builder *self, int64_t number) {
 }
 
 /* The records are in order, and within the shards. */
-static hr_status deal_records(hr_catalog *catalog, const hr_array *records) {
+static hr_status deal_records(hr_catalog *catalog, const hr_vector *records) {
     hr_catalog_shard *shard = catalog->shards;
     int64_t start = 0;
     for (int64_t i = 0; i < records->count; i++) {
@@ -161,7 +161,7 @@ static hr_status deal_records(hr_catalog *catalog, const hr_array *records) {
         }
         record.offset -= start;
         record.size = HR_MIN(record.size, shard->size - record.offset);
-        HR_TRY(hr_array_append(&shard->records, &record, 1, sizeof record));
+        HR_TRY(hr_vector_append(&shard->records, &record, 1, sizeof record));
     }
     return HR_OK;
 }
@@ -172,7 +172,7 @@ static hr_status read_shared_index(builder *self) {
     for (int64_t i = 0; i < self->catalog->shard_count; i++) {
         total += self->catalog->shards[i].size;
     }
-    hr_array records = {0};
+    hr_vector records = {0};
     hr_status status = read_index(self, 0, total, &records);
     if (status == HR_OK) {
         status = deal_records(self->catalog, &records);

@@ -7,7 +7,7 @@
 typedef struct hr_catalog_shard {
     int64_t size;
     int64_t first; /* how many records the shards before it have */
-    hr_array records;
+    hr_vector records;
     uint64_t fingerprint;
     /* With an index: there is more after its last sample. Without: the end mark is missing. */
     bool has_doubtful_end;

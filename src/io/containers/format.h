@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/containers/lines.h"
 
 typedef struct hr_record {
@@ -35,7 +35,8 @@ typedef struct hr_format {
     hr_status (*next)(const void *options, hr_scanner *shard, int64_t offset, hr_record *record);
 
     /* Appends an hr_record for each sample, of shards that have `size` bytes. */
-    hr_status (*read_index)(const void *options, hr_lines *index, int64_t size, hr_array *records);
+    hr_status (*read_index)(const void *options, hr_line_reader *index, int64_t size,
+                            hr_vector *records);
 
     /* Compares a record from an index with the shard's headers, and may make its size exact. */
     hr_status (*verify)(const void *options, hr_scanner *shard, hr_record *record);

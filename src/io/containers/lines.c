@@ -9,24 +9,24 @@ static bool is_blank(char letter) {
     return letter == ' ' || letter == '\t' || letter == '\r';
 }
 
-static void skip_blanks(hr_span *text) {
+static void skip_blanks(hr_text_span *text) {
     while (text->start < text->end && is_blank(*text->start)) {
         text->start++;
     }
 }
 
 /* Looks for the line's end in its first `size` bytes. line->end stays NULL without one. */
-static hr_status find_line(hr_lines *lines, int64_t size, hr_span *line) {
+static hr_status find_line(hr_line_reader *lines, int64_t size, hr_text_span *line) {
     const uint8_t *bytes = NULL;
     HR_TRY(hr_scanner_view(&lines->scanner, lines->offset, size, &bytes));
-    *line = (hr_span){(const char *)bytes, memchr(bytes, '\n', size)};
+    *line = (hr_text_span){(const char *)bytes, memchr(bytes, '\n', size)};
     if (!line->end && lines->offset + size == lines->scanner.size) {
         line->end = line->start + size;
     }
     return HR_OK;
 }
 
-static hr_status take_line(hr_lines *lines, hr_span *line) {
+static hr_status take_line(hr_line_reader *lines, hr_text_span *line) {
     const hr_scanner *scanner = &lines->scanner;
     lines->number++;
     HR_TRY(find_line(lines, HR_MAX(scanner->end - lines->offset, 1), line));
@@ -46,7 +46,7 @@ static hr_status take_line(hr_lines *lines, hr_span *line) {
     return HR_OK;
 }
 
-hr_status hr_lines_next(hr_lines *lines, hr_span *line) {
+hr_status hr_lines_next(hr_line_reader *lines, hr_text_span *line) {
     line->start = line->end = "";
     while (line->start == line->end && lines->offset < lines->scanner.size) {
         HR_TRY(take_line(lines, line));
@@ -58,8 +58,8 @@ hr_status hr_lines_next(hr_lines *lines, hr_span *line) {
     return HR_OK;
 }
 
-hr_span hr_span_take_word(hr_span *text) {
-    hr_span word = {text->start, text->start};
+hr_text_span hr_span_take_word(hr_text_span *text) {
+    hr_text_span word = {text->start, text->start};
     while (word.end < text->end && !is_blank(*word.end)) {
         word.end++;
     }
@@ -68,7 +68,7 @@ hr_span hr_span_take_word(hr_span *text) {
     return word;
 }
 
-bool hr_span_take_number(hr_span *text, int64_t *number) {
+bool hr_span_take_number(hr_text_span *text, int64_t *number) {
     const char *digit = text->start;
     int64_t value = 0;
     for (; digit < text->end && !is_blank(*digit); digit++) {
@@ -86,6 +86,6 @@ bool hr_span_take_number(hr_span *text, int64_t *number) {
     return true;
 }
 
-hr_status hr_lines_fail(const hr_lines *lines, const char *form) {
+hr_status hr_lines_fail(const hr_line_reader *lines, const char *form) {
     return hr_fail(HR_INVALID, "line %" PRId64 " should be \"%s\"", HR_MAX(lines->number, 1), form);
 }

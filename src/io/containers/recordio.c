@@ -110,9 +110,9 @@ static int compare_offsets(const void *first, const void *second) {
     return HR_COMPARE(((const hr_record *)first)->offset, ((const hr_record *)second)->offset);
 }
 
-static hr_status read_offsets(hr_lines *index, hr_array *records, bool *is_sorted) {
+static hr_status read_offsets(hr_line_reader *index, hr_vector *records, bool *is_sorted) {
     for (int64_t previous = 0;;) {
-        hr_span line;
+        hr_text_span line;
         HR_TRY(hr_lines_next(index, &line));
         if (line.start == line.end) {
             return HR_OK;
@@ -124,17 +124,18 @@ static hr_status read_offsets(hr_lines *index, hr_array *records, bool *is_sorte
         }
         *is_sorted &= record.offset >= previous;
         previous = record.offset;
-        HR_TRY(hr_array_append(records, &record, 1, sizeof record));
+        HR_TRY(hr_vector_append(records, &record, 1, sizeof record));
     }
 }
 
 /* As in DALI, the records come in the file's order, whatever the lines' is. */
-static hr_status read_index(const void *options, hr_lines *index, int64_t size, hr_array *records) {
+static hr_status read_index(const void *options, hr_line_reader *index, int64_t size,
+                            hr_vector *records) {
     (void)options;
     bool is_sorted = true;
     HR_TRY(read_offsets(index, records, &is_sorted));
     if (!is_sorted) {
-        hr_array_sort(records, sizeof(hr_record), compare_offsets);
+        hr_vector_sort(records, sizeof(hr_record), compare_offsets);
     }
     hr_record *items = records->items;
     int64_t end = size;

@@ -12,7 +12,7 @@ hr_status hr_shard_set_add(hr_shard_set *set, const char *pattern) {
         const char *name = hr_without_secrets(hr_shard_path(set, set->names.count), copy);
         HR_TRY(hr_texts_add(&set->names, name));
     }
-    return hr_array_append(&set->ends, &set->paths.count, 1, sizeof set->paths.count);
+    return hr_vector_append(&set->ends, &set->paths.count, 1, sizeof set->paths.count);
 }
 
 void hr_shard_set_free(hr_shard_set *set) {

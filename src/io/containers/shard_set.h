@@ -11,9 +11,9 @@ typedef struct hr_shard_set {
     const hr_format *format;
     const void *options;
 
-    hr_array paths;
-    hr_array names; /* for messages: the paths without their secrets */
-    hr_array ends;  /* an int64_t for each pattern: how many shards it and those before it give */
+    hr_vector paths;
+    hr_vector names; /* for messages: the paths without their secrets */
+    hr_vector ends;  /* an int64_t for each pattern: how many shards it and those before it give */
 } hr_shard_set;
 
 hr_status hr_shard_set_add(hr_shard_set *set, const char *pattern);

@@ -115,7 +115,7 @@ static hr_status fail_damaged(int64_t offset) {
     return hr_fail(HR_BAD_SAMPLE, "there is no valid tar header at byte %" PRId64, offset);
 }
 
-static bool take_prefix(hr_span *text, const char *prefix) {
+static bool take_prefix(hr_text_span *text, const char *prefix) {
     int64_t length = (int64_t)strlen(prefix);
     bool has_it = hr_span_size(*text) >= length && memcmp(text->start, prefix, length) == 0;
     text->start += has_it ? length : 0;
@@ -129,7 +129,7 @@ static hr_status read_attributes(hr_scanner *archive, int64_t offset, int64_t en
         int64_t size = HR_MIN(end - offset, 2 * (int64_t)HR_TAR_MAX_NAME);
         const uint8_t *bytes = NULL;
         HR_TRY(hr_scanner_view(archive, offset, size, &bytes));
-        hr_span text = {(const char *)bytes, (const char *)bytes + size};
+        hr_text_span text = {(const char *)bytes, (const char *)bytes + size};
         if (!hr_span_take_number(&text, &length) || length > end - offset ||
             length <= text.start - (const char *)bytes) {
             return fail_damaged(member->start);

@@ -13,22 +13,22 @@
 #define ROOM_FOR_COUNT "            "
 
 typedef struct entry {
-    hr_span extension, name;
+    hr_text_span extension, name;
     int64_t offset, size;
 } entry;
 
-static bool take_place(hr_span *text, entry *member) {
+static bool take_place(hr_text_span *text, entry *member) {
     member->extension = hr_span_take_word(text);
     return hr_span_take_number(text, &member->offset) && hr_span_take_number(text, &member->size) &&
            member->offset > 0 && member->offset % HR_TAR_BLOCK == 0;
 }
 
-static bool begins_entry(hr_span text, int64_t earlier_offset) {
+static bool begins_entry(hr_text_span text, int64_t earlier_offset) {
     entry member;
     return take_place(&text, &member) && member.offset > earlier_offset && text.start < text.end;
 }
 
-static bool take_entry(hr_span *text, bool has_name, entry *member) {
+static bool take_entry(hr_text_span *text, bool has_name, entry *member) {
     if (!take_place(text, member)) {
         return false;
     }
@@ -46,7 +46,7 @@ static bool is_escape(const char *letter, const char *end) {
 }
 
 /* Returns whether the name is too long for a tar header, or has letters that one may lack. */
-static bool unescape(hr_span text, char name[HR_TAR_MAX_NAME + 1]) {
+static bool unescape(hr_text_span text, char name[HR_TAR_MAX_NAME + 1]) {
     int length = 0;
     bool is_ascii = true;
     for (const char *letter = text.start; letter < text.end && length < HR_TAR_MAX_NAME; letter++) {
@@ -77,7 +77,7 @@ static bool repeats_name(const entry *member) {
            memcmp(member->extension.start, member->name.start, size) == 0;
 }
 
-static bool parse_sample(const hr_tar_options *options, hr_span line, hr_record *record,
+static bool parse_sample(const hr_tar_options *options, hr_text_span line, hr_record *record,
                          uint32_t *components) {
     while (line.start < line.end) {
         entry member;
@@ -105,10 +105,10 @@ static bool parse_sample(const hr_tar_options *options, hr_span line, hr_record 
     return true;
 }
 
-static hr_status read_heading(hr_lines *index, bool *lacks_names, int64_t *count) {
-    hr_span line;
+static hr_status read_heading(hr_line_reader *index, bool *lacks_names, int64_t *count) {
+    hr_text_span line;
     HR_TRY(hr_lines_next(index, &line));
-    hr_span word = hr_span_take_word(&line);
+    hr_text_span word = hr_span_take_word(&line);
     int length = (int)hr_span_size(word);
     if (length == 0 || word.start[0] != 'v' || !hr_span_take_number(&line, count)) {
         return hr_lines_fail(index, "v1.2 <samples>");
@@ -124,13 +124,14 @@ static hr_status read_heading(hr_lines *index, bool *lacks_names, int64_t *count
     return HR_OK;
 }
 
-hr_status hr_tar_read_index(const void *options, hr_lines *index, int64_t size, hr_array *records) {
+hr_status hr_tar_read_index(const void *options, hr_line_reader *index, int64_t size,
+                            hr_vector *records) {
     (void)size;
     bool lacks_names = false;
     int64_t count = 0;
     HR_TRY(read_heading(index, &lacks_names, &count));
     for (int64_t i = 0; i < count; i++) {
-        hr_span line;
+        hr_text_span line;
         HR_TRY(hr_lines_next(index, &line));
         if (line.start == line.end) {
             return hr_fail(HR_INVALID, "it ends after %" PRId64 " of its %" PRId64 " samples", i,
@@ -142,7 +143,7 @@ hr_status hr_tar_read_index(const void *options, hr_lines *index, int64_t size, 
             return hr_lines_fail(index, "<extension> <offset> <size> <name> ...");
         }
         if (record.size > 0 && hr_tar_is_wanted(options, components)) {
-            HR_TRY(hr_array_append(records, &record, 1, sizeof record));
+            HR_TRY(hr_vector_append(records, &record, 1, sizeof record));
         }
     }
     return HR_OK;

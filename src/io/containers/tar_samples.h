@@ -32,7 +32,8 @@ typedef hr_status hr_tar_visitor(void *context, const hr_tar_member *member, con
 hr_status hr_tar_visit(hr_scanner *shard, hr_record record, hr_tar_visitor *visit, void *context);
 
 /* In tar_index.c. */
-hr_status hr_tar_read_index(const void *options, hr_lines *index, int64_t size, hr_array *records);
+hr_status hr_tar_read_index(const void *options, hr_line_reader *index, int64_t size,
+                            hr_vector *records);
 hr_status hr_tar_write_index(hr_scanner *shard, FILE *index, int64_t *samples);
 
 #endif

@@ -79,11 +79,12 @@ static hr_status verify(const void *options, hr_scanner *shard, hr_record *recor
     return compare_size(*record, found.size);
 }
 
-static hr_status read_index(const void *options, hr_lines *index, int64_t size, hr_array *records) {
+static hr_status read_index(const void *options, hr_line_reader *index, int64_t size,
+                            hr_vector *records) {
     (void)options;
     (void)size;
     for (;;) {
-        hr_span line;
+        hr_text_span line;
         HR_TRY(hr_lines_next(index, &line));
         if (line.start == line.end) {
             return HR_OK;
@@ -94,7 +95,7 @@ static hr_status read_index(const void *options, hr_lines *index, int64_t size, 
             record.size < FRAME || record.size - FRAME > MAX_DATA) {
             return hr_lines_fail(index, "<offset> <size>");
         }
-        HR_TRY(hr_array_append(records, &record, 1, sizeof record));
+        HR_TRY(hr_vector_append(records, &record, 1, sizeof record));
     }
 }
 

@@ -132,6 +132,7 @@ static bool make_room(hr_answer *answer, int64_t needed) {
     }
     char *body = realloc(answer->body, capacity);
     if (!body) {
+        answer->lacks_memory = !answer->request->is_speculative;
         return false;
     }
     answer->body = body;
@@ -267,6 +268,11 @@ hr_verdict hr_answer_judge(hr_answer *answer, bool from_s3, hr_response *respons
     const hr_request *request = answer->request;
     int code = answer->head.code;
     *response = (hr_response){0};
+    if (answer->lacks_memory) {
+        hr_status status = hr_fail_no_memory();
+        hr_response_fail(response, status, "%s", hr_last_error());
+        return HR_VERDICT_FINAL;
+    }
     /* S3 may send HTTP 200, and then an error in place of a listing. */
     if (!has_object(answer) || request->query) {
         read_error(answer);

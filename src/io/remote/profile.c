@@ -84,7 +84,7 @@ static hr_status parse_line(parser *in, char *line) {
     }
     setting found = {in->services, in->group, key, trim(rest)};
     if (*found.value) {
-        return hr_array_append(&in->profile->settings, &found, 1, sizeof found);
+        return hr_vector_append(&in->profile->settings, &found, 1, sizeof found);
     }
     if (!in->group) {
         in->group = key;

@@ -2,11 +2,11 @@
 #ifndef HR_IO_REMOTE_PROFILE_H
 #define HR_IO_REMOTE_PROFILE_H
 
-#include "base/array.h"
+#include "base/vector.h"
 
 typedef struct hr_profile {
     bool exists;
-    hr_array settings;
+    hr_vector settings;
     char *config_text, *credentials_text; /* which the settings point into */
 } hr_profile;
 

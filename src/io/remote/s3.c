@@ -146,7 +146,7 @@ static bool move_bucket(hr_s3 *s3, const char *url, const char *region) {
     if (known) {
         *known = update;
     }
-    return known || hr_array_append(&s3->moved_buckets, &update, 1, sizeof update) == HR_OK;
+    return known || hr_vector_append(&s3->moved_buckets, &update, 1, sizeof update) == HR_OK;
 }
 
 void hr_s3_learn(hr_s3 *s3, const char *url, const char *region) {

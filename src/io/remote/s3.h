@@ -2,14 +2,14 @@
 #ifndef HR_IO_REMOTE_S3_H
 #define HR_IO_REMOTE_S3_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/remote/aws.h"
 #include "io/remote/url.h"
 
 /* For one thread. All zeros may be freed. */
 typedef struct hr_s3 {
     hr_aws aws;
-    hr_array moved_buckets;
+    hr_vector moved_buckets;
     int revision; /* counts the changes to what hr_s3_prepare() gives */
 } hr_s3;
 

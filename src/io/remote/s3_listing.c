@@ -79,7 +79,9 @@ static hr_status fetch_page(hr_transfers *transfers, const hr_request *request, 
     const hr_response *response = NULL;
     HR_TRY(hr_transfer_start(transfers, request, &transfer));
     hr_status status = hr_transfer_wait(transfer, &response);
-    if (status == HR_OK) {
+    if (status == HR_OK && response->outcome == HR_DECLINED) {
+        status = hr_fail(HR_IO_ERROR, "the server's answer is too large for a listing");
+    } else if (status == HR_OK) {
         status = hr_xml_read(response->data, response->size, take_element, result);
     }
     hr_transfer_release(transfer);

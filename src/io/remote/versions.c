@@ -3,7 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/remote/url.h"
 
 typedef struct record {

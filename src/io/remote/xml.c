@@ -57,7 +57,9 @@ hr_status hr_xml_read(const char *data, int64_t size, hr_xml_function *take, voi
     XML_SetElementHandler(in.parser, begin_element, end_element);
     XML_SetCharacterDataHandler(in.parser, add_text);
     bool is_parsed = XML_Parse(in.parser, data, (int)HR_MIN(size, INT_MAX), true) == XML_STATUS_OK;
-    if (!is_parsed && in.status == HR_OK) {
+    if (XML_GetErrorCode(in.parser) == XML_ERROR_NO_MEMORY) {
+        in.status = hr_fail_no_memory();
+    } else if (!is_parsed && in.status == HR_OK) {
         in.status = hr_fail(HR_IO_ERROR, "the server's answer is not S3's XML: %s",
                             XML_ErrorString(XML_GetErrorCode(in.parser)));
     }

@@ -16,7 +16,7 @@
 #define HR_LANES 8
 #define HR_LANE_STACK 4
 
-#define HR_COMPARE(function, a, b)                                                                 \
+#define HR_COMPARE_LANES(function, a, b)                                                           \
     switch (function) {                                                                            \
     case HR_MATH_EQUAL:                                                                            \
         return (a) == (b);                                                                         \
@@ -33,10 +33,10 @@
     }
 
 HR_INLINE bool hr_lane_compare_integers(hr_math_function function, int32_t a,
-                                        int32_t b){HR_COMPARE(function, a, b)}
+                                        int32_t b){HR_COMPARE_LANES(function, a, b)}
 
 HR_INLINE bool hr_lane_compare_floats(hr_math_function function, float a,
-                                      float b){HR_COMPARE(function, a, b)}
+                                      float b){HR_COMPARE_LANES(function, a, b)}
 
 /* The caller keeps as many of the low bits as its type has. */
 HR_INLINE uint32_t hr_lane_integer(hr_math_function function, int32_t a, int32_t b, int32_t c) {

@@ -57,7 +57,7 @@ HR_INLINE double hr_sine(double x) {
     return half_turns % 2 == 0 ? sine : -sine;
 }
 
-HR_INLINE double hr_sinc(double x) {
+HR_INLINE double hr_pillow_sinc(double x) {
     return x == 0 ? 1 : hr_sine(x * M_PI) / (x * M_PI);
 }
 
@@ -67,7 +67,7 @@ HR_INLINE double hr_pillow_shape(hr_interp shape, double distance) {
         return x < 1 ? 1 - x : 0;
     }
     if (shape == HR_INTERP_LANCZOS3) {
-        return x < 3 ? hr_sinc(x) * hr_sinc(x / 3) : 0;
+        return x < 3 ? hr_pillow_sinc(x) * hr_pillow_sinc(x / 3) : 0;
     }
     if (x < 1) {
         return (1.5 * x - 2.5) * x * x + 1;

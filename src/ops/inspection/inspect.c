@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/digest.h"
 #include "codecs/audio/audio.h"
-#include "codecs/digest.h"
 #include "codecs/image.h"
 #include "codecs/npy.h"
 #include "codecs/video/frames.h"

@@ -84,14 +84,10 @@ static hr_status name_root(hr_file_source *source, const hr_file_source_args *ar
     return source->root_path ? HR_OK : hr_fail_no_memory();
 }
 
-static bool is_relative(const char *name) {
-    return name[0] != '/' && !hr_path_is_remote(name);
-}
-
 /* The root need not exist where no name starts from it. */
 static const char *root_in_use(const hr_file_source *source) {
     for (int64_t i = 0; i < source->files.count; i++) {
-        if (is_relative(source->files.entries[i].name)) {
+        if (hr_path_is_relative(source->files.entries[i].name)) {
             return source->root_path;
         }
     }
@@ -250,7 +246,7 @@ void hr_file_source_close(void *state) {
 }
 
 const char *hr_file_source_folder(const hr_file_source *source, int64_t index) {
-    return is_relative(source->files.entries[index].name) ? source->root_path : NULL;
+    return hr_path_is_relative(source->files.entries[index].name) ? source->root_path : NULL;
 }
 
 bool hr_file_source_is_remote(const hr_file_source *source, int64_t index) {

@@ -2,7 +2,7 @@
 #ifndef HR_OPS_READERS_FILE_SOURCE_H
 #define HR_OPS_READERS_FILE_SOURCE_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/file_set.h"
 #include "ops/readers/reader.h"
 
@@ -16,7 +16,7 @@ typedef struct hr_file_source_args {
     bool case_sensitive_filter;
     bool unlabelled; /* no argument: a list has names alone, and the root's own files count too */
     bool is_unlike_dali; /* no argument: DALI lacks the reader, so no difference is warned of */
-    hr_array *ranges;    /* no argument: lets a list have ranges, and takes them */
+    hr_vector *ranges;   /* no argument: lets a list have ranges, and takes them */
 } hr_file_source_args;
 
 extern const hr_arg_info hr_file_source_rows[];

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "base/digest.h"
 #include "base/secrets.h"
-#include "codecs/digest.h"
 
 hr_status hr_reader_open(hr_reader *reader, const hr_reader_args *args, const char *root) {
     HR_TRY(hr_sampler_check(&args->sampler));

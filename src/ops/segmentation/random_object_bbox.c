@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "ops/segmentation/objects.h"
 #include "ops/tensor/axes.h"
 

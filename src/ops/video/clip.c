@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 
 hr_clip_padding hr_clip_padding_of(int choice) {
     static const hr_clip_padding paddings[] = {

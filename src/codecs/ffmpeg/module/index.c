@@ -1,7 +1,7 @@
 /* Numbers a video's frames, and finds the key of each. */
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "codecs/ffmpeg/module/scan.h"
 
 /* What FFmpeg assumes of a stream that does not say. */

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "ops/decoders/decode.h"
 #include "ops/readers/file_source.h"
 
@@ -14,7 +14,7 @@ typedef struct sequence_args {
 
 typedef struct sequence_state {
     hr_file_source source;
-    hr_array first_frames; /* int64_t: of each sequence, among the files */
+    hr_vector first_frames; /* int64_t: of each sequence, among the files */
 } sequence_state;
 
 static const hr_arg_info sequence_rows[] = {
@@ -74,7 +74,7 @@ static hr_status find_sequences(sequence_state *state, const sequence_args *args
     for (int64_t begin = 0, end = 0; begin < files->count; begin = end) {
         end = end_of_stream(files, begin);
         for (int64_t first = begin; first + span <= end; first += args->step) {
-            HR_TRY(hr_array_append(&state->first_frames, &first, 1, sizeof first));
+            HR_TRY(hr_vector_append(&state->first_frames, &first, 1, sizeof first));
         }
     }
     if (state->first_frames.count == 0) {

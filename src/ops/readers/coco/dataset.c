@@ -18,7 +18,7 @@ size_t hr_coco_item_size(hr_coco_table table) {
 
 hr_status hr_coco_append(hr_coco_dataset *set, hr_coco_table table, const void *items,
                          int64_t count) {
-    return hr_array_append(&set->tables[table], items, count, hr_coco_item_size(table));
+    return hr_vector_append(&set->tables[table], items, count, hr_coco_item_size(table));
 }
 
 void *hr_coco_item(const hr_coco_dataset *set, hr_coco_table table, int64_t index) {
@@ -38,7 +38,7 @@ static int compare_poses(const void *first, const void *second) {
 hr_coco_span hr_coco_keypoints_of(const hr_coco_dataset *set, const hr_coco_object *object) {
     hr_coco_pose key = {.place = object->place};
     const hr_coco_pose *found =
-        hr_array_search(&set->tables[HR_COCO_POSES], &key, sizeof key, compare_poses);
+        hr_vector_search(&set->tables[HR_COCO_POSES], &key, sizeof key, compare_poses);
     return found ? found->keypoints : (hr_coco_span){0};
 }
 
@@ -68,14 +68,14 @@ static int compare_objects(const void *first, const void *second) {
                                             : HR_COMPARE(one->place, other->place);
 }
 
-static hr_status assign_labels(hr_coco_dataset *set, hr_array *categories, const hr_setup *setup) {
-    hr_array_sort(categories, sizeof(hr_coco_category), compare_categories);
+static hr_status assign_labels(hr_coco_dataset *set, hr_vector *categories, const hr_setup *setup) {
+    hr_vector_sort(categories, sizeof(hr_coco_category), compare_categories);
     int64_t unlisted = 0;
     for (int64_t i = 0; i < set->tables[HR_COCO_OBJECTS].count; i++) {
         hr_coco_object *object = hr_coco_item(set, HR_COCO_OBJECTS, i);
         hr_coco_category key = {.id = object->category};
         const hr_coco_category *found =
-            hr_array_search(categories, &key, sizeof key, compare_categories);
+            hr_vector_search(categories, &key, sizeof key, compare_categories);
         object->category = found ? found->label : 0;
         unlisted += !found;
     }
@@ -99,8 +99,8 @@ static hr_status refuse_shared_ids(const hr_coco_dataset *set) {
 }
 
 static hr_status attach_objects(hr_coco_dataset *set, const hr_setup *setup) {
-    hr_array_sort(&set->tables[HR_COCO_IMAGES], sizeof(hr_coco_image), compare_image_ids);
-    hr_array_sort(&set->tables[HR_COCO_OBJECTS], sizeof(hr_coco_object), compare_objects);
+    hr_vector_sort(&set->tables[HR_COCO_IMAGES], sizeof(hr_coco_image), compare_image_ids);
+    hr_vector_sort(&set->tables[HR_COCO_OBJECTS], sizeof(hr_coco_object), compare_objects);
     HR_TRY(refuse_shared_ids(set));
     const hr_coco_object *objects = set->tables[HR_COCO_OBJECTS].items;
     int64_t object_count = set->tables[HR_COCO_OBJECTS].count;
@@ -135,18 +135,18 @@ static int compare_names(const void *first, const void *second) {
     return strcmp(((const named_image *)first)->name, ((const named_image *)second)->name);
 }
 
-static hr_status keep_named(hr_coco_dataset *set, hr_strings names, hr_array *by_name) {
-    hr_array *images = &set->tables[HR_COCO_IMAGES];
+static hr_status keep_named(hr_coco_dataset *set, hr_strings names, hr_vector *by_name) {
+    hr_vector *images = &set->tables[HR_COCO_IMAGES];
     for (int64_t i = 0; i < images->count; i++) {
         const hr_coco_image *image = hr_coco_item(set, HR_COCO_IMAGES, i);
         named_image entry = {hr_coco_item(set, HR_COCO_NAMES, image->name), *image};
-        HR_TRY(hr_array_append(by_name, &entry, 1, sizeof entry));
+        HR_TRY(hr_vector_append(by_name, &entry, 1, sizeof entry));
     }
-    hr_array_sort(by_name, sizeof(named_image), compare_names);
+    hr_vector_sort(by_name, sizeof(named_image), compare_names);
     images->count = 0;
     for (int64_t i = 0; i < names.count; i++) {
         named_image key = {.name = names.values[i]};
-        const named_image *found = hr_array_search(by_name, &key, sizeof key, compare_names);
+        const named_image *found = hr_vector_search(by_name, &key, sizeof key, compare_names);
         if (!found) {
             return hr_fail(HR_INVALID, "`images` has \"%s\", which is not listed", key.name);
         }
@@ -157,16 +157,16 @@ static hr_status keep_named(hr_coco_dataset *set, hr_strings names, hr_array *by
 
 static hr_status order_images(hr_coco_dataset *set, hr_strings names) {
     if (names.count == 0) {
-        hr_array_sort(&set->tables[HR_COCO_IMAGES], sizeof(hr_coco_image), compare_reading_order);
+        hr_vector_sort(&set->tables[HR_COCO_IMAGES], sizeof(hr_coco_image), compare_reading_order);
         return HR_OK;
     }
-    hr_array by_name = {0};
+    hr_vector by_name = {0};
     hr_status status = keep_named(set, names, &by_name);
     free(by_name.items);
     return status;
 }
 
-static void drop_empty_images(hr_array *table) {
+static void drop_empty_images(hr_vector *table) {
     hr_coco_image *images = table->items;
     int64_t kept = 0;
     for (int64_t i = 0; i < table->count; i++) {
@@ -179,7 +179,7 @@ static void drop_empty_images(hr_array *table) {
 
 hr_status hr_coco_read(hr_coco_dataset *set, const char *path, const hr_coco_selection *selection,
                        const hr_setup *setup) {
-    hr_array categories = {0};
+    hr_vector categories = {0};
     hr_status status = hr_coco_parse(path, selection, set, &categories);
     if (status == HR_OK && !selection->avoid_class_remapping) {
         status = assign_labels(set, &categories, setup);

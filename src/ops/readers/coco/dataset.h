@@ -2,7 +2,7 @@
 #ifndef HR_OPS_READERS_COCO_DATASET_H
 #define HR_OPS_READERS_COCO_DATASET_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "operator/operator.h"
 
 /* Bounds extents and vertices, so that drawing a mask is quick and cannot overflow. */
@@ -56,7 +56,7 @@ typedef enum hr_coco_table {
 
 /* All zeros is the empty set. */
 typedef struct hr_coco_dataset {
-    hr_array tables[HR_COCO_TABLE_COUNT];
+    hr_vector tables[HR_COCO_TABLE_COUNT];
     bool ltrb, ratio; /* how coordinates are to be given */
     bool has_masks, has_keypoints;
 } hr_coco_dataset;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "io/json.h"
 
 #define MAX_FIELDS 6
@@ -54,7 +54,7 @@ typedef struct section {
 struct parser {
     const hr_coco_selection *selection;
     hr_coco_dataset *set;
-    hr_array *categories;
+    hr_vector *categories;
     section section;
     int64_t place;                       /* of the record in its section */
     hr_json_document fields[MAX_FIELDS]; /* of that record */
@@ -128,7 +128,7 @@ static hr_status take_category(parser *context, const hr_json_document *fields) 
     hr_coco_category category = {.label = context->place + 1};
     int64_t is_text = false;
     HR_TRY(read_id(&fields[0], "id", &category.id, &is_text));
-    return hr_array_append(context->categories, &category, 1, sizeof category);
+    return hr_vector_append(context->categories, &category, 1, sizeof category);
 }
 
 static hr_status take_polygon(hr_coco_dataset *set, const hr_json_value *list) {
@@ -317,7 +317,7 @@ static hr_status visit_root(hr_json *json, void *context) {
 }
 
 hr_status hr_coco_parse(const char *path, const hr_coco_selection *selection, hr_coco_dataset *set,
-                        hr_array *categories) {
+                        hr_vector *categories) {
     parser context = {.selection = selection, .set = set, .categories = categories};
     hr_status status = hr_json_read(path, visit_root, &context);
     for (int i = 0; i < MAX_FIELDS; i++) {

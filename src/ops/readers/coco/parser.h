@@ -12,6 +12,6 @@ typedef struct hr_coco_category {
 /* Appends images, categories and the selected objects in the file's order, with no link between
  * them but their ids. Masks are read if set->has_masks, and keypoints likewise. */
 hr_status hr_coco_parse(const char *path, const hr_coco_selection *selection, hr_coco_dataset *set,
-                        hr_array *categories);
+                        hr_vector *categories);
 
 #endif

@@ -187,7 +187,7 @@ static hr_status open_files(const hr_setup *context, coco_state *state) {
 }
 
 static hr_status count_keypoints(coco_state *state) {
-    const hr_array *table = &state->set.tables[HR_COCO_POSES];
+    const hr_vector *table = &state->set.tables[HR_COCO_POSES];
     const hr_coco_pose *poses = table->items;
     for (int64_t i = 0; i < table->count; i++) {
         state->keypoint_count = HR_MAX(state->keypoint_count, poses[i].keypoints.count);

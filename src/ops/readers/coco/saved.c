@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "io/file.h"
 #include "io/replace.h"
 #include "ops/readers/coco/dataset.h"
@@ -95,7 +95,7 @@ static hr_status read_table(hr_coco_dataset *set, hr_coco_table table, int64_t c
     if (!items) {
         return hr_fail_no_memory();
     }
-    set->tables[table] = (hr_array){items, count, count};
+    set->tables[table] = (hr_vector){items, count, count};
     return fread(items, table_bytes(set, table), 1, file) == 1 ? HR_OK : refuse_damage();
 }
 

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <inttypes.h>
 
+#include "base/digest.h"
 #include "base/secrets.h"
-#include "codecs/digest.h"
 #include "io/containers/recordio.h"
 #include "io/file.h"
 

@@ -7,7 +7,7 @@
 #define FEWEST_RECORDS 16
 
 static hr_status add_records(hr_interleave *interleave, hr_bookmark *bookmark, int64_t count,
-                             const atomic_bool *stop, hr_array *records) {
+                             const atomic_bool *stop, hr_vector *records) {
     for (int64_t first = records->count; records->count < count;) {
         if (*stop) {
             return hr_fail(HR_IO_ERROR, "the stream was stopped");
@@ -18,7 +18,7 @@ static hr_status add_records(hr_interleave *interleave, hr_bookmark *bookmark, i
         if (ends_pass && records->count > first) {
             break;
         }
-        if (!ends_pass && hr_array_append(records, &record, 1, sizeof record) != HR_OK) {
+        if (!ends_pass && hr_vector_append(records, &record, 1, sizeof record) != HR_OK) {
             hr_stream_record_free(&record);
             return HR_NO_MEMORY;
         }
@@ -32,7 +32,7 @@ static hr_bookmark *copy_bookmark(const hr_stream_order *order, const hr_bookmar
 }
 
 static hr_status add_spares(const hr_stream_order *order, hr_interleave *interleave,
-                            const hr_bookmark *end, const atomic_bool *stop, hr_array *records) {
+                            const hr_bookmark *end, const atomic_bool *stop, hr_vector *records) {
     hr_bookmark *beyond = copy_bookmark(order, end);
     hr_status status = beyond ? HR_OK : hr_fail_no_memory();
     while (status == HR_OK && records->count < FEWEST_RECORDS) {

@@ -12,7 +12,7 @@ typedef struct hr_window {
     hr_bookmark *start;
     int64_t rows;
     /* Its rows' hr_stream_records. A short window has some later ones too, to replace bad ones. */
-    hr_array records;
+    hr_vector records;
 } hr_window;
 
 /* Reads at least one row and at most `rows`, and moves the bookmark past them. A window ends with

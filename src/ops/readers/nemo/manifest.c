@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/digest.h"
 #include "codecs/audio/sound.h"
-#include "codecs/digest.h"
 #include "io/file.h"
 #include "io/json_value.h"
 #include "io/remote/url.h"
@@ -52,15 +52,15 @@ static hr_status read_text(const hr_json_value *entry, const char *name,
 
 /* As in NeMo, a relative path starts from the manifest's folder unless it names a file as it is. */
 static hr_status add_path(const manifest_parser *parser, const char *path) {
-    hr_array *strings = &parser->manifest->strings;
-    if (path[0] != '/' && !hr_path_is_remote(path)) {
+    hr_vector *strings = &parser->manifest->strings;
+    if (hr_path_is_relative(path)) {
         struct stat info;
         HR_TRY(hr_path_examine(AT_FDCWD, path, 0, &info));
         if (info.st_mode == 0) {
-            HR_TRY(hr_array_append(strings, parser->path, parser->folder_length, 1));
+            HR_TRY(hr_vector_append(strings, parser->path, parser->folder_length, 1));
         }
     }
-    return hr_array_append(strings, path, (int64_t)strlen(path) + 1, 1);
+    return hr_vector_append(strings, path, (int64_t)strlen(path) + 1, 1);
 }
 
 /* Takes a file's name without its folder or query, so that the data may move or be signed anew. */
@@ -103,8 +103,8 @@ static hr_status add_entry(const manifest_parser *parser, const hr_json_value *e
     utterance.text_size = parser->filter.keeps_text ? text->count : 0;
     add_to_fingerprint(manifest, path->text, text, &utterance);
     HR_TRY(add_path(parser, path->text));
-    HR_TRY(hr_array_append(&manifest->strings, text->text, utterance.text_size, 1));
-    return hr_array_append(&manifest->utterances, &utterance, 1, sizeof utterance);
+    HR_TRY(hr_vector_append(&manifest->strings, text->text, utterance.text_size, 1));
+    return hr_vector_append(&manifest->utterances, &utterance, 1, sizeof utterance);
 }
 
 static hr_status add_value(const manifest_parser *parser, const hr_json_value *value) {

@@ -2,7 +2,7 @@
 #ifndef HR_OPS_READERS_NEMO_MANIFEST_H
 #define HR_OPS_READERS_NEMO_MANIFEST_H
 
-#include "base/array.h"
+#include "base/vector.h"
 #include "io/storage.h"
 
 typedef struct hr_utterance {
@@ -14,7 +14,7 @@ typedef struct hr_utterance {
 
 /* All zeros is the empty one. */
 typedef struct hr_manifest {
-    hr_array utterances, strings;
+    hr_vector utterances, strings;
     uint64_t fingerprint;
     int64_t pathless; /* entries that were skipped because they name no file */
 } hr_manifest;

@@ -29,7 +29,7 @@ hr_status hr_classes_init(hr_classes *classes, int64_t count, hr_label_function 
     qsort(members, count, sizeof *members, compare_members);
     for (int64_t i = 0; i <= count; i++) {
         if (i == 0 || i == count || members[i].label != members[i - 1].label) {
-            HR_TRY(hr_array_append(&classes->starts, &i, 1, sizeof i));
+            HR_TRY(hr_vector_append(&classes->starts, &i, 1, sizeof i));
         }
     }
     return HR_OK;

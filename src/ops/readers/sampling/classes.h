@@ -2,12 +2,12 @@
 #ifndef HR_OPS_READERS_SAMPLING_CLASSES_H
 #define HR_OPS_READERS_SAMPLING_CLASSES_H
 
-#include "base/array.h"
+#include "base/vector.h"
 
 /* All zeros may be freed. */
 typedef struct hr_classes {
     struct hr_class_member *members; /* all samples, class by class */
-    hr_array starts;                 /* of each class among them, and then their count */
+    hr_vector starts;                /* of each class among them, and then their count */
 } hr_classes;
 
 typedef int64_t hr_label_function(const void *state, int64_t index);

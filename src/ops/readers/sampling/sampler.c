@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "codecs/digest.h"
+#include "base/digest.h"
 #include "ops/readers/sampling/shards.h"
 
 #define BLOCKS_IN_A_BUFFER 16

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "base/thread.h"
-#include "codecs/digest.h"
 #include "io/list_file.h"
 #include "ops/readers/parts.h"
 
@@ -181,7 +181,7 @@ static int64_t label_of(const void *state, int64_t clip) {
     return set->source.files.entries[file_of(set, clip)].label;
 }
 
-static uint64_t add_ranges(uint64_t fingerprint, const hr_array *ranges) {
+static uint64_t add_ranges(uint64_t fingerprint, const hr_vector *ranges) {
     size_t size = ranges->count * sizeof(hr_list_range);
     return size > 0 ? hr_digest(ranges->items, size, fingerprint) : fingerprint;
 }

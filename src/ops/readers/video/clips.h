@@ -25,7 +25,7 @@ typedef struct hr_clip_set {
     hr_file_source source;
     hr_clip_state clips; /* the owner sets up these two, before it opens the set */
     hr_cutting cutting;
-    hr_array ranges;      /* an hr_list_range for each file, or none */
+    hr_vector ranges;     /* an hr_list_range for each file, or none */
     int64_t *first_clips; /* of each file, and then the number of all */
 } hr_clip_set;
 

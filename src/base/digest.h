@@ -1,6 +1,6 @@
 /* XXH3, a 64-bit hash that runs at the speed of memory. */
-#ifndef HR_CODECS_DIGEST_H
-#define HR_CODECS_DIGEST_H
+#ifndef HR_BASE_DIGEST_H
+#define HR_BASE_DIGEST_H
 
 #include "base/common.h"
 
