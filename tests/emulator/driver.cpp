@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <string>
@@ -178,6 +179,15 @@ int destroy(Kind kind, void *resource) {
     return SUCCESS;
 }
 
+/* Shows which kernels the tests reach, and with which test. */
+void note_launch(const char *kernel) {
+    static const char *const path = getenv("HEADRACE_EMULATOR_LAUNCHES");
+    if (path) {
+        const char *test = getenv("PYTEST_CURRENT_TEST");
+        std::ofstream(path, std::ios::app) << kernel << ' ' << (test ? test : "") << '\n';
+    }
+}
+
 } // namespace
 
 int cuInit(unsigned /*flags*/) {
@@ -280,6 +290,7 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
     if (shared_bytes != 0 || !params || extra) {
         return fail(INVALID_VALUE, prefix + "it takes one argument and no dynamic shared memory");
     }
+    note_launch(kernel.name);
     const char *failure = emulator::run_grid(kernel, grid_x, params[0]);
     return failure ? fail(LAUNCH_FAILED, prefix + failure) : SUCCESS;
 }
