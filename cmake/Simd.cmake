@@ -5,6 +5,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mf16c")
   # Every processor with BMI2 has this too.
   set_property(SOURCE src/codecs/audio/plain_flac_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mlzcnt)
+  set_property(SOURCE src/base/digest_avx512.c PROPERTY COMPILE_OPTIONS -mavx512f)
   set_property(SOURCE src/io/containers/crc32c_avx512.c PROPERTY COMPILE_OPTIONS -mavx512f -mvpclmulqdq)
 else()
   list(FILTER sources EXCLUDE REGEX "_avx(2|512)\\.c$")

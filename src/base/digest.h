@@ -6,8 +6,9 @@
 
 uint64_t hr_digest(const void *bytes, size_t size, uint64_t seed);
 
-/* The same function, as built for any processor and for AVX2. */
+/* The same function, as built for any processor, for AVX2 and for AVX-512. */
 uint64_t hr_digest_reference(const void *bytes, size_t size, uint64_t seed);
 uint64_t hr_digest_avx2(const void *bytes, size_t size, uint64_t seed);
+uint64_t hr_digest_avx512(const void *bytes, size_t size, uint64_t seed);
 
 #endif

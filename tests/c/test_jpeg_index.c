@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/cpu.h"
 #include "base/digest.h"
 #include "check.h"
 #include "codecs/jpeg/index_file.h"
@@ -74,7 +75,13 @@ static bool file_holds(const void *bytes, size_t size) {
 
 static void test_digests_agree(void) {
     for (size_t size = 0; size <= FILE_BYTES; size += 1 + size / 50) {
-        CHECK(hr_digest(contents, size, size % 3) == hr_digest_reference(contents, size, size % 3));
+        uint64_t seed = size % 3;
+        uint64_t expected = hr_digest_reference(contents, size, seed);
+        CHECK(hr_digest(contents, size, seed) == expected);
+#if defined(__x86_64__)
+        bool has_avx2 = hr_cpu_features() & HR_CPU_AVX2;
+        CHECK(!has_avx2 || hr_digest_avx2(contents, size, seed) == expected);
+#endif
     }
 }
 
