@@ -7,6 +7,7 @@
 
 #define SCRATCH_BLOCK_BYTES ((size_t)16 << 20)
 #define TABLE_PAGE_BYTES ((size_t)256 << 10)
+#define POISON 0xA5
 
 /* A launch where it has a kernel, a call where it has a function, and otherwise a copy. */
 typedef struct command {
@@ -191,6 +192,14 @@ void hr_queue_launch(hr_queue *queue, const hr_kernel *kernel, int64_t blocks, c
 void hr_queue_copy(hr_queue *queue, void *to, const void *from, size_t size) {
     if (size > 0) {
         append(queue, (command){.to = to, .from = from, .size = size});
+    }
+}
+
+void hr_queue_allow_stray_loads(hr_queue *queue, void *memory, size_t size) {
+    void *poison =
+        hr_pool_is_exact(queue->scratch.pool) ? hr_queue_host_scratch(queue, size) : NULL;
+    if (poison) {
+        hr_queue_copy(queue, memory, memset(poison, POISON, size), size);
     }
 }
 

@@ -43,6 +43,10 @@ void hr_queue_launch(hr_queue *queue, const hr_kernel *kernel, int64_t blocks, c
 /* Copies in any direction. Host memory must last until the batch is complete. */
 void hr_queue_copy(hr_queue *queue, void *to, const void *from, size_t size);
 
+/* For memory whose unwritten parts vector loads touch and discard. In an exact pool it is filled,
+ * so that the sanitizer passes over them, while a result that used them would be wrong. */
+void hr_queue_allow_stray_loads(hr_queue *queue, void *memory, size_t size);
+
 /* Has `function` put work of its own on the stream at this point. It gets a copy of `context`. */
 typedef hr_status hr_queue_function(const void *context, hr_place place);
 void hr_queue_call(hr_queue *queue, hr_queue_function *function, const void *context, size_t size);

@@ -19,8 +19,12 @@ static void *find_place(const hr_iteration *iteration, const hr_value *value, in
     if (value->owner) {
         return hr_iteration_samples(iteration, value->owner)[sample].data;
     }
-    return hr_queue_scratch(queue,
-                            hr_tensor_bytes(&hr_iteration_samples(iteration, value)[sample]));
+    size_t size = hr_tensor_bytes(&hr_iteration_samples(iteration, value)[sample]);
+    void *place = hr_queue_scratch(queue, size);
+    if (value->producer->may_narrow) {
+        hr_queue_allow_stray_loads(queue, place, size); /* beside the region that is made */
+    }
+    return place;
 }
 
 static hr_status place_value(hr_iteration *iteration, const hr_value *value, hr_queue *queue) {

@@ -49,12 +49,13 @@ static void check_pixels(const trial *test, hr_color color, const uint8_t *pixel
         size_t first = (size_t)(region.y + y) * test->input.header.width + region.x;
         first *= hr_color_channels(color);
         CHECK(!decoded || memcmp(row, image + first, stride - GUARD_BYTES) == 0);
+        CHECK(decoded || (row[0] == 0 && memcmp(row, row + 1, stride - GUARD_BYTES - 1) == 0));
         CHECK(row[stride - GUARD_BYTES] == GUARD && row[stride - 1] == GUARD);
     }
     free(image);
 }
 
-/* Decodes a batch. Whatever is not declined must have libjpeg-turbo's pixels. */
+/* Decodes a batch. Each image must have libjpeg-turbo's pixels, or be declined and blank. */
 static void decode(trial *tests, int count) {
     hr_color color = below(2) ? HR_COLOR_RGB : (hr_color)below(HR_COLOR_ANY);
     hr_jpeg_request requests[BATCH];

@@ -52,10 +52,14 @@ static uint32_t locate_tiles(const hr_jpeg_gpu_job *job) {
     return hr_jpeg_is_walked(job) ? 0 : HR_DIVIDE_UP(scan_bytes(job), tile_bytes);
 }
 
+static int64_t color_tiles(const hr_jpeg_gpu_job *job) {
+    int64_t quads = (int64_t)job->region.height * hr_jpeg_quads_across(job);
+    return HR_DIVIDE_UP(quads, HR_JPEG_COLOR_TILE_QUADS);
+}
+
 static void count_tiles(const hr_jpeg_gpu_job *job, int64_t tiles[KERNEL_COUNT]) {
     bool walked = hr_jpeg_is_walked(job);
     int64_t walkers = (int64_t)job->mcus.height * job->segments_across;
-    int64_t quads = (int64_t)job->region.height * hr_jpeg_quads_across(job);
     tiles[TABLES] = 2 * job->header.component_count;
     tiles[SURVEY] =
         (job->header.scan_end - hr_jpeg_unstuff_origin(job)) / HR_JPEG_UNSTUFF_TILE_BYTES + 1;
@@ -67,7 +71,7 @@ static void count_tiles(const hr_jpeg_gpu_job *job, int64_t tiles[KERNEL_COUNT])
     for (int component = 0; component < job->plane_count; component++) {
         tiles[BLOCKS] += hr_jpeg_plane_tiles(&job->planes[component]);
     }
-    tiles[COLOR] = HR_DIVIDE_UP(quads, HR_JPEG_COLOR_TILE_QUADS);
+    tiles[COLOR] = color_tiles(job);
 }
 
 /* A failure sticks in the queue, which then launches nothing. */
@@ -113,12 +117,27 @@ static void ask_for_entries(launch_list *list, hr_jpeg_gpu_job *job, hr_jpeg_out
     list->found_count += hr_jpeg_entry_count(&job->header);
 }
 
+/* Of a file that is declined from its header, the last kernel still blanks the pixels. */
+static void add_declined(launch_list *list, const hr_jpeg_request *request, int index) {
+    hr_jpeg_gpu_job *job = (hr_jpeg_gpu_job *)list->jobs.host + list->job_count++;
+    ((hr_jpeg_outcome *)list->outcomes.host)[index].flags = HR_JPEG_DECLINED;
+    *job = (hr_jpeg_gpu_job){
+        .outcome = (hr_jpeg_outcome *)list->outcomes.device + index,
+        .region = request->region,
+        .pixels = request->pixels,
+        .row_stride = request->row_stride,
+    };
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        hr_tiling_add(&list->tilings[kernel], kernel == COLOR ? color_tiles(job) : 0);
+    }
+}
+
 static hr_status add_request(launch_list *list, const hr_jpeg_request *request, int index,
                              hr_color color) {
     hr_jpeg_gpu_job *job = (hr_jpeg_gpu_job *)list->jobs.host + list->job_count;
     hr_jpeg_outcome *outcome = (hr_jpeg_outcome *)list->outcomes.host + index;
     if (!hr_jpeg_lay_out(request, color, job)) {
-        outcome->flags = HR_JPEG_DECLINED;
+        add_declined(list, request, index);
         return HR_OK;
     }
     job->outcome = (hr_jpeg_outcome *)list->outcomes.device + index;

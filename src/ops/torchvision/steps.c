@@ -83,12 +83,7 @@ static hr_status add_job(stage *jobs, hr_queue *queue, hr_step_job job) {
     return hr_job_list_add(&jobs->pixels, &job, HR_DIVIDE_UP(pixels, HR_STEP_TILE));
 }
 
-static size_t spare_size(const hr_launch *batch, int sample) {
-    const hr_steps *plans = batch->plans;
-    return plans[sample].count > 1 ? hr_tensor_bytes(&batch->inputs[0][sample]) : 0;
-}
-
-static hr_status launch_stage(hr_launch *batch, int number, uint8_t *spares) {
+static hr_status launch_stage(hr_launch *batch, int number, uint8_t *const *spares) {
     static const hr_kernel count = {"step", "step_count", HR_STEP_THREADS};
     static const hr_kernel tabulate = {"step", "step_tabulate", HR_STEP_THREADS};
     static const hr_kernel apply = {"step", "step_apply", HR_STEP_THREADS};
@@ -98,10 +93,9 @@ static hr_status launch_stage(hr_launch *batch, int number, uint8_t *spares) {
     for (int i = 0; i < batch->count; i++) {
         if (number < plans[i].count) {
             hr_step_job job =
-                job_for(&plans[i], number, &batch->inputs[0][i], &batch->outputs[0][i], spares);
+                job_for(&plans[i], number, &batch->inputs[0][i], &batch->outputs[0][i], spares[i]);
             HR_TRY(add_job(&jobs, batch->queue, job));
         }
-        spares += spare_size(batch, i);
     }
     hr_job_list_launch(&jobs.counts, &count);
     hr_job_list_launch(&jobs.curves, &tabulate);
@@ -111,15 +105,22 @@ static hr_status launch_stage(hr_launch *batch, int number, uint8_t *spares) {
 
 hr_status hr_steps_launch(hr_launch *batch) {
     const hr_steps *plans = batch->plans;
-    int stages = 0;
-    size_t size = 1; /* so that there is an address even if none is needed */
-    for (int i = 0; i < batch->count; i++) {
-        stages = HR_MAX(stages, plans[i].count);
-        size += spare_size(batch, i);
-    }
-    uint8_t *spares = hr_queue_scratch(batch->queue, size);
+    uint8_t **spares =
+        (uint8_t **)hr_queue_host_scratch(batch->queue, batch->count * sizeof *spares);
     if (!spares) {
         return HR_NO_MEMORY;
+    }
+    int stages = 0;
+    for (int i = 0; i < batch->count; i++) {
+        stages = HR_MAX(stages, plans[i].count);
+        size_t size = plans[i].count > 1 ? hr_tensor_bytes(&batch->inputs[0][i]) : 0;
+        spares[i] = hr_queue_scratch(batch->queue, size);
+        if (!spares[i]) {
+            return HR_NO_MEMORY;
+        }
+        /* A neighbour may load its last word back before this output's first is written. */
+        const hr_tensor *output = &batch->outputs[0][i];
+        hr_queue_allow_stray_loads(batch->queue, output->data, hr_tensor_bytes(output));
     }
     for (int number = 0; number < stages; number++) {
         HR_TRY(launch_stage(batch, number, spares));

@@ -189,10 +189,26 @@ template <hr_color COLOR> HR_DEVICE void write_tile(const hr_jpeg_gpu_job *job, 
     }
 }
 
+/* Later steps run before the host hears that a file was declined, and may read no stale memory. */
+HR_DEVICE void blank_tile(const hr_jpeg_gpu_job *job, uint32_t tile, int channels) {
+    uint32_t across = hr_jpeg_quads_across(job);
+    uint32_t row_bytes = job->region.width * channels;
+    uint32_t begin = tile * HR_JPEG_COLOR_TILE_QUADS;
+    uint32_t end = HR_MIN(begin + HR_JPEG_COLOR_TILE_QUADS, across * job->region.height);
+    for (uint32_t index = begin + threadIdx.x; index < end; index += HR_JPEG_COLOR_THREADS) {
+        uint8_t *row = job->pixels + index / across * job->row_stride;
+        uint32_t first = index % across * QUAD * channels;
+        for (uint32_t byte = first; byte < HR_MIN(first + QUAD * channels, row_bytes); byte++) {
+            row[byte] = 0;
+        }
+    }
+}
+
 HR_KERNEL(jpeg_color, HR_JPEG_COLOR_THREADS, hr_jpeg_params) {
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     const hr_jpeg_gpu_job *job = &params.jobs[tile.job];
     if (is_declined(job)) {
+        blank_tile(job, tile.index, params.color == HR_COLOR_GRAY ? 1 : RGB_CHANNELS);
         return;
     }
     switch (params.color) {

@@ -1,4 +1,4 @@
-/* Kernels give an image up when they meet damage, and later kernels then leave it alone. */
+/* Kernels give an image up when they meet damage, and later kernels then decode none of it. */
 #ifndef HR_CODECS_JPEG_CUDA_VERDICT_CUH
 #define HR_CODECS_JPEG_CUDA_VERDICT_CUH
 
