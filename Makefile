@@ -41,7 +41,7 @@ fuzz: ## Fuzz the parsers and the operators, or some TARGETS, each for SECONDS=6
 	scripts/fuzz $(or $(SECONDS),600) $(TARGETS)
 
 faults: build ## Fail each allocation, thread start, read, write and CUDA call in turn
-	HEADRACE_FAULTS=$(or $(FAULTS),all) $(BIN)/python -m pytest -n auto -rs tests/faults
+	HEADRACE_FAULTS=$(or $(FAULTS),scenarios) $(BIN)/python -m pytest -n auto -rs tests/faults
 
 sanitize: build ## Run the C tests under AddressSanitizer, UBSan and ThreadSanitizer
 	scripts/sanitize

@@ -13,19 +13,20 @@ from support.conformance import all_cases
 from support.pipelines import make_pipeline
 
 CHOICE = os.environ.get("HEADRACE_FAULTS", "0")
-IS_QUICK = CHOICE not in ("all", "stacks")
+IS_QUICK = CHOICE not in ("all", "scenarios", "stacks")
 QUICK_POINTS, QUICK_CASES = 2, 12
 
 CASES = random.Random(int(CHOICE)).sample(all_cases(), QUICK_CASES) if IS_QUICK else all_cases()
 
 
 @pytest.fixture
-def share(tmp_path_factory):
+def share(tmp_path_factory, request):
     """The options that choose among the calls."""
     stacks = ["--stacks", tmp_path_factory.getbasetemp() / "stacks"]
     if IS_QUICK:
         return [*stacks, "--points", QUICK_POINTS, "--seed", CHOICE]
-    return stacks if CHOICE == "stacks" else []
+    is_operator = "case" in request.fixturenames
+    return stacks if CHOICE == "stacks" or (CHOICE == "scenarios" and is_operator) else []
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
