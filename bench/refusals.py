@@ -148,6 +148,12 @@ def _many_operators(_: Path) -> Attempt:
     return partial(Pipeline.deserialize, serialized)
 
 
+def _large_buffer(folder: Path) -> Attempt:
+    shards.write_shard("tar", folder, [b"image"], range(1))
+    order = {"sampling": "shuffled", "shuffle_buffer": 1 << 32, "epoch_size": 1 << 32}
+    return partial(_run, lambda: shards.read(headrace, "tar", folder, streaming=True, **order))
+
+
 def _graph(graph: Callable[[], Any]) -> Callable[[Path], Attempt]:
     return lambda _: partial(_run, graph)
 
@@ -178,6 +184,7 @@ CASES = [
     Case("pattern_names", "tar", _graph(lambda: fn.readers.webdataset(paths=PATTERN, ext="jpg"))),
     Case("pattern_names", "Parquet", lambda _: partial(len, Loader(Parquet(PATTERN), 1))),
     Case("graph_nodes", "a serialized pipeline", _many_operators),
+    Case("buffer_samples", "a stream", _large_buffer),
 ]
 
 

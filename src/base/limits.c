@@ -50,6 +50,8 @@ static limit limits[HR_LIMIT_COUNT] = {
                                     "Levels of folders that are listed below a root"),
     [HR_LIMIT_GRAPH_NODES] =
         LIMIT("graph_nodes", "operators", TWO_TO(20), TWO_TO(24), "Operators of a pipeline"),
+    [HR_LIMIT_BUFFER_SAMPLES] = LIMIT("buffer_samples", "samples", TWO_TO(28), HR_MAX_SAMPLES,
+                                      "Samples that a stream holds to shuffle them"),
 };
 
 int64_t hr_limit(hr_limit_id id) {

@@ -20,6 +20,7 @@ typedef enum hr_limit_id {
     HR_LIMIT_JSON_DEPTH,
     HR_LIMIT_FOLDER_DEPTH,
     HR_LIMIT_GRAPH_NODES,
+    HR_LIMIT_BUFFER_SAMPLES,
     HR_LIMIT_COUNT,
 } hr_limit_id;
 

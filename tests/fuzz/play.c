@@ -4,6 +4,7 @@
 
 #include "arenas.h"
 #include "base/digest.h"
+#include "headrace/limits.h"
 #include "kernels/convert.h"
 #include "scene.h"
 #include "scratch.h"
@@ -12,6 +13,7 @@
 #define MOST_FED_BYTES (1 << 18)
 #define MOST_OUTPUTS 64
 #define BATCHES_FROM_FILES 3
+#define MOST_BUFFERED_SAMPLES 2000
 
 static void fill_sample(const hr_tensor *tensor, hr_bytes values) {
     uint8_t *data = tensor->data;
@@ -144,6 +146,7 @@ static bool perform_twice(const scene *given, const hr_graph *graph) {
 
 bool play_scene(const uint8_t *bytes, size_t size) {
     static scene given;
+    CHECK_OK(hr_limit_set("buffer_samples", MOST_BUFFERED_SAMPLES));
     hr_graph *graph = NULL;
     bool is_sound = read_scene((hr_bytes){bytes, size}, &given) == HR_OK &&
                     make_graph(&given, &graph) == HR_OK && graph_stays_inside(graph);

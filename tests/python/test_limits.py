@@ -113,6 +113,12 @@ def graph_nodes(_):
     return 3, lambda: run(lambda: [fn.shapes(fn.shapes(fn.zeros(shape=[1])))])
 
 
+def buffer_samples(folder):
+    write_shard("tar", folder / "shard", [(b"data", 0)])
+    order = {"streaming": True, "sampling": "shuffled", "shuffle_buffer": 9, "epoch_size": 5}
+    return 5, lambda: run(lambda: read_shards("tar", str(folder / "shard"), **order))
+
+
 INPUTS = [
     image_pixels,
     audio_samples,
@@ -128,6 +134,7 @@ INPUTS = [
     json_depth,
     folder_depth,
     graph_nodes,
+    buffer_samples,
 ]
 
 

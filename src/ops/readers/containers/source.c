@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/digest.h"
+#include "base/limits.h"
 #include "base/secrets.h"
 #include "io/containers/recordio.h"
 #include "io/file.h"
@@ -91,6 +92,11 @@ static hr_status start_stream(hr_shard_source *source, const hr_setup *setup) {
     };
     int64_t window = order.shuffles ? DEFAULT_SHUFFLE_BUFFER : UNSHUFFLED_WINDOW;
     window = sampler->shuffle_buffer > 0 ? sampler->shuffle_buffer : window;
+    int64_t held = HR_MIN(window, HR_DIVIDE_UP(sampler->epoch_size, order.ranks));
+    if (order.shuffles && held > hr_limit(HR_LIMIT_BUFFER_SAMPLES)) {
+        return hr_fail_limit(HR_INVALID, HR_LIMIT_BUFFER_SAMPLES,
+                             "shuffle_buffer would hold %" PRId64 " samples", held);
+    }
     return hr_stream_create(order, sampler->epoch_size, window, &source->stream);
 }
 
