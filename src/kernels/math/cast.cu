@@ -1,16 +1,10 @@
 #include "device/kernel.cuh"
 
 #include "kernels/math/cast.h"
+#include "kernels/packs.cuh"
 
-#define QUAD 4
-
-/* A thread loads this many quads before it stores, so that they wait for memory together. */
-#define THREAD_QUADS (HR_CAST_TILE / QUAD / HR_CAST_THREADS)
-
-/* Elements that one access moves. */
-template <typename Element> struct alignas(QUAD * sizeof(Element)) quad {
-    Element elements[QUAD];
-};
+/* A thread loads this many packs before it stores, so that they wait for memory together. */
+#define THREAD_PACKS (HR_CAST_TILE / HR_PACK / HR_CAST_THREADS)
 
 HR_DEVICE void cast_elements(const hr_cast_job &job, hr_dtype from, hr_dtype to, int64_t begin,
                              int64_t end) {
@@ -21,19 +15,19 @@ HR_DEVICE void cast_elements(const hr_cast_job &job, hr_dtype from, hr_dtype to,
 }
 
 template <typename In, typename Out>
-HR_DEVICE void cast_quads(const quad<In> *in, hr_dtype from, quad<Out> *out, hr_dtype to,
+HR_DEVICE void cast_packs(const hr_pack<In> *in, hr_dtype from, hr_pack<Out> *out, hr_dtype to,
                           int count) {
-    quad<In> loaded[THREAD_QUADS];
+    hr_pack<In> loaded[THREAD_PACKS];
 #pragma unroll
-    for (int i = 0; i < THREAD_QUADS; i++) {
+    for (int i = 0; i < THREAD_PACKS; i++) {
         loaded[i] = in[min((int)threadIdx.x + i * HR_CAST_THREADS, count - 1)];
     }
 #pragma unroll
-    for (int i = 0; i < THREAD_QUADS; i++) {
-        quad<Out> converted;
+    for (int i = 0; i < THREAD_PACKS; i++) {
+        hr_pack<Out> converted;
 #pragma unroll
-        for (int element = 0; element < QUAD; element++) {
-            hr_cast_value(loaded[i].elements, from, element, converted.elements, to, element);
+        for (int element = 0; element < HR_PACK; element++) {
+            hr_cast_value(loaded[i].at, from, element, converted.at, to, element);
         }
         int index = (int)threadIdx.x + i * HR_CAST_THREADS;
         if (index < count) {
@@ -42,20 +36,20 @@ HR_DEVICE void cast_quads(const quad<In> *in, hr_dtype from, quad<Out> *out, hr_
     }
 }
 
-/* By quads, where both sides reach a quad's boundary at the same element. */
+/* By packs, where both sides reach a pack's boundary at the same element. */
 template <typename In, typename Out>
 HR_DEVICE void cast_tile(const hr_cast_job &job, hr_dtype from, hr_dtype to, int64_t begin,
                          int64_t end) {
-    int64_t first = begin + (int64_t)(-(uintptr_t)job.out / sizeof(Out) % QUAD);
+    int64_t first = begin + (int64_t)(-(uintptr_t)job.out / sizeof(Out) % HR_PACK);
     const In *in = (const In *)job.in + first;
-    int quads = (int)(end - first) / QUAD;
-    if (quads <= 0 || (uintptr_t)in % sizeof(quad<In>) != 0) {
+    int packs = (int)(end - first) / HR_PACK;
+    if (packs <= 0 || (uintptr_t)in % sizeof(hr_pack<In>) != 0) {
         cast_elements(job, from, to, begin, end);
         return;
     }
-    cast_quads((const quad<In> *)in, from, (quad<Out> *)((Out *)job.out + first), to, quads);
+    cast_packs((const hr_pack<In> *)in, from, (hr_pack<Out> *)((Out *)job.out + first), to, packs);
     cast_elements(job, from, to, begin, first);
-    cast_elements(job, from, to, first + quads * QUAD, end);
+    cast_elements(job, from, to, first + packs * HR_PACK, end);
 }
 
 HR_KERNEL(cast, HR_CAST_THREADS, hr_cast_params) {
