@@ -16,11 +16,13 @@ foreach(source IN LISTS test_sources)
   foreach(group IN LISTS groups)
     add_dependencies(${group} ${name})
   endforeach()
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it needs a GPU, and has none
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # it lacks a GPU or a library
 endforeach()
 
 # The executor's tests bring operators of their own.
 target_link_options(test_pipeline PRIVATE -Wl,--wrap=hr_operator_find)
+
+target_link_options(test_sockets PRIVATE -Wl,--wrap=hr_milliseconds)
 
 add_executable(list_operators cross/list_operators.c)
 target_link_libraries(list_operators PRIVATE headrace)

@@ -21,6 +21,7 @@
 #endif
 
 #define HR_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+/* These evaluate an argument more than once: give them no clock, draw or other changing value. */
 #define HR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HR_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define HR_CLAMP(value, low, high) HR_MIN(HR_MAX(value, low), high)

@@ -254,7 +254,8 @@ static void change_reader(scene *changed) {
 static hr_bytes with_other_word(hr_arena *memory, hr_bytes body) {
     size_t count = body.size / sizeof(int64_t);
     uint8_t *copy = copy_into(memory, body, 0);
-    size_t distance = draw((int)HR_MIN(count, draw(2) ? 3 : 40)) * sizeof(int64_t);
+    size_t reach = draw(2) ? 3 : 40;
+    size_t distance = draw((int)HR_MIN(count, reach)) * sizeof(int64_t);
     size_t offset = draw(3) ? body.size - sizeof(int64_t) - distance : distance;
     memcpy(copy + offset, &(int64_t){draw_integer()}, sizeof(int64_t));
     return (hr_bytes){copy, body.size};

@@ -70,7 +70,8 @@ static int64_t parse_delay(const char *value) {
         return take_number(&value, "");
     }
     time_t date = hr_curl.getdate(value, NULL);
-    return date < 0 ? -1 : HR_MAX(date - time(NULL), 0);
+    time_t now = time(NULL);
+    return date < 0 ? -1 : HR_MAX(date - now, 0);
 }
 
 static void keep_text(char field[HR_TAG_SIZE], const char *value) {

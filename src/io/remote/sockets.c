@@ -69,7 +69,8 @@ static void act(const hr_sockets *sockets, curl_socket_t socket, uint32_t events
 
 void hr_sockets_serve(hr_sockets *sockets, int timeout_ms) {
     if (sockets->timer_ms >= 0) {
-        int64_t left = HR_CLAMP(sockets->timer_ms - hr_milliseconds(), 0, INT32_MAX);
+        int64_t until_timer = sockets->timer_ms - hr_milliseconds();
+        int64_t left = HR_CLAMP(until_timer, 0, INT32_MAX);
         timeout_ms = (int)(timeout_ms < 0 ? left : HR_MIN(left, timeout_ms));
     }
     struct epoll_event events[EVENTS_AT_ONCE];
