@@ -213,6 +213,8 @@ def remote(setting, kind):
     urls = [f"{server.url}/{name}" for name in files]
     setting.options += ["--own-heap"]
     if kind == "files":
+        # Reading ahead repeats the same few calls many thousand times.
+        setting.options += ["--stacks", setting.folder / "stacks"]
         return fn.readers.file(files=urls, cache_dir=setting.output("cache"), cache_bytes=1 << 20)
     return containers.read_shards("tar", urls, streaming=True, sampling="sequential", epoch_size=6)
 
