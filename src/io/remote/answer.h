@@ -26,7 +26,7 @@ typedef struct hr_answer {
     char *body;
     int64_t size, capacity;
     bool is_declined;
-    bool lacks_memory; /* and cannot do without the answer */
+    bool lacks_memory;            /* and cannot do without the answer */
     char error_code[HR_TAG_SIZE]; /* from the body of a failure */
 } hr_answer;
 
