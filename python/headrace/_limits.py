@@ -21,15 +21,6 @@ def table() -> dict[str, Limit]:
     return {limit.name: limit for limit in map(Limit._make, _native.limits())}
 
 
-def check(name: str, amount: int, finding: str) -> None:
-    """For input that Python itself takes apart."""
-    if amount > (limit := table()[name]).value:
-        raise ValueError(
-            f"{finding}, past the limit of {limit.value}; "
-            f"headrace.limits({name}=...) can raise it to {limit.ceiling}"
-        )
-
-
 def limits(**changes: int) -> dict[str, int]:
     """Sets limits on input, for the whole process, and gives all of them as they were before.
 
