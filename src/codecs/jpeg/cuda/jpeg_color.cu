@@ -208,7 +208,7 @@ HR_KERNEL(jpeg_color, HR_JPEG_COLOR_THREADS, hr_jpeg_params) {
     hr_tile tile = hr_find_tile(params.tiles, blockIdx.x);
     const hr_jpeg_gpu_job *job = &params.jobs[tile.job];
     if (is_declined(job)) {
-        blank_tile(job, tile.index, params.color == HR_COLOR_GRAY ? 1 : RGB_CHANNELS);
+        blank_tile(job, tile.index, hr_color_channels(params.color));
         return;
     }
     switch (params.color) {
