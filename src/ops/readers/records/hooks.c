@@ -47,26 +47,27 @@ static hr_status infer_sizes(hr_inference *inference) {
     return HR_OK;
 }
 
-static void write_size(const uint8_t *file, int64_t bytes, int32_t *size) {
+static hr_status write_size(const uint8_t *file, int64_t bytes, int32_t *size) {
     hr_image image;
-    bool is_image = hr_image_open(file, bytes, &image) == HR_OK;
+    hr_status status = hr_image_open(file, bytes, &image);
+    bool is_image = status == HR_OK;
     bool transposes = is_image && image.orientation.transposes;
     size[transposes ? 1 : 0] = is_image ? image.height : 0;
     size[transposes ? 0 : 1] = is_image ? image.width : 0;
+    return status == HR_BAD_SAMPLE ? HR_OK : status;
 }
 
 static hr_status read_sizes(hr_sample *sample) {
     const hr_tensor *input = sample->inputs[0];
     if (!((const sizes_args *)sample->args)->is_bundle) {
         HR_TRY(hr_sample_allocate_rows(sample, 0, SIZE_AXES, 1));
-        write_size(input->data, input->shape[0], sample->outputs[0]->data);
-        return HR_OK;
+        return write_size(input->data, input->shape[0], sample->outputs[0]->data);
     }
     HR_TRY(hr_sample_allocate_rows(sample, 0, hr_bundle_count(input), SIZE_AXES));
     int32_t *size = sample->outputs[0]->data;
     hr_bundled file;
     for (int64_t offset = 0; hr_bundle_next(input, &offset, &file); size += SIZE_AXES) {
-        write_size(file.data, file.size, size);
+        HR_TRY(write_size(file.data, file.size, size));
     }
     return HR_OK;
 }
