@@ -23,6 +23,8 @@ endforeach()
 target_link_options(test_pipeline PRIVATE -Wl,--wrap=hr_operator_find)
 
 target_link_options(test_sockets PRIVATE -Wl,--wrap=hr_milliseconds)
+# This one lets no array grow.
+target_link_options(test_messages PRIVATE -Wl,--wrap=hr_vector_append)
 
 add_executable(list_operators cross/list_operators.c)
 target_link_libraries(list_operators PRIVATE headrace)

@@ -7,12 +7,16 @@
 #include "base/secrets.h"
 
 static _Thread_local char message[HR_MESSAGE_SIZE];
+static _Thread_local int quiet_depth;
 
 const char *hr_last_error(void) {
     return message;
 }
 
 void hr_set_message(const char *format, ...) {
+    if (quiet_depth > 0) {
+        return;
+    }
     /* The values may include the old message. */
     char text[HR_MESSAGE_SIZE];
     va_list values;
@@ -25,6 +29,15 @@ void hr_set_message(const char *format, ...) {
 
 void hr_clear_message(void) {
     message[0] = '\0';
+}
+
+void hr_begin_quiet(void) {
+    quiet_depth++;
+}
+
+hr_status hr_end_quiet(hr_status status) {
+    quiet_depth--;
+    return status;
 }
 
 void hr_prefix_message(const char *format, ...) {

@@ -20,6 +20,12 @@ void hr_prefix_message(const char *format, ...) HR_PRINTF(1, 2);
 /* Puts "<text>: " before the message of a failure that is being passed on. */
 #define hr_annotate(status, ...) (hr_prefix_message(__VA_ARGS__), (status))
 
+/* Tells whether a call worked, and leaves the message alone. It is for clean-up and bookkeeping,
+ * which may run while another failure is being passed on. */
+#define HR_SUCCEEDS_QUIETLY(call) (hr_begin_quiet(), hr_end_quiet(call) == HR_OK)
+void hr_begin_quiet(void);
+hr_status hr_end_quiet(hr_status status);
+
 #define HR_TRY(call)                                                                               \
     do {                                                                                           \
         hr_status try_status = (call);                                                             \

@@ -11,7 +11,7 @@ hr_status hr_event_create(hr_gpu *gpu, void **event) {
 }
 
 void hr_event_destroy(hr_gpu *gpu, void *event) {
-    if (event && hr_gpu_enter(gpu) == HR_OK) {
+    if (event && hr_gpu_enter_quietly(gpu)) {
         hr_cu.event_destroy(event);
         hr_gpu_leave();
     }

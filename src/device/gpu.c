@@ -96,6 +96,10 @@ hr_status hr_gpu_enter(hr_gpu *gpu) {
     return HR_OK;
 }
 
+bool hr_gpu_enter_quietly(hr_gpu *gpu) {
+    return HR_SUCCEEDS_QUIETLY(hr_gpu_enter(gpu));
+}
+
 void hr_gpu_leave(void) {
     if (--depth == 0) {
         hr_cu.swap_capture_mode(&own_capture_mode);

@@ -28,6 +28,9 @@ int hr_gpu_id(const hr_gpu *gpu);
 hr_status hr_gpu_enter(hr_gpu *gpu);
 void hr_gpu_leave(void);
 
+/* For clean-up, which must keep the message of the failure that led to it. */
+bool hr_gpu_enter_quietly(hr_gpu *gpu);
+
 /* Loads the kernel's module on first use. */
 hr_status hr_gpu_function(hr_gpu *gpu, const hr_kernel *kernel, void **function);
 

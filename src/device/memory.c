@@ -79,7 +79,7 @@ static hr_status map_pages(size_t size, void **data) {
 }
 
 void hr_block_pin(hr_block *block) {
-    if (!block->was_offered_for_pinning && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+    if (!block->was_offered_for_pinning && hr_gpu_enter_quietly(block->pool->gpu)) {
         hr_cu.pin(block->data, block->size + HR_MEMORY_SLACK, HR_CU_PINNED_PORTABLE);
         block->was_offered_for_pinning = true;
         hr_gpu_leave();
@@ -87,7 +87,7 @@ void hr_block_pin(hr_block *block) {
 }
 
 static void unmap_pages(const hr_block *block) {
-    if (block->was_offered_for_pinning && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+    if (block->was_offered_for_pinning && hr_gpu_enter_quietly(block->pool->gpu)) {
         hr_cu.unpin(block->data);
         hr_gpu_leave();
     }
@@ -118,7 +118,7 @@ static void drop_fence(hr_block *block) {
 }
 
 static void finish_fences(hr_block *block) {
-    if (block->fences && hr_gpu_enter(block->pool->gpu) == HR_OK) {
+    if (block->fences && hr_gpu_enter_quietly(block->pool->gpu)) {
         while (block->fences) {
             hr_cu.event_synchronize(block->fences->event);
             drop_fence(block);
@@ -138,7 +138,7 @@ static void free_data(const hr_block *block) {
         free(block->data);
     } else if (pool->kind == HR_MEMORY_PINNED_LATE) {
         unmap_pages(block);
-    } else if (hr_gpu_enter(pool->gpu) == HR_OK) {
+    } else if (hr_gpu_enter_quietly(pool->gpu)) {
         (pool->kind == HR_MEMORY_GPU ? hr_cu.free : hr_cu.free_pinned)(block->data);
         hr_gpu_leave();
     }
@@ -339,7 +339,7 @@ hr_status hr_pool_acquire(hr_pool *pool, size_t size, hr_stream stream, hr_block
 }
 
 void hr_block_fence(hr_block *block, hr_stream stream) {
-    if (hr_gpu_enter(block->pool->gpu) != HR_OK) {
+    if (!hr_gpu_enter_quietly(block->pool->gpu)) {
         return;
     }
     hr_fence *fence = malloc(sizeof *fence);

@@ -74,7 +74,7 @@ void hr_queue_destroy(hr_queue *queue) {
     }
     hr_arena_release(&queue->scratch);
     hr_arena_release(&queue->tables);
-    if (hr_gpu_enter(queue->gpu) == HR_OK) {
+    if (hr_gpu_enter_quietly(queue->gpu)) {
         hr_cu.stream_destroy(hr_queue_stream(queue));
         hr_gpu_leave();
     }
@@ -247,7 +247,7 @@ void hr_queue_copy_now(hr_queue *queue, void *to, const void *from, size_t size)
 }
 
 void hr_queue_abandon(hr_queue *queue) {
-    if (hr_gpu_enter(queue->gpu) == HR_OK) {
+    if (hr_gpu_enter_quietly(queue->gpu)) {
         hr_cu.stream_synchronize(hr_queue_stream(queue));
         hr_gpu_leave();
     }

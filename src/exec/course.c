@@ -80,7 +80,7 @@ hr_status hr_course_move(const hr_program *program, hr_mark from, hr_mark to,
         hr_status status = move_reader(step, to, saved ? saved[i] : (hr_bytes){0});
         if (status != HR_OK) {
             while (i-- > 0) {
-                (void)move_reader(&program->steps[i], from, (hr_bytes){0});
+                (void)HR_SUCCEEDS_QUIETLY(move_reader(&program->steps[i], from, (hr_bytes){0}));
             }
             return hr_node_blame(step->node, status);
         }

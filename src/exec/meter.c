@@ -28,7 +28,7 @@ void hr_trace_add(hr_trace *trace, hr_trace_event event) {
     }
     pthread_mutex_lock(&trace->lock);
     if (trace->events.count >= trace->most ||
-        hr_vector_append(&trace->events, &event, 1, sizeof event) != HR_OK) {
+        !HR_SUCCEEDS_QUIETLY(hr_vector_append(&trace->events, &event, 1, sizeof event))) {
         trace->is_on = false;
     }
     pthread_mutex_unlock(&trace->lock);

@@ -82,7 +82,7 @@ static hr_status check_capabilities(const CUVIDEOFORMAT *format) {
 }
 
 void hr_nvdec_destroy(hr_nvdec_decoder *decoder) {
-    if (decoder && hr_gpu_enter(decoder->gpu) == HR_OK) {
+    if (decoder && hr_gpu_enter_quietly(decoder->gpu)) {
         if (decoder->handle) {
             hr_nvcuvid.destroy_decoder(decoder->handle);
         }

@@ -85,7 +85,7 @@ static hr_status setup(const hr_setup *context) {
 
 static void teardown(void *state) {
     session_table *table = ((flow_state *)state)->table;
-    if (table && table->gpu && hr_gpu_enter(table->gpu) == HR_OK) {
+    if (table && table->gpu && hr_gpu_enter_quietly(table->gpu)) {
         for (int i = 0; i < MOST_STREAMS; i++) {
             hr_flow_close(&table->sessions[i]);
         }
