@@ -42,7 +42,9 @@ def fail_in_turn(tmp_path, monkeypatch, request):
     def run(serialized, options):
         (tmp_path / "pipeline").write_bytes(serialized)
         command = [str(word) for word in (program, tmp_path / "pipeline", *options)]
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        result = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, errors="replace"
+        )
         assert result.returncode == 0, f"{' '.join(command)}\n{result.stderr}"
         counts = dict(zip(COUNTS, map(int, result.stdout.split())))
         request.node.user_properties += counts.items()

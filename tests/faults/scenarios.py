@@ -1,99 +1,20 @@
 """The pipelines that calls fail in, with their data. All of it is tiny, as each runs very often."""
 
-import contextlib
-import functools
 import importlib
+import io
 import os
 import shutil
-from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
+from setting import scenario
 
-import headrace
-from headrace import Pipeline, fn, types
+from headrace import Pipeline, detection, fn, types
 from headrace._conditionals import convert
-from support import audio, calls, coco, containers, databases, images, reading, videos, web
+from support import audio, coco, containers, databases, images, internal, reading, videos, web
 from support.manual.data import as_bucket
-
-SCENARIOS = {}
-
-
-@dataclass
-class Setting:
-    """What a scenario is given. It adds the options of fail_in_turn that it needs."""
-
-    folder: Path
-    device: str
-    stack: contextlib.ExitStack
-    options: list = field(default_factory=list)
-    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
-
-    @property
-    def decoder(self):
-        return images.decoder_device(self.device)
-
-    def write(self, files, folder="data"):
-        """Gives the folder."""
-        for name, contents in files.items():
-            path = self.folder / folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(contents)
-        return str(self.folder / folder)
-
-    def read(self, files, **arguments):
-        return fn.readers.file(file_root=self.write(files), files=list(files), **arguments)[0]
-
-    def picture(self, channels=3):
-        return images.picture(self.rng, 24, 32, channels)
-
-    def jpeg(self, **options):
-        return images.baseline_jpeg(self.picture(), "420", **options) + images.TRAILER
-
-    def output(self, name):
-        """A path that is gone before each run."""
-        (self.folder / "written").mkdir(exist_ok=True)
-        self.options += ["--empty", self.folder / "written"]
-        return str(self.folder / "written" / name)
-
-
-def scenario(*devices, over=(None,), **settings):
-    """Declares a function that gives a graph's outputs. Bad samples are replaced, so that a failure
-    which is taken for one shows."""
-
-    def declare(graph):
-        for device in devices or ["cpu"]:
-            for value in over:
-                name = "-".join(filter(None, [graph.__name__, value, device]))
-                bound = graph if value is None else functools.partial(graph, kind=value)
-                SCENARIOS[name] = (device, functools.partial(_define, bound, settings))
-        return graph
-
-    return declare
-
-
-def _define(graph, settings, setting):
-    usual = {"batch_size": 2, "num_threads": 2, "prefetch_queue_depth": 1, "on_error": "replace"}
-    with Pipeline(**{**usual, **settings}, device_id=0, seed=1) as pipeline:
-        pipeline.set_outputs(*graph(setting))
-    return pipeline
-
-
-def define_call(call, setting):
-    """The pipeline of a conformance case, with files in place of its external sources."""
-
-    def source(_package, samples, layout=None):
-        paths = [setting.folder / f"{setting.rng.integers(1 << 62)}.npy" for _ in samples]
-        for path, sample in zip(paths, samples):
-            np.save(path, sample)
-        node = fn.readers.numpy(files=list(map(str, paths)))
-        return fn.reshape(node, layout=layout) if layout else node
-
-    setting.options += ["--brief"]
-    with mock.patch.object(calls, "_source", source):
-        return call._define(headrace, setting.device)[0]
 
 
 def _train(setting, files, **arguments):
@@ -150,6 +71,33 @@ def image(setting, kind):
     setting.options += ["--brief", *["--fragile"] * (name in ("WEBP", "TIFF", "JPEG2000"))]
     file = setting.read({"picture": images.save(setting.picture(), name, mode, **options)})
     return [fn.resize(fn.decoders.image(file), size=[8, 8])]
+
+
+@scenario("cpu", "gpu", batch_size=1)
+def regions(setting):
+    file, decoders = setting.read({"0.jpg": setting.jpeg()}), fn.experimental.decoders
+    setting.options += ["--brief"]
+    return [
+        decoders.image_crop(file, crop=(8, 8), device=setting.decoder),
+        decoders.image_random_crop(file, device=setting.decoder),
+        decoders.image_slice(file, start=[1, 2], shape=[8, 8], device=setting.decoder),
+    ]
+
+
+@scenario(batch_size=1)
+def named_files(setting):
+    array = io.BytesIO()
+    np.save(array, setting.picture())
+    root = setting.write({"0.npy": array.getvalue()}, "arrays")
+    name = setting.read({"name": f"{root}/0.npy".encode()})
+    pixels = fn.decoders.numpy(fn.io.file.read(name))
+    return [fn.dump_image(pixels), fn.get_property(name, key="source_info")]
+
+
+@scenario("cpu", "gpu", batch_size=1)
+def compressed(setting):
+    block = setting.read({"block": b"\x60sixths"})  # LZ4: six literal bytes
+    return [fn.experimental.inflate(setting.placed(block), shape=[6])]
 
 
 @scenario("gpu")
@@ -213,8 +161,7 @@ def remote(setting, kind):
     urls = [f"{server.url}/{name}" for name in files]
     setting.options += ["--own-heap"]
     if kind == "files":
-        # Reading ahead repeats the same few calls many thousand times.
-        setting.options += ["--stacks", setting.folder / "stacks"]
+        setting.fail_each_stack_once()  # reading ahead repeats a few calls many thousand times
         return fn.readers.file(files=urls, cache_dir=setting.output("cache"), cache_bytes=1 << 20)
     return containers.read_shards("tar", urls, streaming=True, sampling="sequential", epoch_size=6)
 
@@ -245,6 +192,18 @@ def yolo(setting):
     root = setting.write({f"{index}.jpg": b"image" for index in range(3)}, "images")
     setting.write({f"{index}.txt": b"3 0.5 0.5 0.5 0.25" for index in range(2)}, "labels")
     return fn.readers.yolo(file_root=root)
+
+
+@scenario("cpu", "gpu", batch_size=1)
+def mosaic(setting):
+    root = setting.write({f"{index}.jpg": setting.jpeg() for index in range(2)}, "images")
+    setting.write({f"{index}.txt": b"1 0.25 0 0.75 0.5 0.25 1" for index in range(2)}, "labels")
+    setting.options += ["--brief"]
+    setting.fail_each_stack_once()  # the tiles repeat each other's calls
+    scene, *others = detection.read_yolo(root, sampling="shuffled", partners=3, polygon_masks=True)
+    scene = scene.mosaic(others, 16, probability=fn.epoch() < 1)
+    scene = scene.random_affine(16, degrees=30).flip().letterbox(20)
+    return [scene.image(), scene.boxes, scene.vertices]
 
 
 @scenario()
@@ -284,6 +243,13 @@ def database(setting):
     return fn.readers.caffe(path=databases.write_database(setting.folder / "lmdb", records))
 
 
+@scenario()
+def tensor_database(setting):
+    pytest.importorskip("lmdb")
+    records = [databases.tensors(b"record %d" % index, np.int32([index])) for index in range(3)]
+    return fn.readers.caffe2(path=databases.write_database(setting.folder / "lmdb", records))
+
+
 @scenario(batch_size=1)
 def fits(setting):
     pytest.importorskip("astropy")
@@ -301,7 +267,7 @@ def speech(setting):
     signal, _, text = fn.readers.nemo_asr(
         manifest_filepaths=manifest, sample_rate=8000, read_text=True
     )
-    spectrum = fn.spectrogram(signal.gpu() if setting.device == "gpu" else signal, **_WINDOWS)
+    spectrum = fn.spectrogram(setting.placed(signal), **_WINDOWS)
     return fn.to_decibels(fn.mel_filter_bank(spectrum, nfilter=4, sample_rate=8000)), text
 
 
@@ -322,3 +288,66 @@ def video(setting):
     paths = [videos.save_numbered(setting.folder / f"{index}.mp4", 3) for index in range(2)]
     setting.options += ["--brief", "--own-heap"]
     return [fn.readers.video(filenames=paths, sequence_length=1, device=setting.device)]
+
+
+@scenario("cpu", "gpu", batch_size=1)
+def video_readers(setting):
+    clips = {"filenames": [videos.save_numbered(setting.folder / "0.mp4", 3)], "sequence_length": 1}
+    setting.options += ["--brief", "--own-heap"]
+    return [
+        fn.readers.video_resize(**clips, size=[8, 8], device=setting.device),
+        fn.experimental.readers.video(**clips, device=setting.device),
+    ]
+
+
+@scenario("cpu", "gpu", batch_size=1)
+def video_in_memory(setting):
+    file, _ = fn.readers.file(files=[str(videos.save_numbered(setting.folder / "0.mp4", 3))])
+    setting.options += ["--brief", "--own-heap"]
+    return [
+        fn.experimental.decoders.video(file, frames=[1], device=setting.decoder),
+        *internal.apply("_video_sequence", file, sequence_length=1, video_number=0),
+        *internal.apply("_video_length", file),
+        *fn.peek_video(file),
+    ]
+
+
+@scenario(batch_size=1)
+def table(setting):
+    """The Loader's steps for a table's row, with constants in place of what Python gives."""
+    path = Path(setting.write({"0.jpg": setting.jpeg()}), "0.jpg")
+    rows = {"parts": ["table"], "part_ends": [3], "unit": "row", "fingerprint": 1}
+    (index,) = internal.apply("readers.indices", **rows)
+    name = types.Constant(np.frombuffer(bytes(path), np.uint8))
+    nothing = types.Constant(np.uint8([]))
+    (name,) = internal.apply("records.check", name, nothing)
+    (file,) = internal.apply("records.file", nothing, name)
+    (ticket,) = internal.apply("records.ticket", index)
+    return internal.apply("records.gate", file, ticket)
+
+
+@scenario(batch_size=1)
+def side_files(setting):
+    root = setting.write({"0.jpg": setting.jpeg(), "0.txt": b"caption\n", "0.cls": b"7\n"})
+    file, _ = fn.readers.file(file_root=root, files=["0.jpg"])
+    (caption,) = internal.apply("records.side_file", file, ending="txt")
+    (label,) = internal.apply("records.side_file", file, ending="cls")
+    return internal.apply("records.text", caption) + internal.apply("records.label", label)
+
+
+@scenario(batch_size=1)
+def bundles(setting):
+    picture = setting.read({"0.png": images.save(setting.picture(), "PNG")})
+    (bundle,) = internal.apply("records.bundle", picture, picture)
+    (bundle,) = internal.apply("records.read_bundle", bundle)
+    return [
+        *internal.apply("records.image_size", picture),
+        *internal.apply("records.image_size", bundle, is_bundle=True),
+        *internal.apply("records.unbundle", bundle, place=1, max_files=2),
+    ]
+
+
+@scenario(batch_size=1)
+def inspection(setting):
+    file = setting.read({"0.png": images.save(setting.picture(), "PNG")})
+    return internal.apply("_inspect", file, kind="image")

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 import headrace
-from headrace import _graph, _native, detection, fn, tfrecord
-from headrace._schema import OPERATORS
-from support import audio, coco, conditionals, containers, images
-from support.conformance import Call, Input, all_cases, random_input
+from headrace import _native, detection, fn, tfrecord
+from support import audio, coco, conditionals, containers, images, internal
+from support.conformance import Call, all_cases
 from support.pixels import type_of
 
 MOST_NODES, MOST_SAMPLES = 48, 4
@@ -69,21 +68,6 @@ def _is_small(pipeline):
     )
 
 
-def _internal(name, *inputs, **arguments):
-    def call(_, *nodes):
-        return _graph.add_node(OPERATORS[name], nodes, None, None, dict(arguments))
-
-    return Call(call, *inputs)
-
-
-def _augmentation(action, amount):
-    """The numbers are those of src/ops/torchvision/augment.c."""
-    leaf = [1, 0, 0, 0, -1, 1, 0, -1, 1, amount, 0, 0, -amount, amount, 1, 9, 9, 9]
-    choice = [1, 1, 2, 1, *[0] * 14]
-    numbers = np.float64(choice + leaf).view(np.int64).tolist()
-    return {"nodes": ["choice", action], "numbers": numbers}
-
-
 def _npy(array):
     file = io.BytesIO()
     np.save(file, array)
@@ -92,24 +76,7 @@ def _npy(array):
 
 def _other_calls(rng):
     """Of the operators and the formats that have no conformance case."""
-    pictures = random_input(rng, "HWC", C=3, count=2, smallest=6, H=(6, 20), W=(6, 20))
-    planes = Input([np.float32(images.noise(rng, 3, 6, 7))] * 2, "CHW")
-    window = {"scale": (0.1, 1), "ratio": (0.7, 1.4)}
-    resizing = {"size": (5, 6), "filters": [1, 2], "match": "pillow12", **window}
-    grid = {"patch_size": 2, "merge_size": 1, "temporal_patch_size": 2}
-    even = Input([images.noise(rng, 4, 8)] * 2, "HWC")
-    yield _internal("_torchvision.crop", pictures, placement="random", size=(5, 5), before=(1, 2))
-    yield _internal("_torchvision.erase", planes, **window)
-    yield _internal("_torchvision.resized_crop", pictures, **resizing)
-    yield _internal("_torchvision.resize_keep_ratio", pictures, **resizing)
-    labels = [np.int32([1]), np.int32([2])]
-    yield _internal("_torchvision.mix", planes, labels, num_classes=3, cutmix_probability=1)
-    for action in ("rotate", "shear_x", "sharpness", "blur", "equalize"):
-        yield _internal("_torchvision.augment", pictures, **_augmentation(action, 2))
-    yield _internal("_fit_bucket", pictures, sizes=[8, 8, 4, 12])
-    yield _internal("_fit_budget", pictures, multiple=2, min_pixels=16, max_pixels=64)
-    yield _internal("_patches", even, mean=[0.5] * 3, std=[0.2] * 3, **grid)
-    yield _internal("_patch_grids", even, **grid)
+    yield from internal.calls_on_pixels(rng)
 
     small = images.picture(rng, 9, 11)
     files = images.one_of_each_kind(rng, 9, 11)
