@@ -1,7 +1,6 @@
 """The pipelines that calls fail in, with their data. All of it is tiny, as each runs very often."""
 
 import importlib
-import io
 import os
 import shutil
 from pathlib import Path
@@ -13,6 +12,7 @@ from setting import scenario
 
 from headrace import Pipeline, detection, fn, types
 from headrace._conditionals import convert
+from headrace._graph import call_operator
 from support import audio, coco, containers, databases, images, internal, reading, videos, web
 from support.manual.data import as_bucket
 
@@ -86,10 +86,9 @@ def regions(setting):
 
 @scenario(batch_size=1)
 def named_files(setting):
-    array = io.BytesIO()
-    np.save(array, setting.picture())
-    root = setting.write({"0.npy": array.getvalue()}, "arrays")
-    name = setting.read({"name": f"{root}/0.npy".encode()})
+    path = setting.folder / "0.npy"
+    np.save(path, setting.picture())
+    name = setting.read({"name": bytes(path)})
     pixels = fn.decoders.numpy(fn.io.file.read(name))
     return [fn.dump_image(pixels), fn.get_property(name, key="source_info")]
 
@@ -306,8 +305,8 @@ def video_in_memory(setting):
     setting.options += ["--brief", "--own-heap"]
     return [
         fn.experimental.decoders.video(file, frames=[1], device=setting.decoder),
-        *internal.apply("_video_sequence", file, sequence_length=1, video_number=0),
-        *internal.apply("_video_length", file),
+        call_operator("_video_sequence", file, sequence_length=1, video_number=0),
+        call_operator("_video_length", file),
         *fn.peek_video(file),
     ]
 
@@ -317,32 +316,32 @@ def table(setting):
     """The Loader's steps for a table's row, with constants in place of what Python gives."""
     path = Path(setting.write({"0.jpg": setting.jpeg()}), "0.jpg")
     rows = {"parts": ["table"], "part_ends": [3], "unit": "row", "fingerprint": 1}
-    (index,) = internal.apply("readers.indices", **rows)
+    index = call_operator("readers.indices", **rows)
     name = types.Constant(np.frombuffer(bytes(path), np.uint8))
     nothing = types.Constant(np.uint8([]))
-    (name,) = internal.apply("records.check", name, nothing)
-    (file,) = internal.apply("records.file", nothing, name)
-    (ticket,) = internal.apply("records.ticket", index)
-    return internal.apply("records.gate", file, ticket)
+    name = call_operator("records.check", name, nothing)
+    file = call_operator("records.file", nothing, name)
+    ticket = call_operator("records.ticket", index)
+    return [call_operator("records.gate", file, ticket)]
 
 
 @scenario(batch_size=1)
 def side_files(setting):
     root = setting.write({"0.jpg": setting.jpeg(), "0.txt": b"caption\n", "0.cls": b"7\n"})
     file, _ = fn.readers.file(file_root=root, files=["0.jpg"])
-    (caption,) = internal.apply("records.side_file", file, ending="txt")
-    (label,) = internal.apply("records.side_file", file, ending="cls")
-    return internal.apply("records.text", caption) + internal.apply("records.label", label)
+    caption = call_operator("records.side_file", file, ending="txt")
+    label = call_operator("records.side_file", file, ending="cls")
+    return [call_operator("records.text", caption), call_operator("records.label", label)]
 
 
 @scenario(batch_size=1)
 def bundles(setting):
     picture = setting.read({"0.png": images.save(setting.picture(), "PNG")})
-    (bundle,) = internal.apply("records.bundle", picture, picture)
-    (bundle,) = internal.apply("records.read_bundle", bundle)
+    bundle = call_operator("records.bundle", picture, picture)
+    bundle = call_operator("records.read_bundle", bundle)
     return [
-        *internal.apply("records.image_size", picture),
-        *internal.apply("records.image_size", bundle, is_bundle=True),
+        call_operator("records.image_size", picture),
+        call_operator("records.image_size", bundle, is_bundle=True),
         *internal.apply("records.unbundle", bundle, place=1, max_files=2),
     ]
 
